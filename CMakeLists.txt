@@ -1,0 +1,44 @@
+cmake_minimum_required(VERSION 3.25)
+
+# Clang vectorises the emulator's lane loops better than GCC 12. A compiler that the user names wins.
+if(NOT DEFINED CMAKE_CXX_COMPILER AND NOT DEFINED ENV{CXX})
+  find_program(LANEDIFF_CLANG clang++-22)
+  if(LANEDIFF_CLANG)
+    set(CMAKE_CXX_COMPILER ${LANEDIFF_CLANG})
+  endif()
+endif()
+
+project(lanediff VERSION 0.1.0 LANGUAGES C CXX)
+
+option(LANEDIFF_TESTS "Build the tests" ON)
+option(LANEDIFF_SANITIZE "Build with ASan and UBSan" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2")
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers)
+if(LANEDIFF_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -g1)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+find_program(LANEDIFF_CCACHE ccache)
+if(LANEDIFF_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${LANEDIFF_CCACHE})
+endif()
+
+include(cmake/dependencies.cmake)
+include(cmake/library.cmake)
+
+# In the order that data flows: a folder links only those before it.
+add_subdirectory(harness/support)
+add_subdirectory(harness/case)
+add_subdirectory(harness/toolchain)
+add_subdirectory(harness/code_object)

@@ -1,0 +1,1 @@
+lanediff_library(case USES lanediff_support PRIVATE lanediff_llvm tomlplusplus::tomlplusplus)

@@ -1,0 +1,22 @@
+#include "case/source_kind.h"
+
+#include <llvm/ADT/StringSwitch.h>
+
+namespace lanediff {
+
+std::optional<SourceKind> source_kind(const fs::path& file) {
+  const std::string extension = llvm::StringRef(file.extension().string()).lower();
+  return llvm::StringSwitch<std::optional<SourceKind>>(extension)
+      .Case(".ll", SourceKind::TextIr)
+      .Case(".bc", SourceKind::Bitcode)
+      .Case(".mir", SourceKind::MachineIr)
+      .Case(".s", SourceKind::Assembly)
+      .Cases({".hip", ".cpp"}, SourceKind::Hip)
+      .Case(".cl", SourceKind::OpenCl)
+      .Case(".comp", SourceKind::Glsl)
+      .Case(".spv", SourceKind::Spirv)
+      .Cases({".hsaco", ".co"}, SourceKind::CodeObject)
+      .Default(std::nullopt);
+}
+
+}  // namespace lanediff

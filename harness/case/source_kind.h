@@ -1,0 +1,14 @@
+#pragma once
+
+#include <optional>
+
+#include "support/files.h"
+
+namespace lanediff {
+
+enum class SourceKind { TextIr, Bitcode, MachineIr, Assembly, Hip, OpenCl, Glsl, Spirv, CodeObject };
+
+// By the file's extension, in either letter case.
+std::optional<SourceKind> source_kind(const fs::path& file);
+
+}  // namespace lanediff

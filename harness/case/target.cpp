@@ -1,0 +1,46 @@
+#include "case/target.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/TargetParser/TargetParser.h>
+
+#include "support/error.h"
+
+namespace lanediff {
+
+Target Target::parse(std::string_view id) {
+  const std::string lowered = llvm::StringRef(id).trim().lower();
+  llvm::SmallVector<llvm::StringRef> parts;
+  llvm::StringRef(lowered).split(parts, ':');
+  const llvm::AMDGPU::GPUKind kind = llvm::AMDGPU::parseArchAMDGCN(parts[0]);
+  if (kind == llvm::AMDGPU::GK_NONE) {
+    throw InputError("unknown target '{}': write a processor such as gfx900 or gfx90a:xnack+", id);
+  }
+  Target target{.processor = llvm::AMDGPU::getArchNameAMDGCN(kind).str()};
+  for (llvm::StringRef feature : llvm::drop_begin(parts)) {
+    const bool is_xnack = feature.drop_back(feature.empty() ? 0 : 1) == "xnack";
+    const bool on = feature.consume_back("+");
+    if (!(on || feature.consume_back("-")) || !(is_xnack || feature == "sramecc")) {
+      throw InputError("unknown target '{}': its features are xnack+, xnack-, sramecc+ and sramecc-", id);
+    }
+    const unsigned needed = is_xnack ? llvm::AMDGPU::FEATURE_XNACK : llvm::AMDGPU::FEATURE_SRAMECC;
+    if ((llvm::AMDGPU::getArchAttrAMDGCN(kind) & needed) == 0) {
+      throw InputError("unknown target '{}': {} has no {}", id, target.processor, feature.str());
+    }
+    (is_xnack ? target.xnack : target.sramecc) = on;
+  }
+  return target;
+}
+
+std::string Target::id() const {
+  std::string text = processor;
+  if (sramecc) text += *sramecc ? ":sramecc+" : ":sramecc-";
+  if (xnack) text += *xnack ? ":xnack+" : ":xnack-";
+  return text;
+}
+
+bool Target::runs_on(const Target& device) const {
+  const auto agree = [](std::optional<bool> a, std::optional<bool> b) { return !a || !b || *a == *b; };
+  return processor == device.processor && agree(sramecc, device.sramecc) && agree(xnack, device.xnack);
+}
+
+}  // namespace lanediff

@@ -1,0 +1,1 @@
+lanediff_library(code_object USES lanediff_case PRIVATE lanediff_llvm TESTS_USE lanediff_toolchain)

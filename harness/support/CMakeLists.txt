@@ -1,0 +1,1 @@
+lanediff_library(support USES fmt::fmt Threads::Threads)

@@ -1,0 +1,1 @@
+lanediff_library(toolchain USES lanediff_case PRIVATE lanediff_llvm)

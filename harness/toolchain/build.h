@@ -1,0 +1,73 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "case/target.h"
+#include "support/files.h"
+
+namespace lanediff {
+
+struct CompileRequest {
+  fs::path source;
+  Target target;
+  // The case's flags. The build's own come after them.
+  std::vector<std::string> flags;
+  // The newest LLVM release whose IR every llc in the comparison reads, so that all get the same front end.
+  std::optional<int> newest_readable_ir;
+  std::chrono::seconds time_limit{300};
+};
+
+struct CompileFailure {
+  enum class Kind {
+    // The compiler died, hit an internal error, or ran past its time limit.
+    Crashed,
+    // The compiler or the linker gave an ordinary error for this input.
+    Rejected,
+    // It could not be asked: it lacks the target, a flag or the IR's syntax, or the shared front end failed.
+    Unusable,
+  };
+
+  Kind kind = Kind::Rejected;
+  // The tool's own words, shortened.
+  std::string message;
+};
+
+// What a build made of one source file, for all its kernels.
+struct Module {
+  std::optional<CompileFailure> failure;
+  // A linked code object, or for a prebuilt build any file that holds code objects.
+  fs::path code;
+  // The text IR that went into the backend, where there is one.
+  std::optional<fs::path> ir;
+  // The clang that made the IR for an llc.
+  std::optional<std::string> front_end;
+};
+
+// One side of a comparison: a compiler with its flags, or code that is already built. Safe to share between
+// threads.
+class Build {
+ public:
+  // Takes the user's word for it, such as "llc-22 -O0" or "llvm@17". Throws InputError.
+  static std::shared_ptr<const Build> resolve(const std::string& word);
+
+  virtual ~Build() = default;
+  virtual const std::string& word() const = 0;
+  // The release of a build that needs a front end (an llc), else nothing.
+  virtual std::optional<int> reads_ir_up_to() const = 0;
+  // Cached by content. Throws InputError for an unreadable source or a missing tool, and Unsupported for a
+  // kind of source that lanediff cannot build.
+  virtual Module compile(const CompileRequest& request) const = 0;
+  // Whether correct builds of `kernel` may differ in the last places of a float: the source allows
+  // contraction or fast math, or calls a function that is only approximate.
+  virtual bool floats_may_vary(const CompileRequest& request, const Module& module,
+                               const std::string& kernel) const = 0;
+};
+
+// The target that a source file states for itself: its IR attributes, RUN line, or .amdgcn_target.
+std::optional<Target> stated_target(const fs::path& source);
+
+}  // namespace lanediff
