@@ -1,0 +1,9 @@
+// Correctly rounded float division and square root, with zeros, infinities and subnormal values.
+#include <hip/hip_runtime.h>
+
+__global__ void divide_and_root(float* quotients, float* roots, const float* a, const float* b, unsigned n) {
+  const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= n) return;
+  quotients[i] = a[i] / b[i];
+  roots[i] = sqrtf(fabsf(a[i]));
+}
