@@ -4,7 +4,9 @@
 using Half2 = _Float16 __attribute__((ext_vector_type(2)));
 
 __device__ Half2 multiply_add(_Float16 scale, Half2 a, Half2 b) {
-  return Half2{__builtin_fmaf16(scale, a.x, b.x), __builtin_fmaf16(scale, a.y, b.y)};
+  const _Float16 low = __builtin_fmaf16(scale, a.x, b.x);
+  const _Float16 high = __builtin_fmaf16(scale, a.y, b.y);
+  return Half2{low, high};
 }
 
 __global__ void half_arithmetic(Half2* axpy, Half2* products, Half2* crossed, float* gaps, const Half2* x,
