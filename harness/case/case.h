@@ -29,6 +29,9 @@ Case load_case(const fs::path& file);
 // file that a case names is left out. A path that cannot be used is kept, so that load_case reports it.
 std::vector<fs::path> find_cases(const std::vector<fs::path>& paths);
 
+// By its extension, in either letter case.
+bool is_toml_file(const fs::path& file);
+
 // The short name in reports: the folder of a case.toml, else the file's stem.
 std::string case_name(const fs::path& file);
 

@@ -17,6 +17,10 @@ constexpr u64 volume(const Dim3& size) { return u64{size[0]} * size[1] * size[2]
 constexpr u64 kMaxBufferBytes = u64{1} << 30;
 constexpr u64 kMaxLaunchBytes = u64{1} << 31;
 constexpr u64 kMaxBuffers = 4096;
+constexpr u64 kMaxArgumentBytes = u64{1} << 16;
+constexpr u64 kMaxBlockVolume = 1024;
+// What gfx950 has. Whether a launch fits a smaller processor is the device's to say.
+constexpr u64 kMaxLdsBytes = 160 * 1024;
 
 // Buffers lie so far apart that no 32-bit index leads from one into another. Addresses below the first are
 // the emulator's own.

@@ -14,6 +14,7 @@ std::string_view name_of(ScalarType type);
 std::optional<ScalarType> scalar_type_named(std::string_view name);
 unsigned size_of(ScalarType type);
 bool is_float(ScalarType type);
+bool is_signed_integer(ScalarType type);
 
 // The value of the float element at `element`.
 double float_at(ScalarType type, const u8* element);

@@ -1,0 +1,108 @@
+#include "case/buffer_reader.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace lanediff {
+namespace {
+
+constexpr u64 kPointerBytes = 8;
+
+ElementType type_of(const Setting& table) { return ElementType::read(table.require("type", "a buffer")); }
+
+std::optional<u64> stated_count(const Setting& table) {
+  const Setting* entry = table.find("count");
+  if (entry == nullptr) return std::nullopt;
+  const u64 count = entry->as_integer(1, INT64_MAX);
+  const ElementType type = type_of(table);
+  if (count > kMaxBufferBytes / type.size()) {
+    entry->fail("{} elements of {} are over a buffer's limit of {} MiB", count, name_of(type.stored),
+                kMaxBufferBytes >> 20);
+  }
+  return count;
+}
+
+void read_contents(const Setting& table, ElementType type, ElementReader& elements, Buffer& buffer) {
+  std::optional<u64> count = stated_count(table);
+  std::string_view counted_by = "count";
+  const auto read = [&](const Setting& source) {
+    Bytes bytes = elements.contents(type, source, count);
+    const u64 found = bytes.size() / type.size();
+    if (count && found != *count) {
+      source.fail("`{}` of `{}` has {} elements, but `{}` gives {}", source.key, buffer.name, found,
+                  counted_by, *count);
+    }
+    if (!count) counted_by = source.key;
+    count = found;
+    return bytes;
+  };
+
+  const Setting* data = table.find("data");
+  const Setting* fill = table.find("fill");
+  if (data != nullptr && fill != nullptr)
+    fill->fail("`{}` has both `fill` and `data`; keep one", buffer.name);
+  if (data != nullptr) buffer.initial = read(*data);
+  if (const Setting* expect = table.find("expect")) buffer.expected = read(*expect);
+  if (!count) table.fail("`{}` has no size; give it `count`, `data` or `expect`", buffer.name);
+
+  buffer.has_initial = !buffer.is_variable || data != nullptr || fill != nullptr;
+  buffer.initial.resize(*count * type.size());
+  if (fill == nullptr) return;
+  const u64 element = elements.element(type, *fill);
+  for (u64 i = 0; i < *count; ++i) std::memcpy(&buffer.initial[i * type.size()], &element, type.size());
+}
+
+void place_pointers(const Setting& table, ElementReader& elements, Buffer& buffer) {
+  for (const Setting& entry : table.tables("pointers")) {
+    entry.allow_only({"offset", "to"}, "a pointer");
+    if (!buffer.has_initial) entry.fail("a variable with `pointers` needs `data` or `fill`");
+    const u64 offset = entry.require("offset", "a pointer").as_integer(0, kMaxBufferBytes);
+    if (offset + kPointerBytes > buffer.initial.size()) {
+      entry.fail("a pointer at offset {} does not fit `{}`, which has {} bytes", offset, buffer.name,
+                 buffer.initial.size());
+    }
+    const u64 address = elements.pointer(entry.require("to", "a pointer"));
+    store(&buffer.initial[offset], address);
+    // A case cannot know the address, so it cannot write it into `expect` itself.
+    if (buffer.expected) store(&(*buffer.expected)[offset], address);
+    buffer.pointer_offsets.push_back(offset);
+  }
+  std::ranges::sort(buffer.pointer_offsets);
+  const auto overlap =
+      std::ranges::adjacent_find(buffer.pointer_offsets, [](u64 a, u64 b) { return b - a < kPointerBytes; });
+  if (overlap != buffer.pointer_offsets.end()) {
+    table.find("pointers")->fail("the pointers at offsets {} and {} overlap", overlap[0], overlap[1]);
+  }
+}
+
+}  // namespace
+
+u64 stated_bytes(const Setting& table) { return stated_count(table).value_or(0) * type_of(table).size(); }
+
+void read_buffer(const Setting& table, std::optional<double> tolerance, ElementReader& elements,
+                 Buffer& buffer) {
+  const ElementType type = type_of(table);
+  buffer.type = type.stored;
+  const std::optional<double> own_tolerance = read_tolerance(table);
+  if (is_float(type.stored)) {
+    buffer.tolerance = own_tolerance ? own_tolerance : tolerance;
+  } else if (own_tolerance.value_or(0) != 0) {
+    table.find("tolerance")->fail("`tolerance` is for floats; `{}` always compares exactly", buffer.name);
+  }
+
+  read_contents(table, type, elements, buffer);
+  if (type.pointer == ElementType::Pointer::Whole) {
+    for (u64 at = 0; at < buffer.initial.size(); at += kPointerBytes) buffer.pointer_offsets.push_back(at);
+  }
+  place_pointers(table, elements, buffer);
+}
+
+std::optional<double> read_tolerance(const Setting& table) {
+  const Setting* entry = table.find("tolerance");
+  if (entry == nullptr) return std::nullopt;
+  const auto tolerance = std::bit_cast<double>(entry->as_element(ScalarType::F64));
+  if (!std::isfinite(tolerance) || tolerance < 0) entry->fail("`tolerance` must be finite, and 0 or more");
+  return tolerance;
+}
+
+}  // namespace lanediff
