@@ -23,7 +23,12 @@ struct Symbol {
   std::string name;
   u64 address = 0;
   u64 size = 0;
+  // Demangled; a function's has no parameter list or return type.
+  std::string source_name;
 };
+
+// Bounds what a damaged file can make lanediff allocate.
+constexpr u64 kMaxImageBytes = u64{1} << 30;
 
 // A linked AMDGPU ELF file, checked as it is read: every segment, symbol and entry lies inside image().
 // Immutable, and safe to share between threads.
@@ -33,12 +38,15 @@ class CodeObject {
   static std::shared_ptr<const CodeObject> parse(Bytes elf, const std::string& origin);
 
   virtual ~CodeObject() = default;
+  virtual const std::string& origin() const = 0;
   virtual const Target& target() const = 0;
   virtual int version() const = 0;
   virtual const std::vector<Kernel>& kernels() const = 0;
   virtual const std::vector<Segment>& segments() const = 0;
   // Sorted by address. A function that states no size reaches to the next one, or to its section's end.
+  // Every kernel's entry starts one, and code that no symbol covers, as in a stripped file, gets one too.
   virtual const std::vector<Symbol>& functions() const = 0;
+  // Sorted by address, local ones included.
   virtual const std::vector<Symbol>& variables() const = 0;
   // Memory from address 0 to the end of the last segment, relocated for loading at `base`. Throws
   // Unsupported for a relocation that it does not know or a symbol that nothing defines.
@@ -58,7 +66,9 @@ struct LoadedKernel {
   const Kernel* kernel = nullptr;
 };
 
-// By symbol or demangled name; with no name, the only kernel. Throws InputError, which lists the kernels.
+// By symbol or demangled name, which may leave out namespaces and template arguments if that is unambiguous;
+// with no name, the only kernel. Throws InputError, which lists the kernels and leaves the caller to name the
+// case.
 LoadedKernel find_kernel(const std::vector<std::shared_ptr<const CodeObject>>& code,
                          const std::optional<std::string>& name);
 

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <functional>
+#include <string_view>
+#include <vector>
+
+#include "case/target.h"
+
+namespace lanediff {
+
+struct BundleEntry {
+  // As the entry's ID states it. The processor may be newer than lanediff.
+  Target target;
+  std::string_view code;
+};
+
+bool is_offload_bundle(std::string_view bytes);
+
+// Calls `visit` with the GPU entries of each bundle in `bytes`: a library has one for each of its source
+// files. The entries last only for the call.
+void for_each_bundle(std::string_view bytes,
+                     const std::function<void(const std::vector<BundleEntry>&)>& visit);
+
+}  // namespace lanediff
