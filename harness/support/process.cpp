@@ -1,0 +1,108 @@
+#include "support/process.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <csignal>
+#include <system_error>
+#include <thread>
+
+#include "support/descriptor.h"
+#include "support/error.h"
+#include "support/process_group.h"
+
+namespace lanediff {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+// Room for the IR of a large module, but not for all that a looping compiler can print.
+constexpr size_t kOutputLimit = size_t{512} << 20;
+
+std::vector<std::string> environment_with(std::vector<std::string> settings) {
+  const std::vector<std::string> overrides = settings;
+  for (char** inherited = environ; *inherited != nullptr; ++inherited) {
+    const std::string_view setting = *inherited;
+    const std::string_view name = setting.substr(0, setting.find('=') + 1);
+    if (std::ranges::none_of(overrides, [&](const std::string& own) { return own.starts_with(name); })) {
+      settings.emplace_back(setting);
+    }
+  }
+  return settings;
+}
+
+std::vector<char*> null_terminated(std::vector<std::string>& strings) {
+  std::vector<char*> pointers(strings.size() + 1);
+  std::ranges::transform(strings, pointers.begin(), [](std::string& text) { return text.data(); });
+  return pointers;
+}
+
+pid_t spawn_group_leader(const Command& command, int output) {
+  posix_spawn_file_actions_t files;
+  posix_spawn_file_actions_init(&files);
+  posix_spawn_file_actions_adddup2(&files, output, STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&files, output, STDERR_FILENO);
+  posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+
+  std::vector<std::string> words = command.words;
+  std::vector<std::string> environment = environment_with(command.environment);
+  pid_t child = 0;
+  const int error = posix_spawnp(&child, words.at(0).c_str(), &files, &attributes,
+                                 null_terminated(words).data(), null_terminated(environment).data());
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&files);
+  if (error != 0) throw InputError("{}: cannot run it: {}", words[0], std::generic_category().message(error));
+  return child;
+}
+
+enum class Pipe { Read, Quiet, Closed };
+
+Pipe read_some(int pipe, int wait_milliseconds, std::string& output) {
+  pollfd readable{.fd = pipe, .events = POLLIN};
+  if (poll(&readable, 1, wait_milliseconds) <= 0) return Pipe::Quiet;
+  std::array<char, 1 << 16> buffer;
+  const ssize_t count = read(pipe, buffer.data(), buffer.size());
+  if (count <= 0) return count == 0 ? Pipe::Closed : Pipe::Quiet;
+  if (output.size() < kOutputLimit) output.append(buffer.data(), count);
+  return Pipe::Read;
+}
+
+}  // namespace
+
+ProcessResult run_process(const Command& command) {
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) {
+    throw InputError("{}: cannot run it: {}", command.words.at(0), std::generic_category().message(errno));
+  }
+  const Descriptor reader(ends[0]);
+  ProcessGroup group([&] {
+    const Descriptor writer(ends[1]);
+    return spawn_group_leader(command, writer.get());
+  });
+
+  // The end of the output says little: a child can close it early, or leave it open in a daemon.
+  ProcessResult result;
+  const Clock::time_point deadline = Clock::now() + command.time_limit;
+  while (!group.leader_ended() && !result.timed_out) {
+    if (read_some(reader.get(), 20, result.output) == Pipe::Closed) {
+      std::this_thread::sleep_for(std::chrono::microseconds(500));
+    }
+    result.timed_out = Clock::now() > deadline;
+  }
+  const int status = group.finish();
+  while (result.output.size() < kOutputLimit && read_some(reader.get(), 0, result.output) == Pipe::Read) {
+  }
+  if (WIFSIGNALED(status)) result.signal = WTERMSIG(status);
+  if (WIFEXITED(status)) result.exit_code = WEXITSTATUS(status);
+  return result;
+}
+
+}  // namespace lanediff
