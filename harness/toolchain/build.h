@@ -19,6 +19,8 @@ struct CompileRequest {
   // The newest LLVM release whose IR every llc in the comparison reads, so that all get the same front end.
   std::optional<int> newest_readable_ir;
   std::chrono::seconds time_limit{300};
+  // What relative paths in `flags` start from: the case file's folder. Empty means the source's folder.
+  fs::path flags_folder;
 };
 
 struct CompileFailure {

@@ -1,0 +1,77 @@
+#include <set>
+
+#include "support/error.h"
+#include "toolchain/cache.h"
+#include "toolchain/compile.h"
+#include "toolchain/digest.h"
+#include "toolchain/linker.h"
+
+namespace lanediff {
+namespace {
+
+// Assemblers write no dependency file, so this follows .include and .incbin.
+void collect_includes(std::string_view assembly, const std::vector<fs::path>& folders,
+                      std::set<fs::path>& found) {
+  for (const std::string_view line : text::lines(assembly)) {
+    const bool is_text = text::contains(line, ".include");
+    if (!is_text && !text::contains(line, ".incbin")) continue;
+    const fs::path name = text::until(text::after(line, "\""), "\"");
+    for (const fs::path& folder : folders) {
+      const fs::path file = folder / name;
+      if (std::error_code ignored; !fs::is_regular_file(file, ignored)) continue;
+      if (found.insert(file).second && is_text) collect_includes(read_file(file), folders, found);
+      break;
+    }
+  }
+}
+
+text::Words assembler_command(const Job& job) {
+  const std::optional<int> version = job.flags.code_object_version;
+  text::Words words;
+  if (job.compiler.is_clang()) {
+    words = job.clang_for_target();
+    text::append(words, {"-c", "-x", "assembler"});
+    if (version) words.push_back(fmt::format("-mcode-object-version={}", *version));
+  } else {
+    const std::optional<fs::path> assembler = job.compiler.companion("llvm-mc");
+    if (!assembler) {
+      throw InputError("{}: assembling it needs llvm-mc: apt install llvm-22", job.request.source.string());
+    }
+    words = {*assembler, "-filetype=obj"};
+    text::append(words, job.target_flags_for_llvm_tool("-triple"));
+    if (version) words.push_back(fmt::format("-amdhsa-code-object-version={}", *version));
+  }
+  if (job.flags.has_front_end_flag({"-g"})) words.emplace_back("-g");
+  return words;
+}
+
+}  // namespace
+
+Module assemble(const Job& job) {
+  const std::string assembly = read_source_text(job.request.source);
+  const fs::path copy = store_in_cache(assembly, ".s");
+  std::vector<fs::path> folders = job.flags.include_folders();
+  folders.insert(folders.begin(), job.source().parent_path());
+
+  text::Words words = assembler_command(job);
+  for (const fs::path& folder : folders) words.push_back("-I" + folder.string());
+  words.push_back(copy);
+
+  // Whatever the flags say, the assembler looks in the working folder first.
+  folders.insert(folders.begin(), fs::current_path());
+  std::set<fs::path> includes;
+  collect_includes(assembly, folders, includes);
+  text::Words key = job.cache_key(words);
+  key.push_back(file_stamp(words.front()));
+  key.insert(key.end(), includes.begin(), includes.end());
+
+  const Module module = run_cached(key, [&](const fs::path& scratch) -> StepResult {
+    const fs::path object = scratch / "module.o";
+    if (std::optional<CompileFailure> failure = job.run(words, object)) return {{.failure = failure}};
+    return {link_object(object, &job.compiler, scratch, job.request.time_limit),
+            {includes.begin(), includes.end()}};
+  });
+  return naming_source(module, copy, job.request.source);
+}
+
+}  // namespace lanediff

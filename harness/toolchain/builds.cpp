@@ -1,0 +1,135 @@
+#include "toolchain/builds.h"
+
+#include <mutex>
+
+#include "support/error.h"
+#include "toolchain/compile.h"
+#include "toolchain/float_freedom.h"
+#include "toolchain/linker.h"
+
+namespace lanediff {
+namespace {
+
+Flags flags_of(const CompileRequest& request) {
+  Flags flags;
+  try {
+    flags.add(request.flags,
+              request.flags_folder.empty() ? request.source.parent_path() : request.flags_folder);
+  } catch (const InputError& error) {
+    throw InputError("{}: {}", request.source.string(), error.what());
+  }
+  return flags;
+}
+
+class CompilerBuild final : public Build {
+ public:
+  CompilerBuild(std::string word, const fs::path& program, text::Words flags,
+                std::optional<fs::path> own_clang)
+      : word_(std::move(word)),
+        compiler_(Compiler::identify(program)),
+        own_flags_(std::move(flags)),
+        own_clang_program_(std::move(own_clang)) {
+    // A malformed flag is reported once here, not once for each case.
+    Flags().add(own_flags_, start_folder_);
+  }
+
+  const std::string& word() const override { return word_; }
+
+  std::optional<int> reads_ir_up_to() const override {
+    return compiler_.is_clang() || own_clang_program_ ? std::nullopt : std::optional(compiler_.release);
+  }
+
+  Module compile(const CompileRequest& request) const override {
+    const std::optional<SourceKind> kind = source_kind(request.source);
+    if (!kind) {
+      throw InputError("{}: a source ends in .ll, .bc, .mir, .s, .hip, .cpp, .cl or .hsaco",
+                       request.source.string());
+    }
+    Flags flags = all_flags(request);
+    flags.drop_target_flags(request.target);
+    switch (*kind) {
+      case SourceKind::TextIr:
+      case SourceKind::Bitcode:
+      case SourceKind::MachineIr: return compile_ir({compiler_, request, *kind, without_front_end(flags)});
+      case SourceKind::Hip:
+      case SourceKind::OpenCl: return compile_source({source_compiler(), request, *kind, flags});
+      case SourceKind::Assembly: return assemble({compiler_, request, *kind, flags});
+      case SourceKind::CodeObject: return load_built_code(request.source, request.time_limit);
+      case SourceKind::Glsl:
+      case SourceKind::Spirv: break;
+    }
+    throw Unsupported("{}: Vulkan shaders are not supported yet", request.source.string());
+  }
+
+  bool floats_may_vary(const CompileRequest& request, const Module& module,
+                       const std::string& kernel) const override {
+    return source_floats_may_vary(request.source, all_flags(request), module.ir, kernel);
+  }
+
+ private:
+  Flags all_flags(const CompileRequest& request) const {
+    Flags flags = flags_of(request);
+    flags.add(own_flags_, start_folder_);
+    return flags;
+  }
+
+  // With no front end, the llc's own -f flags can only be meant for it. Dropping them would hide a typing
+  // error.
+  Flags without_front_end(Flags flags) const {
+    if (compiler_.is_clang() || own_clang_program_) return flags;
+    for (const std::string& flag : own_flags_) {
+      if (flag.starts_with("-f") && flags.has_front_end_flag({flag})) flags.backend.push_back(flag);
+    }
+    return flags;
+  }
+
+  const Compiler& source_compiler() const {
+    if (!own_clang_program_) return compiler_;
+    const std::scoped_lock lock(own_clang_mutex_);
+    if (!own_clang_) own_clang_ = Compiler::identify(*own_clang_program_);
+    return *own_clang_;
+  }
+
+  std::string word_;
+  Compiler compiler_;
+  text::Words own_flags_;
+  fs::path start_folder_ = fs::current_path();
+  std::optional<fs::path> own_clang_program_;
+  // Identified at first use, since a comparison of IR never needs it.
+  mutable std::mutex own_clang_mutex_;
+  mutable std::optional<Compiler> own_clang_;
+};
+
+class PrebuiltBuild final : public Build {
+ public:
+  PrebuiltBuild(std::string word, fs::path file) : word_(std::move(word)), file_(std::move(file)) {}
+
+  const std::string& word() const override { return word_; }
+  std::optional<int> reads_ir_up_to() const override { return {}; }
+  Module compile(const CompileRequest& request) const override {
+    return load_built_code(file_, request.time_limit);
+  }
+
+  bool floats_may_vary(const CompileRequest& request, const Module&,
+                       const std::string& kernel) const override {
+    return source_floats_may_vary(request.source, flags_of(request), {}, kernel);
+  }
+
+ private:
+  std::string word_;
+  fs::path file_;
+};
+
+}  // namespace
+
+std::shared_ptr<const Build> make_compiler_build(const std::string& word, const fs::path& program,
+                                                 const text::Words& flags,
+                                                 const std::optional<fs::path>& own_clang) {
+  return std::make_shared<CompilerBuild>(word, program, flags, own_clang);
+}
+
+std::shared_ptr<const Build> make_prebuilt_build(const std::string& word, const fs::path& file) {
+  return std::make_shared<PrebuiltBuild>(word, file);
+}
+
+}  // namespace lanediff

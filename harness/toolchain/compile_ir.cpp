@@ -1,0 +1,94 @@
+#include "support/error.h"
+#include "toolchain/bitcode.h"
+#include "toolchain/cache.h"
+#include "toolchain/compile.h"
+#include "toolchain/ir_text.h"
+#include "toolchain/linker.h"
+
+namespace lanediff {
+namespace {
+
+using text::Words;
+
+// Later releases take the version from the IR by themselves.
+constexpr int kLastToIgnoreVersionInIr = 16;
+
+Words command_for(const Job& job, std::string_view ir, std::string_view default_level) {
+  const Compiler& compiler = job.compiler;
+  Flags flags = job.flags;
+  if (compiler.release == 14 && uses_opaque_pointers(ir)) flags.add({"-opaque-pointers"}, {});
+  if (!flags.code_object_version && compiler.release >= 12 && compiler.release <= kLastToIgnoreVersionInIr) {
+    flags.code_object_version = stated_code_object_version(ir);
+  }
+
+  if (compiler.is_clang()) {
+    Words words = job.clang_for_target();
+    if (compiler.release >= 10) words.emplace_back("-nogpulib");
+    text::append(words, flags.for_front_end(default_level));
+    text::append(words, flags.backend_through_clang());
+    text::append(words, {"-c", "-x", "ir"});
+    return words;
+  }
+  Words words = {compiler.program, "-filetype=obj"};
+  text::append(words, job.target_flags_for_llvm_tool("-mtriple"));
+  if (flags.code_object_version) {
+    words.push_back(fmt::format("-amdhsa-code-object-version={}", *flags.code_object_version));
+  }
+  text::append(words, flags.for_llc(default_level));
+  return words;
+}
+
+// `input` is in the cache, where its name stands for its content. `ir` is the same as text.
+Module run_backend(const Job& job, const fs::path& input, std::string_view ir,
+                   std::string_view default_level) {
+  Words words = command_for(job, ir, default_level);
+  words.push_back(input);
+  return run_cached(job.cache_key(words), [&](const fs::path& scratch) -> StepResult {
+    const fs::path object = scratch / "module.o";
+    if (std::optional<CompileFailure> failure = job.run(words, object)) return {{.failure = failure}};
+    return {link_object(object, &job.compiler, scratch, job.request.time_limit)};
+  });
+}
+
+void require_gpu_ir(const Job& job, std::string_view ir) {
+  const std::string_view triple = stated_triple(ir);
+  if (!triple.empty() && !triple.starts_with("amdg") &&
+      !text::contains_any(ir, {"amdgpu_kernel", "spir_kernel"})) {
+    throw InputError("{}: is IR for {}, and has no AMDGPU kernel", job.request.source.string(), triple);
+  }
+}
+
+}  // namespace
+
+Module compile_ir(const Job& job) {
+  const bool is_bitcode = job.kind == SourceKind::Bitcode;
+  const bool is_machine_ir = job.kind == SourceKind::MachineIr;
+  fs::path text_file = job.request.source;
+  if (is_bitcode) {
+    Module disassembled = disassemble_bitcode(job.request.source, &job.compiler);
+    if (disassembled.failure) return disassembled;
+    text_file = *disassembled.ir;
+  }
+  const std::string original = read_source_text(text_file);
+  if (is_machine_ir && job.compiler.is_clang()) {
+    return {.failure = CompileFailure{CompileFailure::Kind::Unusable, "a clang cannot read MIR: use an llc"}};
+  }
+  require_gpu_ir(job, original);
+
+  const std::string ir = retargeted(original, job.request.target.processor, job.target_features());
+  const fs::path ir_file = store_in_cache(ir, is_machine_ir ? ".mir" : ".ll");
+  // Text loses the order of use lists, on which a bug can depend.
+  const fs::path input =
+      is_bitcode && ir == original ? store_in_cache(read_file(job.source()), ".bc") : ir_file;
+  Module module = naming_source(run_backend(job, input, ir, "2"), input, job.request.source);
+  if (!is_machine_ir) module.ir = ir_file;
+  return module;
+}
+
+Module compile_front_end_ir(const Job& job, const fs::path& ir) {
+  Module module = run_backend(job, ir, read_file(ir), "3");
+  module.ir = ir;
+  return module;
+}
+
+}  // namespace lanediff

@@ -1,0 +1,120 @@
+#include "toolchain/debian_rocm.h"
+
+#include <map>
+
+#include "support/error.h"
+#include "support/file_lock.h"
+#include "toolchain/cache.h"
+#include "toolchain/digest.h"
+
+namespace lanediff {
+namespace {
+
+// Names that HIP 5.2 expects from the compiler and that newer clangs dropped.
+constexpr std::string_view kPrelude = R"(#pragma once
+#ifndef __AMDGCN_WAVEFRONT_SIZE
+#if defined(__GFX10__) || defined(__GFX11__) || defined(__GFX12__)
+#define __AMDGCN_WAVEFRONT_SIZE 32
+#else
+#define __AMDGCN_WAVEFRONT_SIZE 64
+#endif
+#endif
+#if __CLANG_HIP_RUNTIME_WRAPPER_INCLUDED__
+#define __llvm_amdgcn_rcp_f16(x) ((_Float16)1 / (x))
+#define __llvm_amdgcn_rcp_2f16(x) ((_Float16)1 / (__2f16)(x))
+#endif
+)";
+
+// gfx90a is 9010. Nothing for a name such as gfx9-generic.
+std::optional<int> isa_number(std::string_view processor) {
+  const std::string digits(processor.substr(3));
+  if (digits.size() < 3 || digits.find_first_not_of("0123456789abcdef") != text::kNowhere) return {};
+  const size_t minor = digits.size() - 2;
+  return std::stoi(digits.substr(0, minor)) * 1000 + std::stoi(digits.substr(minor, 1), nullptr, 16) * 100 +
+         std::stoi(digits.substr(minor + 1), nullptr, 16);
+}
+
+// The libraries learn of the target from bitcode files that each define one constant.
+fs::path constant_library(const Job& job, std::string_view name, int value) {
+  const std::string ir =
+      fmt::format("@{} = linkonce_odr protected addrspace(4) constant i32 {}\n", name, value);
+  const text::Words words = {job.compiler.program,
+                             fmt::format("--target={}", kTriple),
+                             "-nogpulib",
+                             "-w",
+                             "-c",
+                             "-emit-llvm",
+                             "-Xclang",
+                             "-disable-llvm-passes",
+                             store_in_cache(ir, ".ll")};
+  const Module module = run_cached(job.cache_key(words), [&](const fs::path& scratch) -> StepResult {
+    const fs::path bitcode = scratch / "constant.bc";
+    if (const std::optional<CompileFailure> failure = job.run(words, bitcode)) {
+      throw InputError("{}: cannot extend the device libraries: {}", job.request.source.string(),
+                       failure->message);
+    }
+    return {{.code = bitcode}};
+  });
+  return module.code;
+}
+
+std::map<std::string, fs::path> missing_libraries(const Job& job, const fs::path& libraries) {
+  std::map<std::string, fs::path> missing;
+  const auto supply = [&](const std::string& file, std::string_view constant, int value) {
+    if (!fs::exists(libraries / file)) missing[file] = constant_library(job, constant, value);
+  };
+  const std::string& processor = job.request.target.processor;
+  if (const std::optional<int> number = isa_number(processor)) {
+    supply(fmt::format("oclc_isa_version_{}.bc", processor.substr(3)), "__oclc_ISA_version", *number);
+  }
+  if (const std::optional<int> version = job.flags.code_object_version) {
+    supply(fmt::format("oclc_abi_version_{}00.bc", *version), "__oclc_ABI_version", *version * 100);
+  }
+  return missing;
+}
+
+// clang takes all its libraries from one folder, so this makes one of links.
+fs::path extended_folder(const fs::path& libraries, std::map<std::string, fs::path> links) {
+  for (const fs::path& file : fs::directory_iterator(libraries)) links[file.filename()] = file;
+  std::string listing;
+  for (const auto& [name, file] : links) listing += fmt::format("{} {}\n", name, file.string());
+  fs::path folder = cache_folder(fs::path("device-libraries") / digest(listing));
+  const FileLock lock(folder / "lock");
+  for (const auto& [name, file] : links) {
+    std::error_code error;
+    if (fs::read_symlink(folder / name, error) == file) continue;
+    fs::remove(folder / name, error);
+    fs::create_symlink(file, folder / name, error);
+    if (error) throw InputError("{}: cannot write it: {}", (folder / name).string(), error.message());
+  }
+  return folder;
+}
+
+}  // namespace
+
+text::Words debian_header_flags(const Rocm& rocm) {
+  const std::string header = read_file(rocm.root / "include/hip/hip_version.h");
+  const auto part = [&](const std::string& name) {
+    return text::leading_number(text::trimmed(text::after(header, "#define HIP_VERSION_" + name)))
+        .value_or(0);
+  };
+  // clang 15 does not find the version where Debian puts it, and then leaves out its own HIP headers.
+  return {fmt::format("--hip-version={}.{}.{}", part("MAJOR"), part("MINOR"), part("PATCH")), "-include",
+          store_in_cache(kPrelude, ".h")};
+}
+
+text::Words debian_library_flags(const Job& job, const fs::path& libraries) {
+  const std::map<std::string, fs::path> missing = missing_libraries(job, libraries);
+  const fs::path folder = missing.empty() ? libraries : extended_folder(libraries, missing);
+  text::Words flags = {"--rocm-device-lib-path=" + folder.string()};
+  // The newest that these libraries were written for.
+  if (!job.flags.code_object_version && job.compiler.release >= 15)
+    flags.emplace_back("-mcode-object-version=5");
+  // It holds the fence behind __syncthreads, and newer clangs no longer link it.
+  if (const fs::path hip = libraries / "hip.bc"; job.kind == SourceKind::Hip && fs::exists(hip)) {
+    text::append(flags, {"-Xclang", "-mlink-builtin-bitcode", "-Xclang", hip});
+  }
+  return flags;
+}
+
+}  // namespace lanediff

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace lanediff {
+
+struct ToolStatus {
+  std::string name;
+  bool found = false;
+  // Its path and version, or how to get it.
+  std::string detail;
+};
+
+// The compilers, the linker, the conda client, the cached releases, the HIP headers, the device libraries and
+// the cache. It runs each compiler once.
+std::vector<ToolStatus> survey_tools();
+
+// Whether llvm@N is installed or cached, or a conda client could install it.
+bool release_is_obtainable(int release);
+
+}  // namespace lanediff

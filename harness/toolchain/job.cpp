@@ -1,0 +1,70 @@
+#include "toolchain/job.h"
+
+#include <fmt/core.h>
+
+#include "toolchain/digest.h"
+#include "toolchain/failure.h"
+#include "toolchain/linker.h"
+
+namespace lanediff {
+
+std::optional<CompileFailure> Job::run(text::Words words, const fs::path& output) const {
+  text::append(words, {"-o", output});
+  std::optional<CompileFailure> failure =
+      failure_of(words, run_tool(words, output.parent_path(), request.time_limit));
+  return failure ? failure : missing_output(words, output);
+}
+
+text::Words Job::target_features() const {
+  const Target& target = request.target;
+  text::Words features;
+  if (target.sramecc) {
+    features.push_back(
+        fmt::format("{}{}", *target.sramecc ? '+' : '-', compiler.release < 12 ? "sram-ecc" : "sramecc"));
+  }
+  if (target.xnack) features.emplace_back(*target.xnack ? "+xnack" : "-xnack");
+  return features;
+}
+
+text::Words Job::target_flags_for_llvm_tool(std::string_view triple_flag) const {
+  text::Words words = {fmt::format("{}={}", triple_flag, kTriple), "-mcpu=" + request.target.processor};
+  if (const text::Words features = target_features(); !features.empty()) {
+    words.push_back("-mattr=" + text::joined(features, ","));
+  }
+  return words;
+}
+
+text::Words Job::clang_for_target() const {
+  text::Words words = {compiler.program, fmt::format("--target={}", kTriple), "-fno-crash-diagnostics", "-w"};
+  const bool reads_target_ids = compiler.release >= 12;
+  words.push_back("-mcpu=" + (reads_target_ids ? request.target.id() : request.target.processor));
+  if (!reads_target_ids) {
+    for (const std::string& feature : target_features()) {
+      words.push_back((feature.starts_with('+') ? "-m" : "-mno-") + feature.substr(1));
+    }
+  }
+  return words;
+}
+
+text::Words Job::cache_key(text::Words command) const {
+  text::append(command,
+               {compiler.identity, file_stamp(find_linker(&compiler)), flags.stamps_of_named_files()});
+  for (const char* variable : {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "CCC_OVERRIDE_OPTIONS",
+                               "HIP_PATH", "HIP_DEVICE_LIB_PATH"}) {
+    command.push_back(text::environment_value(variable));
+  }
+  return command;
+}
+
+Module naming_source(Module module, const fs::path& copy, const fs::path& source) {
+  if (module.failure) {
+    module.failure->message = text::replaced(module.failure->message, copy.string(), source.string());
+  }
+  return module;
+}
+
+std::string read_source_text(const fs::path& file) {
+  return text::replaced(read_text_file(file), "\r\n", "\n");
+}
+
+}  // namespace lanediff

@@ -1,0 +1,93 @@
+#include "case/source_kind.h"
+#include "support/error.h"
+#include "toolchain/bitcode.h"
+#include "toolchain/job.h"
+
+namespace lanediff {
+namespace {
+
+using text::after;
+using text::until;
+
+// `features` is a list such as "+dpp,-xnack".
+std::optional<Target> target_from(std::string_view processor, std::string_view features) {
+  std::optional<Target> target;
+  const auto try_id = [&](const std::string& id) {
+    try {
+      target = Target::parse(id);
+      return true;
+    } catch (const InputError&) {
+      // Such as "generic", an x86 processor, or a feature that this processor lacks.
+      return false;
+    }
+  };
+  if (!try_id(std::string(processor))) return {};
+  for (const std::string_view feature : text::split(features, ",")) {
+    const std::string name = text::replaced(feature.substr(1), "sram-ecc", "sramecc");
+    if (text::is_any(name, {"xnack", "sramecc"})) try_id(target->id() + ":" + name + feature.front());
+  }
+  return target;
+}
+
+std::optional<Target> from_attributes(std::string_view line) {
+  if (!text::contains(line, "target-cpu") || text::trimmed(line).starts_with(';')) return {};
+  return target_from(until(after(line, R"("target-cpu"=")"), "\""),
+                     until(after(line, R"("target-features"=")"), "\""));
+}
+
+std::optional<Target> from_run_line(std::string_view line) {
+  const std::string_view command = after(line, "RUN:");
+  if (command.empty()) return {};
+  std::string features;
+  for (const std::string_view word : text::split(command, " \t"))
+    features.append(after(word, "-mattr=")) += ',';
+  for (const std::string_view flag : {"-mcpu=", "-mcpu ", "--offload-arch=", "-target-cpu "}) {
+    if (std::optional<Target> target = target_from(until(after(command, flag), " \t"), features))
+      return target;
+  }
+  return {};
+}
+
+// amdgcn-amd-amdhsa--gfx90a:xnack+, or before code object v4, amdgcn-amd-amdhsa--gfx902+xnack.
+std::optional<Target> from_directive(std::string_view line) {
+  if (!text::trimmed(line).starts_with(".amdgcn_target")) return {};
+  const std::string id = "gfx" + std::string(until(after(line, "-gfx"), "\""));
+  if (text::contains(id, ":")) return target_from(id, "");
+  return target_from(until(id, "+"), text::replaced(id, "+", ",+"));
+}
+
+// A RUN line that ends in a backslash goes on in the next one.
+std::string with_run_lines_joined(std::string_view source) {
+  std::string joined;
+  for (const std::string_view line : text::lines(source)) {
+    const bool goes_on = text::contains(line, "RUN:") && line.ends_with('\\');
+    joined.append(line.substr(0, line.size() - (goes_on ? 1 : 0))) += goes_on ? ' ' : '\n';
+  }
+  return joined;
+}
+
+}  // namespace
+
+std::optional<Target> stated_target(const fs::path& source) {
+  const std::optional<SourceKind> kind = source_kind(source);
+  if (!kind || kind == SourceKind::CodeObject || kind == SourceKind::Spirv) return {};
+  const std::string content = with_run_lines_joined(read_ir_text(source));
+  const std::vector<std::string_view> lines = text::lines(content);
+  const bool is_ir =
+      kind == SourceKind::TextIr || kind == SourceKind::Bitcode || kind == SourceKind::MachineIr;
+  const auto first = [&](auto read) -> std::optional<Target> {
+    for (const std::string_view line : lines) {
+      if (std::optional<Target> target = read(line)) return target;
+    }
+    return {};
+  };
+  const std::optional<Target> in_run_line = first(from_run_line);
+  std::optional<Target> own;
+  if (is_ir) own = first(from_attributes);
+  if (kind == SourceKind::Assembly) own = first(from_directive);
+  // Attributes that give only the processor leave its features to the RUN line.
+  if (own && in_run_line && is_ir && own->id() == in_run_line->processor) return in_run_line;
+  return own ? own : in_run_line;
+}
+
+}  // namespace lanediff
