@@ -31,7 +31,8 @@ std::vector<std::string_view> fields_of(std::string_view row, std::string_view s
 bool is_title(const std::vector<std::string_view>& fields) {
   constexpr std::string_view kNoValue[] = {"na", "n/a", "null", "none", "true", "false"};
   const std::string first = lower_case(fields[0]);
-  if (is_number(first) || first.find_first_of("0123456789+-.") == 0) return false;
+  const bool starts_with_letter = first[0] >= 'a' && first[0] <= 'z';
+  if (is_number(first) || (!starts_with_letter && std::ranges::any_of(first, is_digit))) return false;
   if (std::ranges::count(kNoValue, first) != 0) return false;
   return 2 * static_cast<size_t>(std::ranges::count_if(fields, is_number)) <= fields.size();
 }
@@ -57,6 +58,19 @@ bool may_have_thousands_commas(std::string_view cell) {
          std::all_of(groups.begin() + 1, groups.end(), is_group);
 }
 
+// Quotes make one cell, so a comma between them lies inside a number.
+void refuse_quoted_commas(std::string_view row) {
+  for (size_t open = row.find('"'); open != kNowhere;) {
+    const size_t close = std::min(row.find('"', open + 1), row.size());
+    const std::string_view cell = row.substr(open + 1, close - open - 1);
+    if (cell.find(',') != kNowhere) {
+      throw InputError("{} has a comma; write it with a decimal point and no thousands separator",
+                       shown(cell));
+    }
+    open = row.find('"', close + 1);
+  }
+}
+
 // Commas usually part numbers. This watches for a file in which every one of them could lie inside a number.
 class CommaDoubt {
  public:
@@ -64,20 +78,16 @@ class CommaDoubt {
 
   void see(std::string_view row, size_t line) {
     ++rows_;
-    if (cleared_ || row.find(',') == kNowhere) return;
-    for (const std::string_view piece : fields_of(row, " \t;[]{}\"")) {
+    if (row.find(',') == kNowhere) return;
+    refuse_quoted_commas(row);
+    if (cleared_) return;
+    for (const std::string_view piece : fields_of(row, " \t;[]{}")) {
       if (piece.find(',') == kNowhere) continue;
-      const std::string_view cell = trimmed(piece, ",");
-      // What stands between two quoted cells.
-      if (cell.empty() && row.find('"') != kNowhere) continue;
-      const bool is_alone = cell.size() == trimmed(row).size();
+      const bool is_alone = piece.size() == row.size();
       // Two plain columns of integers are common; integers written with decimal commas are not.
-      const bool is_decimal = may_have_decimal_comma(cell) && (is_float(type_) || !is_alone);
-      if (cell.size() != piece.size() || !(is_decimal || may_have_thousands_commas(cell))) {
-        cleared_ = row.find('"') == kNowhere;
-        continue;
-      }
-      if (example_.empty()) std::tie(example_, line_) = std::pair(cell, line);
+      const bool is_decimal = may_have_decimal_comma(piece) && (is_float(type_) || !is_alone);
+      if (trimmed(piece, ",") != piece || !(is_decimal || may_have_thousands_commas(piece))) cleared_ = true;
+      if (example_.empty()) std::tie(example_, line_) = std::pair(piece, line);
       is_one_list_ = is_alone && !is_decimal;
     }
   }
@@ -99,14 +109,49 @@ class CommaDoubt {
   size_t line_ = 0;
 };
 
-// Skipping an empty cell would move every later element.
-void refuse_empty_cells(const std::vector<std::string_view>& fields) {
-  for (size_t i = 1; i < fields.size(); ++i) {
-    const std::string_view gap(fields[i - 1].data() + fields[i - 1].size(), fields[i].data());
-    if (std::ranges::count(gap, ',') + std::ranges::count(gap, ';') > 1) {
-      throw InputError("a number is missing after {}", shown(fields[i - 1]));
+// Skipping an empty cell would move every later element. An empty column at either side moves none.
+class EmptyCells {
+ public:
+  void refuse_in(std::string_view row, const std::vector<std::string_view>& fields, size_t line) {
+    const auto delimiters = [](const char* start, const char* end) {
+      return std::count_if(start, end, [](char c) { return c == ',' || c == ';'; });
+    };
+    const auto end_of = [](std::string_view text) { return text.data() + text.size(); };
+    for (size_t i = 1; i < fields.size(); ++i) {
+      if (delimiters(end_of(fields[i - 1]), fields[i].data()) > 1) {
+        throw InputError("a number is missing after {}", shown(fields[i - 1]));
+      }
     }
+    const Margins margins{line, delimiters(row.data(), fields.front().data()),
+                          delimiters(end_of(fields.back()), end_of(row))};
+    if (!first_) first_ = margins;
+    // The last row may end in any way, so a row's end is judged when another row follows.
+    if (margins.left != first_->left || (previous_ && previous_->right != first_->right)) {
+      throw InputError("a number is missing: lines {} and {} differ in their empty cells", first_->line,
+                       margins.left != first_->left ? line : previous_->line);
+    }
+    previous_ = margins;
   }
+
+ private:
+  struct Margins {
+    size_t line;
+    std::ptrdiff_t left;
+    std::ptrdiff_t right;
+  };
+
+  std::optional<Margins> first_;
+  std::optional<Margins> previous_;
+};
+
+// A spreadsheet's error, such as #N/A, is a missing number and no comment.
+std::string_view without_comment(std::string_view row) {
+  const size_t start = std::min({row.find('#'), row.find("//"), row.size()});
+  for (const std::string_view error : {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"}) {
+    if (row.substr(start).starts_with(error))
+      throw InputError("a number is missing: its cell says {}", error);
+  }
+  return row.substr(0, start);
 }
 
 }  // namespace
@@ -120,15 +165,15 @@ Bytes read_number_file(const fs::path& file, ScalarType type, std::optional<u64>
   }
   Bytes elements;
   CommaDoubt commas(type);
+  EmptyCells empty_cells;
   std::string_view rest = text;
   for (size_t line = 1; !rest.empty(); ++line) {
-    std::string_view row = take_line(rest);
-    row = trimmed(row.substr(0, std::min(row.find('#'), row.find("//"))), " \t,;");
-    const std::vector<std::string_view> fields = fields_of(row);
-    if (fields.empty() || (elements.empty() && is_title(fields))) continue;
-    commas.see(row, line);
     try {
-      refuse_empty_cells(fields);
+      const std::string_view row = without_comment(take_line(rest));
+      const std::vector<std::string_view> fields = fields_of(row);
+      if (fields.empty() || (elements.empty() && is_title(fields))) continue;
+      commas.see(trimmed(row, " \t,;"), line);
+      empty_cells.refuse_in(row, fields, line);
       if (elements.size() + fields.size() * size_of(type) > kMaxBufferBytes) {
         throw InputError("the numbers pass a buffer's limit of {} MiB", kMaxBufferBytes >> 20);
       }
