@@ -1,0 +1,91 @@
+#include "isa/decoder.h"
+
+#include <llvm-c/Disassembler.h>
+#include <llvm-c/Target.h>
+
+#include <mutex>
+
+#include "isa/gfx9/fields.h"
+#include "support/error.h"
+
+namespace lanediff {
+
+class Decoder::Disassembler {
+ public:
+  explicit Disassembler(const std::string& processor) {
+    static std::once_flag once;
+    std::call_once(once, [] {
+      LLVMInitializeAMDGPUTargetInfo();
+      LLVMInitializeAMDGPUTargetMC();
+      LLVMInitializeAMDGPUDisassembler();
+    });
+    context_.reset(LLVMCreateDisasmCPU("amdgcn-amd-amdhsa", processor.c_str(), nullptr, 0, nullptr, nullptr));
+  }
+
+  struct Line {
+    // 0 where the bytes are no instruction.
+    size_t size;
+    std::string text;
+  };
+
+  Line read(std::span<const u8> code) const {
+    std::array<char, 256> text{};
+    const size_t size = LLVMDisasmInstruction(context_.get(), const_cast<u8*>(code.data()), code.size(), 0,
+                                              text.data(), text.size());
+    std::string_view trimmed = text.data();
+    trimmed.remove_prefix(std::min(trimmed.find_first_not_of(" \t"), trimmed.size()));
+    return {size, std::string(trimmed.substr(0, trimmed.find_last_not_of(' ') + 1))};
+  }
+
+ private:
+  std::unique_ptr<void, void (*)(void*)> context_{nullptr, LLVMDisasmDispose};
+};
+
+Decoder::Decoder(const Target& target)
+    : processor_(processor_of(target)),
+      has_ecc_(processor_.has_sramecc && target.sramecc.value_or(true)),
+      disassembler_(std::make_unique<Disassembler>(target.processor)) {}
+
+Decoder::~Decoder() = default;
+
+Instruction Decoder::decode(std::span<const u8> code, u64 address) const {
+  auto [size, text] = disassembler_->read(code);
+  if (size == 0) {
+    const u32 word = code.size() >= 4 ? load<u32>(code.data()) : 0;
+    return {.obstacle = "LLVM cannot decode it",
+            .size = 4,
+            .address = address,
+            .text = fmt::format(".long {:#010x}", word)};
+  }
+  Instruction instruction{.opcode = find_opcode(mnemonic_of(text)),
+                          .size = static_cast<u8>(size),
+                          .address = address,
+                          .text = text};
+  try {
+    if (instruction.opcode == nullptr) throw Unsupported("the emulator lacks it");
+    instruction.addressing.zeroes_other_half = has_ecc_;
+    gfx9::read_fields(instruction, code.first(size), processor_);
+    instruction.complete();
+    return instruction;
+  } catch (const Unsupported& obstacle) {
+    return {.obstacle = obstacle.what(), .size = instruction.size, .address = address, .text = text};
+  }
+}
+
+size_t Decoder::count_instructions(std::span<const u8> code) const {
+  size_t count = 0;
+  for (size_t offset = 0; offset < code.size(); ++count) {
+    offset += std::max<size_t>(disassembler_->read(code.subspan(offset)).size, 4);
+  }
+  return count;
+}
+
+std::string_view mnemonic_of(std::string_view text) {
+  std::string_view name = text.substr(0, text.find(' '));
+  for (const std::string_view suffix : {"_dpp", "_sdwa", "_e32", "_e64"}) {
+    if (name.ends_with(suffix)) name.remove_suffix(suffix.size());
+  }
+  return name;
+}
+
+}  // namespace lanediff

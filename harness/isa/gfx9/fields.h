@@ -1,0 +1,25 @@
+#pragma once
+
+// The microcode formats of Vega and CDNA (chapter 13 of their manuals). All of these throw Unsupported.
+
+#include <span>
+
+#include "isa/instruction.h"
+#include "isa/processor.h"
+
+namespace lanediff::gfx9 {
+
+// Fills in the format, operands and modifiers of an instruction whose opcode is known.
+void read_fields(Instruction& instruction, std::span<const u8> code, const Processor& processor);
+
+// `word` is the first 64 bits; a 32-bit format has its literal in the upper half.
+void read_scalar_fields(Instruction& instruction, u64 word);
+void read_vector_fields(Instruction& instruction, u64 word);
+void read_memory_fields(Instruction& instruction, u64 word, const Processor& processor);
+
+constexpr unsigned kLiteralCode = 255;
+
+// From a source field of up to nine bits.
+Operand source_operand(unsigned code, OperandType type, u32 literal = 0);
+
+}  // namespace lanediff::gfx9

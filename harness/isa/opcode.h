@@ -1,0 +1,144 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <string_view>
+
+#include "isa/registers.h"
+
+namespace lanediff {
+
+struct Instruction;
+
+// Decides how constants widen, where the sign bit is, and which denormal and rounding modes apply.
+enum class Type : u8 { None, Int16, F16, BF16, Int32, F32, U64, I64, F64 };
+
+struct OperandType {
+  Type type = Type::None;
+  u8 dwords = 0;
+
+  bool is_16_bit() const { return type == Type::Int16 || type == Type::F16 || type == Type::BF16; }
+  bool is_float() const { return type == Type::F16 || type == Type::F32 || type == Type::F64; }
+};
+
+enum class Trait : u8 {
+  // Hardware only approximates it; the emulator rounds the true value.
+  Approximate,
+  // The destination is also the last source.
+  Accumulates,
+  // The literal is the second source, as in v_madmk. Otherwise a third source of VOP2 is the literal.
+  LiteralSecond,
+  // A 16-bit result leaves the other half of its register alone.
+  KeepsOtherHalf,
+  WritesHighHalf,
+  // The lane function runs twice, on low and on high halves.
+  Packed,
+  // The first two sources are pairs of 16-bit values, which op_sel picks from.
+  PairedSources,
+  // Each source is f32 or f16, as op_sel_hi says.
+  MixedPrecision,
+  // The modifier fields hold a truth table.
+  TruthTable,
+  // op_sel means something of the row's own, and reaches it as Immediate.
+  OwnOpSel,
+  KeepsDenormalInputs,
+  // The denormal mode applies to neither sources nor result.
+  KeepsDenormals,
+  ScalarResult,
+  AgprResult,
+  AgprSource,
+  // It writes its first source as well.
+  Swaps,
+  ReadsExec,
+  WritesExec,
+  ReadsM0,
+  WritesM0,
+  // M0 is added to the number of a scalar register.
+  RelativeSource,
+  RelativeResult,
+  WritesMode,
+};
+
+// Which lanes of its vector operands an instruction touches.
+enum class LaneUse : u8 { Active, FirstActive, Selected, All };
+
+// How an LDS instruction that touches no memory pairs up lanes.
+enum class Routing : u8 { None, Swizzle, Gather, Scatter };
+
+struct LaneArguments {
+  std::array<const u32*, 3> sources;
+  u32* result;
+  u64 flags;
+  unsigned wave_size;
+  u32 mode;
+  u32 immediate;
+};
+
+// Computes every lane, active or not, and returns the lanes' flags.
+using LaneKernel = u64 (*)(const LaneArguments&);
+using Execute = void (*)(Registers&, const Instruction&);
+
+struct MemoryOperation {
+  enum class Kind : u8 { None, Load, Store, Atomic };
+  enum class Half : u8 { Whole, Low, High };
+  // Where an LDS instruction's address comes from.
+  enum class LdsAddress : u8 { Vector, LaneId, M0 };
+  using Update = u64 (*)(u64 old, u64 data, u64 second_data);
+
+  Kind kind = Kind::None;
+  u8 bytes = 0;
+  bool is_signed = false;
+  Half half = Half::Whole;
+  bool to_lds = false;
+  // A scalar load or store that goes through a buffer resource.
+  bool through_resource = false;
+  LdsAddress lds_address = LdsAddress::Vector;
+  // For LDS instructions with two addresses: the bytes that each offset counts.
+  u16 pair_stride = 0;
+  Update update = nullptr;
+  bool has_second_data = false;
+  // LDS atomics say so by name, all others by a bit.
+  bool returns = false;
+  bool is_f32 = false;
+};
+
+enum class Control : u8 { None, Branch, Jump, End, Barrier, Trap, Sleep, Nop, Wait };
+
+// One row of the instruction table.
+struct Opcode {
+  std::string name;
+  OperandType result;
+  std::array<OperandType, 3> sources;
+  // The flag is SCC for a scalar instruction, and a lane mask for a vector one.
+  bool reads_flag = false;
+  bool writes_flag = false;
+  u64 traits = 0;
+  LaneUse lanes = LaneUse::Active;
+  Routing routing = Routing::None;
+
+  LaneKernel kernel = nullptr;
+  // Replaces `kernel` when the clamp bit is set on an integer instruction.
+  LaneKernel saturating_kernel = nullptr;
+  // For scalar instructions, and those whose lanes interact.
+  Execute execute = nullptr;
+  MemoryOperation memory;
+  Control control = Control::None;
+  // What a branch tests, and whether it is taken when that is zero. Nothing for a branch always taken.
+  RegisterRange condition;
+  bool taken_on_zero = false;
+
+  bool has(Trait trait) const { return bit(traits, static_cast<unsigned>(trait)); }
+  template <class... Traits>
+  Opcode& with(Traits... added) {
+    ((traits |= u64{1} << static_cast<unsigned>(added)), ...);
+    return *this;
+  }
+  unsigned source_count() const {
+    return (sources[0].dwords != 0) + (sources[1].dwords != 0) + (sources[2].dwords != 0);
+  }
+};
+
+// By LLVM's mnemonic, without an encoding suffix. Null for an instruction that the emulator lacks.
+const Opcode* find_opcode(std::string_view name);
+
+}  // namespace lanediff

@@ -1,0 +1,60 @@
+#include "isa/opcode_table.h"
+
+#include <stdexcept>
+
+namespace lanediff {
+
+const Opcode* OpcodeTable::find(std::string_view name) const {
+  const auto row = rows_.find(name);
+  return row == rows_.end() ? nullptr : &row->second;
+}
+
+Opcode& OpcodeTable::add(const std::string& name) {
+  const auto [row, is_new] = rows_.try_emplace(name, Opcode{.name = name});
+  if (!is_new) throw std::logic_error("two rows for " + name);
+  return row->second;
+}
+
+Opcode& OpcodeTable::like(const std::string& name, const std::string& earlier) {
+  Opcode& row = add(name);
+  row = at(earlier);
+  row.name = name;
+  return row;
+}
+
+Opcode& OpcodeTable::no_effect(const std::string& name) {
+  return wave(name, {}, {}, [](Registers&, const Instruction&) {});
+}
+
+Opcode& OpcodeTable::wave(const std::string& name, OperandType result, std::array<OperandType, 3> sources,
+                          Execute execute) {
+  Opcode& row = add(name);
+  row.result = result;
+  row.sources = sources;
+  row.execute = execute;
+  return row;
+}
+
+const Opcode* find_opcode(std::string_view name) {
+  static const OpcodeTable table = [] {
+    OpcodeTable rows;
+    add_scalar_alu(rows);
+    add_control(rows);
+    add_hardware_registers(rows);
+    add_vector_integer(rows);
+    add_vector_bits(rows);
+    add_vector_float(rows);
+    add_vector_transcendental(rows);
+    add_vector_division(rows);
+    add_vector_convert(rows);
+    add_vector_compare(rows);
+    add_packed(rows);
+    add_cross_lane(rows);
+    add_loads_and_stores(rows);
+    add_atomics(rows);
+    return rows;
+  }();
+  return table.find(name);
+}
+
+}  // namespace lanediff

@@ -1,0 +1,130 @@
+// What each atomic makes of the old value (Vega 7nm, sections 12.6, 12.13, 12.14 and 12.18; CDNA4,
+// section 9.2).
+
+#include <fmt/core.h>
+
+#include "isa/opcode_table.h"
+
+namespace lanediff {
+namespace {
+
+template <class T>
+using Raw = std::conditional_t<sizeof(T) == 4, u32, u64>;
+
+template <class T, class Function>
+MemoryOperation atomic(Function) {
+  constexpr bool kHasSecondData = std::is_invocable_v<Function, T, T, T>;
+  const auto update = [](u64 old, u64 data, u64 second_data) -> u64 {
+    const auto typed = [](u64 raw) { return std::bit_cast<T>(static_cast<Raw<T>>(raw)); };
+    if constexpr (kHasSecondData) {
+      return std::bit_cast<Raw<T>, T>(Function{}(typed(old), typed(data), typed(second_data)));
+    } else {
+      return std::bit_cast<Raw<T>, T>(Function{}(typed(old), typed(data)));
+    }
+  };
+  return {.kind = MemoryOperation::Kind::Atomic,
+          .bytes = sizeof(T),
+          .update = update,
+          .has_second_data = kHasSecondData,
+          .is_f32 = std::is_same_v<T, float>};
+}
+
+void add_to_lds(OpcodeTable& table, std::string_view stem, std::string_view type, MemoryOperation operation) {
+  table.add(fmt::format("ds_{}_{}", stem, type)).memory = operation;
+  operation.returns = true;
+  table.add(fmt::format("ds_{}_rtn_{}", stem, type)).memory = operation;
+}
+
+void add_to_vector_memory(OpcodeTable& table, std::string_view suffix, const MemoryOperation& operation) {
+  for (const char* family : {"flat", "global", "buffer"})
+    table.add(fmt::format("{}_atomic_{}", family, suffix)).memory = operation;
+}
+
+void add_to_memory(OpcodeTable& table, std::string_view stem, MemoryOperation operation) {
+  const std::string suffix = fmt::format("{}{}", stem, operation.bytes == 8 ? "_x2" : "");
+  add_to_vector_memory(table, suffix, operation);
+  table.add("s_atomic_" + suffix).memory = operation;
+  operation.through_resource = true;
+  table.add("s_buffer_atomic_" + suffix).memory = operation;
+}
+
+template <class T>
+void add_integer(OpcodeTable& table) {
+  using Signed = std::make_signed_t<T>;
+  const auto type = [](char kind) { return fmt::format("{}{}", kind, sizeof(T) * 8); };
+  const auto add_to_both = [&](std::string_view stem, std::string_view lds_stem, char kind,
+                               const MemoryOperation& operation) {
+    add_to_memory(table, stem, operation);
+    add_to_lds(table, lds_stem, type(kind), operation);
+  };
+  add_to_both("add", "add", 'u', atomic<T>([](T old, T x) { return old + x; }));
+  add_to_both("sub", "sub", 'u', atomic<T>([](T old, T x) { return old - x; }));
+  add_to_both("smin", "min", 'i', atomic<Signed>([](Signed old, Signed x) { return std::min(old, x); }));
+  add_to_both("smax", "max", 'i', atomic<Signed>([](Signed old, Signed x) { return std::max(old, x); }));
+  add_to_both("umin", "min", 'u', atomic<T>([](T old, T x) { return std::min(old, x); }));
+  add_to_both("umax", "max", 'u', atomic<T>([](T old, T x) { return std::max(old, x); }));
+  add_to_both("and", "and", 'b', atomic<T>([](T old, T x) { return old & x; }));
+  add_to_both("or", "or", 'b', atomic<T>([](T old, T x) { return old | x; }));
+  add_to_both("xor", "xor", 'b', atomic<T>([](T old, T x) { return old ^ x; }));
+  add_to_both("inc", "inc", 'u', atomic<T>([](T old, T limit) { return old >= limit ? 0 : old + 1; }));
+  add_to_both("dec", "dec", 'u',
+              atomic<T>([](T old, T limit) { return old == 0 || old > limit ? limit : old - 1; }));
+  // LDS takes the comparand first, memory second.
+  add_to_memory(table, "cmpswap", atomic<T>([](T old, T x, T wanted) { return old == wanted ? x : old; }));
+  add_to_lds(table, "cmpst", type('b'),
+             atomic<T>([](T old, T wanted, T x) { return old == wanted ? x : old; }));
+  add_to_lds(table, "rsub", type('u'), atomic<T>([](T old, T x) { return x - old; }));
+  add_to_lds(table, "mskor", type('b'), atomic<T>([](T old, T mask, T x) { return (old & ~mask) | x; }));
+
+  MemoryOperation exchange = atomic<T>([](T, T x) { return x; });
+  add_to_memory(table, "swap", exchange);
+  exchange.returns = true;
+  const std::string single = "ds_wrxchg_rtn_" + type('b');
+  table.add(single).memory = exchange;
+  table.like("ds_wrxchg2_rtn_" + type('b'), single).memory.pair_stride = sizeof(T);
+  table.like("ds_wrxchg2st64_rtn_" + type('b'), single).memory.pair_stride = sizeof(T) * 64;
+}
+
+template <class T>
+void add_float(OpcodeTable& table, const std::string& type) {
+  const auto add_to_both = [&](const std::string& stem, const MemoryOperation& operation) {
+    add_to_vector_memory(table, stem + '_' + type, operation);
+    add_to_lds(table, stem, type, operation);
+  };
+  add_to_both("add", atomic<T>([](T old, T x) { return old + x; }));
+  add_to_both("min", atomic<T>([](T old, T x) { return float_extreme<false>(old, x, mode::kIeee); }));
+  add_to_both("max", atomic<T>([](T old, T x) { return float_extreme<true>(old, x, mode::kIeee); }));
+  add_to_lds(table, "cmpst", type, atomic<T>([](T old, T wanted, T x) { return old == wanted ? x : old; }));
+}
+
+template <class Float>
+void add_packed_sum(OpcodeTable& table, const std::string& type) {
+  const MemoryOperation sum = atomic<Pair<Float>>([](Pair<Float> old, Pair<Float> x) {
+    return Pair<Float>{Float::from(old.low.value() + x.low.value()),
+                       Float::from(old.high.value() + x.high.value())};
+  });
+  add_to_vector_memory(table, "pk_add_" + type, sum);
+  add_to_lds(table, "pk_add", type, sum);
+}
+
+}  // namespace
+
+void add_atomics(OpcodeTable& table) {
+  add_integer<u32>(table);
+  add_integer<u64>(table);
+  add_float<float>(table, "f32");
+  add_float<double>(table, "f64");
+  add_packed_sum<Half>(table, "f16");
+  add_packed_sum<BFloat16>(table, "bf16");
+  Opcode& wrap = table.add("ds_wrap_rtn_b32");
+  wrap.memory =
+      atomic<u32>([](u32 old, u32 step, u32 refill) { return old >= step ? old - step : old + refill; });
+  wrap.memory.returns = true;
+  // The data is the number of active lanes.
+  for (const auto& [name, original] :
+       {std::pair{"ds_append", "ds_add_rtn_u32"}, {"ds_consume", "ds_sub_rtn_u32"}}) {
+    table.like(name, original).with(Trait::ReadsM0).memory.lds_address = MemoryOperation::LdsAddress::M0;
+  }
+}
+
+}  // namespace lanediff

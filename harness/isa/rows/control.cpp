@@ -1,0 +1,53 @@
+// Branches, calls, barriers and waits (Vega 7nm, sections 4.1 to 4.4 and 12.5). The emulator carries them
+// out.
+
+#include "isa/opcode_table.h"
+
+namespace lanediff {
+namespace {
+
+Opcode& add_flow(OpcodeTable& table, const std::string& name, Control control) {
+  Opcode& row = table.add(name);
+  row.control = control;
+  return row;
+}
+
+void add_branches(OpcodeTable& table, const std::string& on_zero, const std::string& on_other,
+                  RegisterRange condition) {
+  add_flow(table, on_other, Control::Branch).condition = condition;
+  table.like(on_zero, on_other).taken_on_zero = true;
+}
+
+}  // namespace
+
+void add_control(OpcodeTable& table) {
+  add_flow(table, "s_branch", Control::Branch);
+  add_branches(table, "s_cbranch_scc0", "s_cbranch_scc1", {kScc, 1});
+  add_branches(table, "s_cbranch_vccz", "s_cbranch_vccnz", {kVcc, 2});
+  add_branches(table, "s_cbranch_execz", "s_cbranch_execnz", {kExec, 2});
+  // A result is the return address.
+  table.like("s_call_b64", "s_branch").result = kQword;
+  add_flow(table, "s_setpc_b64", Control::Jump).sources = {kQword};
+  table.like("s_swappc_b64", "s_setpc_b64").result = kQword;
+  table.wave("s_getpc_b64", kQword, {}, [](Registers& registers, const Instruction& instruction) {
+    instruction.result.set_uniform(registers, instruction.next_address());
+  });
+
+  for (const char* name : {"s_endpgm", "s_endpgm_saved", "s_endpgm_ordered_ps_done"})
+    add_flow(table, name, Control::End);
+  add_flow(table, "s_barrier", Control::Barrier);
+  add_flow(table, "s_trap", Control::Trap);
+  add_flow(table, "s_sleep", Control::Sleep);
+  table.no_effect("s_nop").control = Control::Nop;
+  table.no_effect("s_waitcnt").control = Control::Wait;
+
+  // No debugger is attached, so its branches are never taken.
+  for (const char* name :
+       {"s_cbranch_cdbgsys", "s_cbranch_cdbguser", "s_cbranch_cdbgsys_or_user", "s_cbranch_cdbgsys_and_user",
+        "s_wakeup", "s_setprio", "s_icache_inv", "s_incperflevel", "s_decperflevel", "v_nop", "v_clrexcp"}) {
+    table.no_effect(name);
+  }
+  table.no_effect("s_ttracedata").with(Trait::ReadsM0);
+}
+
+}  // namespace lanediff

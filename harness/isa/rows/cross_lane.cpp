@@ -1,0 +1,61 @@
+// Instructions that move data between lanes or registers (Vega 7nm, sections 12.8, 12.12 and 12.13).
+
+#include "isa/lane_modifiers.h"
+#include "isa/lane_routing.h"
+#include "isa/opcode_table.h"
+#include "support/error.h"
+
+namespace lanediff {
+namespace {
+
+unsigned only_lane(const Registers& registers, const Instruction& instruction) {
+  return std::countr_zero(instruction.lanes_used(registers));
+}
+
+void read_lane(Registers& registers, const Instruction& instruction) {
+  const Operand& source = instruction.sources[0];
+  const bool is_vgpr = source.kind == Operand::Kind::Vector;
+  instruction.result.set_uniform(
+      registers,
+      is_vgpr ? registers.vector(source.reg)[only_lane(registers, instruction)] : source.uniform(registers));
+}
+
+void write_lane(Registers& registers, const Instruction& instruction) {
+  registers.vector(instruction.result.reg)[only_lane(registers, instruction)] =
+      instruction.sources[0].uniform(registers);
+}
+
+void swap_registers(Registers& registers, const Instruction& instruction) {
+  if (instruction.sources[0].kind != Operand::Kind::Vector)
+    throw Unsupported("`{}` swaps with no VGPR", instruction.text);
+  const Lanes source = registers.vector(instruction.sources[0].reg);
+  const Lanes result = registers.vector(instruction.result.reg);
+  merge(registers.vector(instruction.result.reg), source, registers.exec());
+  merge(registers.vector(instruction.sources[0].reg), result, registers.exec());
+}
+
+// A lane that gets nothing from an active lane gets zero.
+void route(Registers& registers, const Instruction& instruction) {
+  const LaneRouting routing = *lane_routing(registers, instruction);
+  const Lanes data = registers.vector(routing.data);
+  Lanes& result = registers.vector(instruction.result.reg);
+  for (const unsigned lane : LanesOf(registers.exec())) {
+    result[lane] = routing.source_lane[lane] == Dpp::kNoLane ? 0 : data[routing.source_lane[lane]];
+  }
+}
+
+}  // namespace
+
+void add_cross_lane(OpcodeTable& table) {
+  table.wave("v_readfirstlane_b32", kDword, {kDword}, read_lane).with(Trait::ScalarResult).lanes =
+      LaneUse::FirstActive;
+  table.wave("v_readlane_b32", kDword, {kDword, kDword}, read_lane).with(Trait::ScalarResult).lanes =
+      LaneUse::Selected;
+  table.wave("v_writelane_b32", kDword, {kDword, kDword}, write_lane).lanes = LaneUse::Selected;
+  table.wave("v_swap_b32", kDword, {kDword, kDword}, swap_registers).with(Trait::Accumulates, Trait::Swaps);
+  table.wave("ds_swizzle_b32", kDword, {kDword}, route).routing = Routing::Swizzle;
+  table.wave("ds_bpermute_b32", kDword, {kDword, kDword}, route).routing = Routing::Gather;
+  table.wave("ds_permute_b32", kDword, {kDword, kDword}, route).routing = Routing::Scatter;
+}
+
+}  // namespace lanediff

@@ -1,0 +1,238 @@
+#include "isa/vector_execution.h"
+
+#include <cfenv>
+
+#include "isa/lane_modifiers.h"
+#include "support/error.h"
+
+namespace lanediff {
+namespace {
+
+constexpr unsigned kWidestOperand = 32;
+using WideOperand = std::array<Lanes, kWidestOperand>;
+
+u32 input_denormal_bit(Type type) {
+  return type == Type::F32 ? mode::kKeepF32InputDenormals : mode::kKeepOtherInputDenormals;
+}
+
+u32 output_denormal_bit(Type type) { return input_denormal_bit(type) << 1; }
+
+u32 rounding_bits(Type type) { return type == Type::F32 ? mode::kRoundF32 : mode::kRoundOther; }
+
+// The host rounds as the wave's MODE says while this lives.
+class HostRounding {
+ public:
+  HostRounding(u32 mode, OperandType result)
+      : code_(result.is_float()
+                  ? (mode & rounding_bits(result.type)) >> std::countr_zero(rounding_bits(result.type))
+                  : 0) {
+    if (code_ != 0) std::fesetround(std::array{FE_TONEAREST, FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO}[code_]);
+  }
+  ~HostRounding() {
+    if (code_ != 0) std::fesetround(FE_TONEAREST);
+  }
+  HostRounding(const HostRounding&) = delete;
+  HostRounding& operator=(const HostRounding&) = delete;
+
+ private:
+  u32 code_;
+};
+
+LANEDIFF_INLINE LaneArguments arguments_for(const Registers& registers, const Instruction& instruction,
+                                            Lanes* result) {
+  return {.result = result->data(),
+          .flags = instruction.flag_source.uniform(registers),
+          .wave_size = registers.wave_size,
+          .mode = registers.mode,
+          .immediate = instruction.immediate};
+}
+
+LANEDIFF_INLINE void commit(Registers& registers, const Operand& result, const Lanes* value, u64 lanes) {
+  for (unsigned i = 0; i < result.dwords; ++i) merge(registers.vector(result.reg + i), value[i], lanes);
+}
+
+// Moves each lane's DPP source into it, and returns the lanes that may be written.
+LANEDIFF_INLINE u64 permute(Lanes* value, unsigned dwords, const Dpp& dpp, u64 exec) {
+  u64 with_source = 0;
+  for (unsigned i = 0; i < dwords; ++i) {
+    const Lanes before = value[i];
+    for (unsigned lane = 0; lane < kMaxLanes; ++lane) {
+      const u8 from = dpp.source_lane[lane];
+      const bool is_valid = from != Dpp::kNoLane && bit(exec, from);
+      value[i][lane] = is_valid ? before[from] : 0;
+      with_source |= static_cast<u64>(is_valid) << lane;
+    }
+  }
+  return dpp.writable_lanes & (dpp.reads_zero ? ~u64{0} : with_source);
+}
+
+LANEDIFF_INLINE void fetch(Lanes* to, const Registers& registers, const Operand& source) {
+  if (source.kind == Operand::Kind::Vector) {
+    std::copy_n(&registers.vector(source.reg), source.dwords, to);
+  } else {
+    broadcast(to, source.uniform(registers), source.dwords);
+    for (unsigned i = 2; i < source.dwords; ++i) to[i] = to[i % 2];
+  }
+}
+
+LANEDIFF_INLINE void modify_source(Lanes* value, OperandType type, const SourceModifiers& modifiers,
+                                   u32 mode) {
+  if (modifiers.part == Part::SecondDword) value[0] = value[1];
+  extract_part(value[0], modifiers.part, modifiers.sign_extends);
+  if (modifiers.widens) widen_halves(value[0]);
+  apply_abs_and_neg(value, type, modifiers);
+  if (type.is_float() && (mode & input_denormal_bit(type.type)) == 0) flush_denormals(value, type.type);
+}
+
+// Vega 7nm, sections 6.2.2 and 6.5.
+void modify_float_result(Lanes* value, Type type, const ResultModifiers& modifiers, u32 mode) {
+  const bool flushes = (mode & output_denormal_bit(type)) == 0;
+  if (modifiers.omod != 0 && flushes && (mode & mode::kIeee) == 0) {
+    const double factor = std::array{1.0, 2.0, 4.0, 0.5}[modifiers.omod];
+    change_floats(value, type, [&](double x) { return x == 0 ? 0.0 : x * factor; });
+  }
+  if (modifiers.clamp) {
+    const bool keeps_nan = (mode & mode::kDx10Clamp) == 0;
+    change_floats(value, type, [&](double x) {
+      return x > 0 ? std::min(x, 1.0) : keeps_nan && std::isnan(x) ? x : 0.0;
+    });
+  }
+  if (flushes) flush_denormals(value, type);
+}
+
+struct Computed {
+  u64 flags;
+  u64 writable_lanes;
+};
+
+// Runs the lane kernel once. `half` is 1 for the high half of a packed instruction.
+LANEDIFF_INLINE Computed compute(const Registers& registers, const Instruction& instruction, unsigned half,
+                                 Lanes* result) {
+  const Opcode& opcode = *instruction.opcode;
+  // Modes that do not concern this instruction count as the host's.
+  const u32 mode = registers.mode | (mode::kLikeHost & ~instruction.mode_bits);
+  LaneArguments arguments = arguments_for(registers, instruction, result);
+  u64 writable_lanes = registers.exec();
+  std::array<WideOperand, 3> sources;
+  for (unsigned i = 0; i < 3 && instruction.sources[i]; ++i) {
+    Lanes* value = sources[i].data();
+    fetch(value, registers, instruction.sources[i]);
+    if (i == 0 && instruction.dpp) {
+      writable_lanes &= permute(value, instruction.sources[0].dwords, *instruction.dpp, registers.exec());
+    }
+    const bool is_pair = i < 2 && opcode.has(Trait::PairedSources);
+    if (is_pair) value[1] = value[0];
+    for (unsigned part = 0; part <= static_cast<unsigned>(is_pair); ++part) {
+      modify_source(value + part, opcode.sources[i], instruction.source_modifiers[half + part][i], mode);
+    }
+    if (is_pair) place_part(value[1], value[0], {Part::Word1, ResultModifiers::Rest::Keep});
+    arguments.sources[i] = value[is_pair ? 1 : 0].data();
+  }
+  if ((mode & instruction.mode_bits & mode::kF16Overflow) != 0) {
+    throw Unsupported("`{}` runs with MODE.FP16_OVFL set", instruction.text);
+  }
+  const HostRounding rounding(mode, opcode.result);
+  const u64 flags = instruction.kernel(arguments);
+  if (opcode.result.is_float())
+    modify_float_result(result, opcode.result.type, instruction.result_modifiers, mode);
+  return {flags, writable_lanes};
+}
+
+LANEDIFF_INLINE void execute_with_modifiers(Registers& registers, const Instruction& instruction) {
+  const Opcode& opcode = *instruction.opcode;
+  WideOperand result;
+  // Lanes past a short wave are never computed.
+  for (unsigned i = 0; i < instruction.result.dwords && registers.wave_size < kMaxLanes; ++i)
+    result[i].fill(0);
+  Computed computed{};
+  for (unsigned half = 0; half <= static_cast<unsigned>(opcode.has(Trait::Packed)); ++half) {
+    computed = compute(registers, instruction, half, &result[half]);
+  }
+  const Lanes* value = result.data();
+  if (opcode.has(Trait::Packed) && opcode.result.is_16_bit()) {
+    place_part(result[1], result[0], {Part::Word1, ResultModifiers::Rest::Keep});
+    value = &result[1];
+  } else if (instruction.result) {
+    place_part(result[0], registers.vector(instruction.result.reg), instruction.result_modifiers);
+  }
+  commit(registers, instruction.result, value, computed.writable_lanes);
+  const u64 flags = computed.flags & computed.writable_lanes;
+  if (instruction.flag_result) instruction.flag_result.set_uniform(registers, flags);
+  if (opcode.has(Trait::WritesExec)) registers.set_pair(kExec, flags);
+}
+
+const Execute& with_modifiers() {
+  static const Execute execute = SimdVersions<execute_with_modifiers>::best();
+  return execute;
+}
+
+// Nearly every instruction: the kernel reads and, under a full EXEC, writes the registers in place.
+template <unsigned SourceCount>
+LANEDIFF_INLINE void execute_plain(Registers& registers, const Instruction& instruction) {
+  if (((registers.mode ^ mode::kLikeHost) & instruction.mode_bits) != 0) [[unlikely]] {
+    with_modifiers()(registers, instruction);
+    return;
+  }
+  const u64 exec = registers.exec();
+  const bool in_place = exec == registers.all_lanes && instruction.result;
+  std::array<std::array<Lanes, 2>, SourceCount + 1> spare;
+  Lanes* result = in_place ? &registers.vector(instruction.result.reg) : spare[SourceCount].data();
+  LaneArguments arguments = arguments_for(registers, instruction, result);
+  for (unsigned i = 0; i < SourceCount; ++i) {
+    const Operand& source = instruction.sources[i];
+    if (source.kind == Operand::Kind::Vector) {
+      arguments.sources[i] = registers.vector(source.reg).data();
+    } else {
+      broadcast(spare[i].data(), source.uniform(registers), source.dwords);
+      arguments.sources[i] = spare[i][0].data();
+    }
+  }
+  const u64 flags = instruction.kernel(arguments);
+  if (!in_place) commit(registers, instruction.result, result, exec);
+  if (instruction.flag_result) instruction.flag_result.set_uniform(registers, flags & exec);
+}
+
+u32 mode_bits_of(const Opcode& opcode) {
+  u32 denormals = 0;
+  u32 others = 0;
+  for (const OperandType& source : opcode.sources) {
+    if (source.is_float() && !opcode.has(Trait::KeepsDenormalInputs))
+      denormals |= input_denormal_bit(source.type);
+  }
+  if (opcode.result.is_float()) {
+    denormals |= output_denormal_bit(opcode.result.type);
+    others = rounding_bits(opcode.result.type) | (opcode.result.type == Type::F16 ? mode::kF16Overflow : 0);
+  }
+  return others | (opcode.has(Trait::KeepsDenormals) ? 0 : denormals);
+}
+
+bool is_plain(const Instruction& instruction) {
+  const Opcode& opcode = *instruction.opcode;
+  ResultModifiers result_modifiers = instruction.result_modifiers;
+  result_modifiers.clamp &= opcode.result.is_float();
+  const auto is_narrow = [](const Operand& operand) { return operand.dwords <= 2; };
+  return instruction.source_modifiers[0] == std::array<SourceModifiers, 3>{} &&
+         result_modifiers == ResultModifiers{} && !instruction.dpp && !opcode.has(Trait::Packed) &&
+         !opcode.has(Trait::PairedSources) && !opcode.has(Trait::WritesExec) &&
+         is_narrow(instruction.result) && std::ranges::all_of(instruction.sources, is_narrow);
+}
+
+}  // namespace
+
+void prepare_vector_execution(Instruction& instruction) {
+  const Opcode& opcode = *instruction.opcode;
+  instruction.kernel = opcode.kernel;
+  // On a compare, or a conversion from a float, the clamp bit only concerns exceptions.
+  if (instruction.result_modifiers.clamp && instruction.result && !opcode.result.is_float() &&
+      !opcode.sources[0].is_float()) {
+    if (opcode.saturating_kernel == nullptr) throw Unsupported("the manuals give clamp no meaning there");
+    instruction.kernel = opcode.saturating_kernel;
+  }
+  instruction.mode_bits = mode_bits_of(opcode);
+  static const std::array<Execute, 3> plain{SimdVersions<execute_plain<1>>::best(),
+                                            SimdVersions<execute_plain<2>>::best(),
+                                            SimdVersions<execute_plain<3>>::best()};
+  instruction.execute = is_plain(instruction) ? plain[opcode.source_count() - 1] : with_modifiers();
+}
+
+}  // namespace lanediff
