@@ -117,6 +117,8 @@ struct Addressing {
   bool has_index = false;
   bool has_vector_offset = false;
   bool to_lds = false;
+  // It bypasses the nearest cache, so it sees what other workgroups store.
+  bool is_coherent = false;
   // With ECC on, a 16-bit load zeroes the other half of its register.
   bool zeroes_other_half = false;
 };

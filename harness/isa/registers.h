@@ -75,6 +75,16 @@ class LanesOf {
   u64 mask_;
 };
 
+// As a loop over LanesOf, but one that vectorises when every lane is on.
+template <class Visit>
+void for_each_lane(u64 mask, Visit visit) {
+  if (mask == ~u64{0}) {
+    for (unsigned lane = 0; lane < kMaxLanes; ++lane) visit(lane);
+  } else {
+    for (const unsigned lane : LanesOf(mask)) visit(lane);
+  }
+}
+
 constexpr u64 lane_bit(unsigned lane) { return u64{1} << lane; }
 
 // A wave's registers: all that an ALU instruction can see.

@@ -11,14 +11,14 @@ constexpr OperandType kOffsetType{Type::Int32, 1};
 
 unsigned data_dwords(const MemoryOperation& operation) { return (operation.bytes + 3) / 4; }
 
-// Outside LDS, an atomic's second data follows its first, and a bit asks for the old value.
-void set_data(Instruction& instruction, Reg data, Reg result, bool returns) {
+// Outside LDS, an atomic's second data follows its first, and the GLC bit asks for the old value.
+void set_data(Instruction& instruction, Reg data, Reg result, bool glc) {
   const MemoryOperation& operation = instruction.opcode->memory;
   const unsigned dwords = data_dwords(operation);
+  instruction.addressing.is_coherent |= glc || operation.kind == Kind::Atomic;
   if (operation.kind != Kind::Load) instruction.sources[kData] = Operand::of(data, dwords);
   if (operation.has_second_data) instruction.sources[kSecondData] = Operand::of(data + dwords, dwords);
-  if (operation.kind == Kind::Load ? !instruction.addressing.to_lds
-                                   : operation.kind == Kind::Atomic && returns) {
+  if (operation.kind == Kind::Load ? !instruction.addressing.to_lds : operation.kind == Kind::Atomic && glc) {
     instruction.result = Operand::of(result, dwords);
   }
 }
@@ -71,6 +71,7 @@ void read_ds(Instruction& instruction, u64 word, Reg data_file) {
 
 // Flat, global and scratch.
 void read_flat(Instruction& instruction, u64 word, Reg data_file, const Processor& processor) {
+  instruction.addressing.is_coherent = bit(word, 25);
   const unsigned scalar = bits(word, 54, 48);
   const bool has_scalar = instruction.format != Format::Flat && scalar != kNoScalarAddress;
   unsigned address_dwords = has_scalar ? 1 : 2;
@@ -93,6 +94,7 @@ void read_buffer(Instruction& instruction, u64 word, Reg data_file) {
   addressing.offset = static_cast<i32>(bits(word, 11, 0));
   addressing.has_vector_offset = bit(word, 12);
   addressing.has_index = bit(word, 13);
+  addressing.is_coherent = instruction.format == Format::Mubuf && bit(word, 15);
   addressing.to_lds = instruction.format == Format::Mubuf && bit(word, 16);
   instruction.sources[kAddress] =
       Operand::of(kVgpr0 + bits(word, 39, 32), addressing.has_vector_offset + addressing.has_index);

@@ -1,0 +1,2 @@
+lanediff_library(emulator USES lanediff_isa lanediff_code_object)
+target_compile_options(lanediff_emulator PRIVATE -O3)

@@ -1,0 +1,79 @@
+// Vega 7nm, section 8.1.5.
+
+#include "emulator/buffer_resource.h"
+#include "emulator/memory_instructions.h"
+#include "emulator/transfer.h"
+
+namespace lanediff {
+namespace {
+
+class BufferAddresses {
+ public:
+  BufferAddresses(const Wave& wave, const Instruction& instruction)
+      : wave_(wave),
+        resource_(wave.registers, instruction.sources[kScalarBase].reg),
+        has_index_(instruction.addressing.has_index),
+        scalar_offset_(static_cast<u32>(instruction.sources[kScalarOffset].uniform(wave.registers))) {
+    const Reg first = instruction.sources[kAddress].reg;
+    indices_ = has_index_ ? wave.registers.vector(first) : Lanes{};
+    offsets_ = instruction.addressing.has_vector_offset ? wave.registers.vector(first + has_index_) : Lanes{};
+    for (u32& offset : offsets_) offset += instruction.addressing.offset;
+    // The format field then extends the stride.
+    if (resource_.adds_lane_id) resource_.stride |= bits(resource_.format_word, 18, 15) << 14;
+  }
+
+  bool is_scratch() const {
+    return resource_.base - kScratchBase < kMaxWavesPerWorkgroup * kScratchBytesPerWave;
+  }
+
+  // Of the bytes `skipped` into what the lane moves.
+  u64 address(unsigned lane, u32 skipped) const {
+    const u32 index = indices_[lane] + (resource_.adds_lane_id ? lane : 0);
+    const u32 offset = offsets_[lane] + skipped;
+    const u64 start = resource_.base + scalar_offset_;
+    if (!resource_.is_swizzled) return start + u64{index} * resource_.stride + offset;
+    const u32 row = (index >> std::countr_zero(resource_.index_stride)) * resource_.stride + (offset & ~3U);
+    const u32 column = (index & (resource_.index_stride - 1)) * 4 + offset % 4;
+    const u64 swizzled = start + static_cast<i32>(row * resource_.index_stride + column);
+    return is_scratch() ? scratch_offset(wave_, lane, swizzled) : swizzled;
+  }
+
+  bool is_in_range(unsigned lane, u32 skipped, unsigned bytes) const {
+    if (resource_.adds_lane_id && !has_index_) return true;
+    if (has_index_ && resource_.stride != 0) return indices_[lane] < resource_.records;
+    return u64{offsets_[lane]} + skipped + bytes <= resource_.records;
+  }
+
+ private:
+  const Wave& wave_;
+  BufferResource resource_;
+  bool has_index_;
+  u32 scalar_offset_;
+  Lanes indices_;
+  Lanes offsets_;
+};
+
+}  // namespace
+
+void execute_buffer(MemoryPort& port, Wave& wave, const Instruction& instruction) {
+  const MemoryOperation& operation = instruction.opcode->memory;
+  const BufferAddresses buffer(wave, instruction);
+  Transfer transfer(port, wave, instruction);
+  const u64 exec = wave.registers.exec();
+  // Each dword has its own range check and, when swizzled, its own row.
+  const unsigned pieces = operation.kind == MemoryOperation::Kind::Atomic ? 1 : (operation.bytes + 3) / 4;
+  for (unsigned i = 0; i < pieces; ++i) {
+    const Transfer::Piece piece = pieces == 1 ? transfer.whole() : transfer.dword(i);
+    LaneAddresses addresses;
+    u64 in_range = 0;
+    for (const unsigned lane : LanesOf(exec)) {
+      addresses[lane] = buffer.address(lane, 4 * i);
+      if (buffer.is_in_range(lane, 4 * i, piece.bytes)) in_range |= lane_bit(lane);
+    }
+    transfer.move(buffer.is_scratch() ? Access::Space::Scratch : Access::Space::Global, in_range, addresses,
+                  piece);
+    transfer.refuse(exec & ~in_range, piece);
+  }
+}
+
+}  // namespace lanediff

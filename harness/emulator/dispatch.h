@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+
+#include "case/launch.h"
+#include "code_object/kernel.h"
+#include "emulator/program.h"
+
+namespace lanediff {
+
+// A launch fitted to one kernel: what the runtime and the command processor work out before any wave starts.
+struct Dispatch {
+  // Throws InputError where the launch does not fit the kernel.
+  Dispatch(const Program& program, const Kernel& kernel, const Launch& launch);
+
+  const Program& program;
+  const Kernel& kernel;
+  const Launch& launch;
+
+  Bytes kernargs;
+  u32 lds_bytes = 0;
+  u32 scratch_bytes = 0;
+  unsigned vgprs = 0;
+  unsigned agprs = 0;
+  unsigned waves_per_workgroup = 0;
+  // Of each of the launch's buffers. A device variable's depends on the build.
+  std::vector<u64> buffer_addresses;
+
+  Dim3 workgroup_id(u64 linear) const;
+  Bytes dispatch_packet() const;
+  static Bytes queue();
+};
+
+}  // namespace lanediff

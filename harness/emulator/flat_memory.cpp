@@ -1,0 +1,76 @@
+// Flat, global and scratch instructions (Vega 7nm, chapter 9).
+
+#include <fmt/core.h>
+
+#include "emulator/memory_instructions.h"
+#include "emulator/transfer.h"
+
+namespace lanediff {
+namespace {
+
+// The scalar base, the instruction's offset and the vector address, summed.
+LaneAddresses addresses_of(const Registers& registers, const Instruction& instruction) {
+  const Operand& vector = instruction.sources[kAddress];
+  LaneAddresses addresses;
+  addresses.fill(instruction.sources[kScalarBase].uniform(registers) + instruction.addressing.offset);
+  for (unsigned dword = 0; dword < vector.dwords; ++dword) {
+    const Lanes& part = registers.vector(vector.reg + dword);
+    for (unsigned lane = 0; lane < kMaxLanes; ++lane) addresses[lane] += u64{part[lane]} << (32 * dword);
+  }
+  return addresses;
+}
+
+// Only the low halves of the addresses count, as offsets from FLAT_SCRATCH.
+void move_scratch(Transfer& transfer, const Wave& wave, u64 lanes, LaneAddresses& addresses) {
+  if (lanes == 0) return;
+  const u64 base = wave.registers.pair(kFlatScratch);
+  const u64 row_bytes = 4 * wave.registers.wave_size;
+  if (base - wave.scratch_address() >= kScratchBytesPerWave || base % row_bytes != 0) {
+    throw OutOfBounds{.rule = "scratch",
+                      .message = fmt::format("FLAT_SCRATCH is {:#x}, which is not this wave's scratch", base),
+                      .lanes = lanes};
+  }
+  const auto start = static_cast<u32>(scratch_offset(wave, 0, base));
+  for_each_lane(lanes, [&](unsigned lane) { addresses[lane] = static_cast<u32>(addresses[lane] + start); });
+  transfer.move(Access::Space::Scratch, lanes, addresses, transfer.whole());
+}
+
+}  // namespace
+
+u64 scratch_offset(const Wave& wave, unsigned lane, u64 address) {
+  const u64 interleaved = address - wave.scratch_address();
+  const unsigned lane_bits = std::countr_zero(wave.registers.wave_size);
+  const u64 dword = interleaved / 4;
+  return (dword & low_bits(lane_bits)) == lane ? (dword >> lane_bits) * 4 + interleaved % 4 : ~u32{0};
+}
+
+void execute_global(MemoryPort& port, Wave& wave, const Instruction& instruction) {
+  Transfer transfer(port, wave, instruction);
+  transfer.move(Access::Space::Global, wave.registers.exec(), addresses_of(wave.registers, instruction),
+                transfer.whole());
+}
+
+void execute_scratch(MemoryPort& port, Wave& wave, const Instruction& instruction) {
+  Transfer transfer(port, wave, instruction);
+  LaneAddresses addresses = addresses_of(wave.registers, instruction);
+  move_scratch(transfer, wave, wave.registers.exec(), addresses);
+}
+
+void execute_flat(MemoryPort& port, Wave& wave, const Instruction& instruction) {
+  Transfer transfer(port, wave, instruction);
+  LaneAddresses addresses = addresses_of(wave.registers, instruction);
+  const u64 exec = wave.registers.exec();
+  u64 in_lds = 0;
+  u64 in_scratch = 0;
+  for (const unsigned lane : LanesOf(exec)) {
+    const u64 aperture = addresses[lane] >> 32 << 32;
+    if (aperture == kLdsAperture) in_lds |= lane_bit(lane);
+    if (aperture == kScratchAperture) in_scratch |= lane_bit(lane);
+  }
+  for (const unsigned lane : LanesOf(in_lds)) addresses[lane] -= kLdsAperture;
+  transfer.move(Access::Space::Global, exec & ~in_lds & ~in_scratch, addresses, transfer.whole());
+  transfer.move(Access::Space::Lds, in_lds, addresses, transfer.whole());
+  move_scratch(transfer, wave, in_scratch, addresses);
+}
+
+}  // namespace lanediff

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "emulator/fault.h"
+#include "emulator/junk.h"
+
+namespace lanediff {
+
+// One island in the address space.
+struct Allocation {
+  u64 address = 0;
+  u64 size = 0;
+  // `size` bytes, and then the padding that a load may read.
+  Bytes bytes;
+  bool writable = false;
+  // As a message names it.
+  std::string description;
+  // The case's name for it, if it is a buffer.
+  std::string buffer;
+};
+
+// Guest addresses are looked up here, and are never host pointers.
+class GlobalMemory {
+ public:
+  // `allocation.bytes` is its content, without padding.
+  void add(Allocation allocation, const Junk& junk);
+  // The allocation whose bytes or padding hold `address`.
+  Allocation* find(u64 address);
+  // Why an access there is refused. Throws Unsupported for a service that only a real runtime has.
+  OutOfBounds explain(u64 address, unsigned bytes, bool writes) const;
+  size_t hash_of_writable_bytes() const;
+
+ private:
+  std::vector<Allocation> allocations_;
+};
+
+}  // namespace lanediff

@@ -1,0 +1,119 @@
+#include "emulator/interpreter.h"
+
+#include "emulator/memory_instructions.h"
+#include "support/error.h"
+
+namespace lanediff {
+namespace {
+
+// With no debugger attached, this trap does nothing (LLVM's AMDGPUUsage, "Trap Handler ABI").
+constexpr u32 kDebugTrap = 3;
+
+bool is_taken(const Registers& registers, const Opcode& branch) {
+  const RegisterRange condition = branch.condition;
+  if (condition.count == 0) return true;
+  const u64 value = condition.count == 1 ? registers.scalars[condition.first]
+                                         : registers.pair(condition.first) & registers.all_lanes;
+  return (value == 0) == branch.taken_on_zero;
+}
+
+}  // namespace
+
+Interpreter::Interpreter(MemoryPort& port, const Observers& observers)
+    : port_(port), dispatch_(port.dispatch()), observers_(observers) {}
+
+inline const Block& Interpreter::follow(std::atomic<const Block*>& link, u64 address) const {
+  const Block* block = link.load(std::memory_order_acquire);
+  if (block == nullptr || block->address() != address) [[unlikely]] {
+    block = &dispatch_.program.block_at(address);
+    link.store(block, std::memory_order_release);
+  }
+  return *block;
+}
+
+void Interpreter::run(Wave& wave, u64 steps) {
+  Registers& registers = wave.registers;
+  const u64 deadline = registers.clock + steps;
+  while (true) {
+    const bool is_indexed = (registers.mode & kIndexingModes) != 0 || wave.block->is_relative_move;
+    const Block& block = is_indexed ? as_indexed(wave, *wave.block) : *wave.block;
+    if (block.vgprs > dispatch_.vgprs || block.agprs > dispatch_.agprs) [[unlikely]]
+      refuse_registers(block);
+
+    const Instruction& last = block.last();
+    current_ = &last;
+    for (const Instruction* next = block.instructions.data(); next != &last; ++next)
+      next->execute(registers, *next);
+    registers.clock += block.instructions.size();
+    for (const auto& observer : observers_) observer->block_ran(wave, block);
+
+    bool pauses = false;
+    if (last.execute != nullptr) {
+      last.execute(registers, last);
+    } else if (last.opcode == nullptr) {
+      throw Unsupported("unsupported instruction `{}`: {}", last.text, last.obstacle);
+    } else {
+      switch (const Control control = last.opcode->control) {
+        case Control::Branch:
+        case Control::Jump: {
+          if (!is_taken(registers, *last.opcode)) break;
+          const u64 target =
+              control == Control::Jump ? last.sources[0].uniform(registers) : last.branch_target;
+          if (last.result) last.result.set_uniform(registers, last.next_address());
+          wave.block = &follow(block.taken, target);
+          if (registers.clock >= deadline) return;
+          continue;
+        }
+        case Control::End: wave.state = Wave::State::Ended; return;
+        case Control::Barrier: wave.state = Wave::State::AtBarrier; [[fallthrough]];
+        case Control::Sleep: pauses = true; break;
+        case Control::Trap:
+          if (bits(last.immediate, 7, 0) != kDebugTrap) throw Trap{};
+          break;
+        default: execute_memory(wave, last);
+      }
+    }
+    wave.block = &follow(block.next, last.next_address());
+    if (pauses) return;
+  }
+}
+
+const Block& Interpreter::as_indexed(const Wave& wave, const Block& block) const {
+  const Registers& registers = wave.registers;
+  // Any larger offset is just as far out of range.
+  const u32 m0 = block.is_relative_move ? std::min<u32>(registers.scalars[kM0], kSgprCount)
+                                        : registers.scalars[kM0] & 0xf0ff;
+  return dispatch_.program.indexed_block_at(
+      block.address(), {m0, registers.mode & kIndexingModes, static_cast<Reg>(kVgpr0 + dispatch_.vgprs)});
+}
+
+// Hardware would read v0 in its place, or drop the write.
+void Interpreter::refuse_registers(const Block& block) {
+  for (const Instruction& instruction : block.instructions) {
+    current_ = &instruction;
+    for (const auto* ranges : {&instruction.reads, &instruction.writes}) {
+      for (const RegisterRange range : *ranges) {
+        const bool is_agpr = range.first >= kAgpr0;
+        const unsigned allocated = is_agpr ? dispatch_.agprs : dispatch_.vgprs;
+        if (range.end() <= (is_agpr ? kAgpr0 : kVgpr0) + allocated) continue;
+        throw OutOfBounds{
+            .rule = "register",
+            .message = fmt::format("the code uses {}, but the kernel descriptor allocates {} {}",
+                                   register_name(range.end() - 1), allocated, is_agpr ? "AGPRs" : "VGPRs")};
+      }
+    }
+  }
+}
+
+void Interpreter::execute_memory(Wave& wave, const Instruction& instruction) {
+  switch (instruction.format) {
+    case Format::Smem: return execute_scalar_memory(port_, wave, instruction);
+    case Format::Ds: return execute_lds(port_, wave, instruction);
+    case Format::Flat: return execute_flat(port_, wave, instruction);
+    case Format::Global: return execute_global(port_, wave, instruction);
+    case Format::Scratch: return execute_scratch(port_, wave, instruction);
+    default: return execute_buffer(port_, wave, instruction);
+  }
+}
+
+}  // namespace lanediff

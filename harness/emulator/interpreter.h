@@ -1,0 +1,33 @@
+#pragma once
+
+#include "emulator/memory_port.h"
+
+namespace lanediff {
+
+// Thrown when a wave executes s_trap, as assert and abort do.
+struct Trap {};
+
+// Runs waves, one block at a time.
+class Interpreter {
+ public:
+  Interpreter(MemoryPort& port, const Observers& observers);
+
+  // Runs until the wave ends, meets a barrier or sleeps, or branches after at least `steps` instructions.
+  // Throws OutOfBounds, Trap and Unsupported.
+  void run(Wave& wave, u64 steps);
+  // The instruction that threw.
+  const Instruction* current() const { return current_; }
+
+ private:
+  const Block& as_indexed(const Wave& wave, const Block& block) const;
+  void refuse_registers(const Block& block);
+  void execute_memory(Wave& wave, const Instruction& instruction);
+  const Block& follow(std::atomic<const Block*>& link, u64 address) const;
+
+  MemoryPort& port_;
+  const Dispatch& dispatch_;
+  const Observers& observers_;
+  const Instruction* current_ = nullptr;
+};
+
+}  // namespace lanediff

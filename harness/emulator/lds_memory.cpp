@@ -1,0 +1,63 @@
+// Vega 7nm, sections 10.3.3 and 12.13.
+
+#include "emulator/memory_instructions.h"
+#include "emulator/transfer.h"
+#include "support/error.h"
+
+namespace lanediff {
+namespace {
+
+using LdsAddress = MemoryOperation::LdsAddress;
+
+// ds_append and ds_consume: one update for the wave, whose old value every lane gets.
+void update_counter(MemoryPort& port, Wave& wave, const Instruction& instruction) {
+  Registers& registers = wave.registers;
+  const u64 exec = registers.exec();
+  if (exec == 0) return;
+  if (bits(registers.scalars[kM0], 15, 0) != 0) {
+    throw Unsupported("the manuals and LLVM disagree on whether `{}` adds M0 to its address",
+                      instruction.text);
+  }
+  LaneAddresses addresses;
+  addresses.fill(instruction.addressing.offset);
+  const MemoryOperation& operation = instruction.opcode->memory;
+  u8* at = port.open(wave, instruction,
+                     {Access::Space::Lds, operation.kind, exec, addresses, 4, {}})[std::countr_zero(exec)];
+  const auto old = static_cast<u32>(update_atomically(at, operation, std::popcount(exec), 0, false));
+  for (const unsigned lane : LanesOf(exec)) registers.vector(instruction.result.reg)[lane] = old;
+}
+
+LaneAddresses addresses_of(const Registers& registers, const Instruction& instruction, u32 offset) {
+  LaneAddresses addresses;
+  if (instruction.opcode->memory.lds_address == LdsAddress::LaneId) {
+    for (unsigned lane = 0; lane < kMaxLanes; ++lane)
+      addresses[lane] = bits(registers.scalars[kM0], 15, 0) + offset + 4 * lane;
+  } else {
+    const Lanes& base = registers.vector(instruction.sources[kAddress].reg);
+    for (unsigned lane = 0; lane < kMaxLanes; ++lane) addresses[lane] = base[lane] + offset;
+  }
+  return addresses;
+}
+
+}  // namespace
+
+void execute_lds(MemoryPort& port, Wave& wave, const Instruction& instruction) {
+  const MemoryOperation& operation = instruction.opcode->memory;
+  if (operation.lds_address == LdsAddress::M0) return update_counter(port, wave, instruction);
+  const Registers& registers = wave.registers;
+  Transfer transfer(port, wave, instruction);
+  const LaneAddresses first = addresses_of(registers, instruction, instruction.addressing.offset);
+  if (operation.pair_stride == 0)
+    return transfer.move(Access::Space::Lds, registers.exec(), first, transfer.whole());
+
+  // The first half's result may replace the second half's address or data.
+  const LaneAddresses second = addresses_of(registers, instruction, instruction.addressing.second_offset);
+  const Operand& source = instruction.sources[kSecondData];
+  std::array<Lanes, 2> data;
+  if (source) std::copy_n(&registers.vector(source.reg), source.dwords, data.begin());
+  transfer.move(Access::Space::Lds, registers.exec(), first, transfer.whole());
+  transfer.move(Access::Space::Lds, registers.exec(), second,
+                {operation.bytes, operation.bytes / 4U, data.data(), source.reg});
+}
+
+}  // namespace lanediff

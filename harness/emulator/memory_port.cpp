@@ -1,0 +1,140 @@
+#include "emulator/memory_port.h"
+
+#include <utility>
+
+#include "support/error.h"
+
+namespace lanediff {
+namespace {
+
+// How far the access's lanes reach from `base`. An address below it wraps, and reaches very far.
+u64 furthest_offset(const Access& access, u64 base) {
+  u64 furthest = 0;
+  for_each_lane(access.lanes,
+                [&](unsigned lane) { furthest = std::max(furthest, access.addresses[lane] - base); });
+  return furthest;
+}
+
+// Whether an access at `offset` stays inside `size` bytes, or for a load inside their padding.
+bool fits(Access& access, u64 offset, u64 size, u64 padded_size) {
+  const u64 limit = access.writes() ? size : padded_size;
+  if (offset >= limit || offset + access.bytes > limit) return false;
+  access.reads_padding |= offset + access.bytes > size;
+  return true;
+}
+
+// For LDS and scratch, where addresses are offsets.
+void check_offsets(Access& access, u64 size, std::string_view rule, std::string_view name) {
+  const u64 padded_size = align_up(size, kLoadPadding);
+  if (fits(access, furthest_offset(access, 0), size, padded_size)) return;
+  u64 outside = 0;
+  for (const unsigned lane : LanesOf(access.lanes)) {
+    if (!fits(access, access.addresses[lane], size, padded_size)) outside |= lane_bit(lane);
+  }
+  throw OutOfBounds{
+      .rule = std::string(rule),
+      .message = fmt::format("a {}-byte {} at byte {} of {}, which has {} bytes", access.bytes,
+                             access.writes() ? "store" : "load",
+                             static_cast<i32>(access.addresses[std::countr_zero(outside)]), name, size),
+      .lanes = outside};
+}
+
+void check_alignment(const Access& access) {
+  u64 misaligned = 0;
+  for (const unsigned lane : LanesOf(access.lanes)) {
+    if (access.addresses[lane] % access.bytes != 0) misaligned |= lane_bit(lane);
+  }
+  if (misaligned == 0) return;
+  throw OutOfBounds{.rule = "alignment",
+                    .message = fmt::format("a {}-byte atomic at {:#x}, which is not aligned to its size",
+                                           access.bytes, access.addresses[std::countr_zero(misaligned)]),
+                    .lanes = misaligned};
+}
+
+}  // namespace
+
+MemoryPort::MemoryPort(const Dispatch& dispatch, GlobalMemory& global, const Observers& observers)
+    : dispatch_(dispatch),
+      global_(global),
+      observers_(observers),
+      lds_(align_up(dispatch.lds_bytes, kLoadPadding)) {}
+
+void MemoryPort::reset_lds(const Junk& junk, u64 workgroup) {
+  junk.fill(lds_.data(), lds_.size(), ~workgroup);
+}
+
+const LanePointers& MemoryPort::open(Wave& wave, const Instruction& instruction, Access access) {
+  if (access.lanes == 0) return pointers_;
+  switch (access.space) {
+    case Access::Space::Global:
+      resolve_global(access);
+      note_activity(instruction, access);
+      break;
+    case Access::Space::Lds: resolve_lds(access); break;
+    case Access::Space::Scratch: resolve_scratch(wave, access); break;
+  }
+  if (access.kind == MemoryOperation::Kind::Atomic) check_alignment(access);
+  for (const auto& observer : observers_) observer->accessing(wave, instruction, access);
+  return pointers_;
+}
+
+void MemoryPort::resolve_global(Access& access) {
+  const auto holds = [&](const Allocation* allocation, u64 offset) {
+    return (allocation->writable || !access.writes()) &&
+           fits(access, offset, allocation->size, allocation->bytes.size());
+  };
+  // Nearly always, all lanes are in one allocation.
+  Allocation* shared = global_.find(access.addresses[std::countr_zero(access.lanes)]);
+  if (shared != nullptr && holds(shared, furthest_offset(access, shared->address))) {
+    u8* const bytes = shared->bytes.data();
+    const u64 base = shared->address;
+    for_each_lane(access.lanes,
+                  [&](unsigned lane) { pointers_[lane] = bytes + (access.addresses[lane] - base); });
+    return;
+  }
+  u64 outside = 0;
+  for (const unsigned lane : LanesOf(access.lanes)) {
+    Allocation* allocation = global_.find(access.addresses[lane]);
+    if (allocation != nullptr && holds(allocation, access.addresses[lane] - allocation->address)) {
+      pointers_[lane] = allocation->bytes.data() + (access.addresses[lane] - allocation->address);
+    } else {
+      outside |= lane_bit(lane);
+    }
+  }
+  if (outside == 0) return;
+  OutOfBounds fault =
+      global_.explain(access.addresses[std::countr_zero(outside)], access.bytes, access.writes());
+  fault.lanes = outside;
+  throw std::move(fault);
+}
+
+void MemoryPort::resolve_lds(Access& access) {
+  check_offsets(access, dispatch_.lds_bytes, "lds", "LDS");
+  u8* const bytes = lds_.data();
+  for_each_lane(access.lanes, [&](unsigned lane) { pointers_[lane] = bytes + access.addresses[lane]; });
+}
+
+void MemoryPort::resolve_scratch(Wave& wave, Access& access) {
+  const u64 end = furthest_offset(access, 0) + access.bytes;
+  const u64 size = wave.scratch.size();
+  // A frame just past the end is recursion that went deep. An address far past it is wild.
+  if (dispatch_.kernel.has_dynamic_stack && end > size && end < 2 * size) {
+    throw Unsupported("the kernel's stack grows past the emulator's {} bytes for each lane", size);
+  }
+  check_offsets(access, size, "scratch", "the lane's scratch");
+  wave.scratch.prepare(end);
+  for_each_lane(access.lanes,
+                [&](unsigned lane) { pointers_[lane] = wave.scratch.lane(lane) + access.addresses[lane]; });
+}
+
+void MemoryPort::note_activity(const Instruction& instruction, const Access& access) {
+  activity_.has_stored |= access.writes();
+  if (!access.reads()) return;
+  ++activity_.global_loads;
+  if (!instruction.addressing.is_coherent) return;
+  const u64 address = access.addresses[std::countr_zero(access.lanes)];
+  activity_.polls +=
+      std::exchange(last_polled_[instruction.address / 8 % last_polled_.size()], address) == address;
+}
+
+}  // namespace lanediff

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "emulator/dispatch.h"
+#include "emulator/global_memory.h"
+#include "emulator/observer.h"
+
+namespace lanediff {
+
+// Where each lane's bytes lie on the host.
+using LanePointers = std::array<u8*, kMaxLanes>;
+
+// A workgroup's way to memory. Every access is checked against its bounds here, and shown to the observers.
+class MemoryPort {
+ public:
+  MemoryPort(const Dispatch& dispatch, GlobalMemory& global, const Observers& observers);
+
+  void reset_lds(const Junk& junk, u64 workgroup);
+  // Throws OutOfBounds. The pointers last until the next call.
+  const LanePointers& open(Wave& wave, const Instruction& instruction, Access access);
+
+  const Bytes& lds() const { return lds_; }
+  const Dispatch& dispatch() const { return dispatch_; }
+
+  struct Activity {
+    bool has_stored = false;
+    u64 global_loads = 0;
+    // Loads that ask again for what the same instruction last asked for, as a spin on a flag does.
+    u64 polls = 0;
+  };
+  const Activity& activity() const { return activity_; }
+
+ private:
+  void resolve_global(Access& access);
+  void resolve_lds(Access& access);
+  void resolve_scratch(Wave& wave, Access& access);
+  void note_activity(const Instruction& instruction, const Access& access);
+
+  const Dispatch& dispatch_;
+  GlobalMemory& global_;
+  const Observers& observers_;
+  Bytes lds_;
+  LanePointers pointers_{};
+  Activity activity_;
+  std::array<u64, 16> last_polled_{};
+};
+
+}  // namespace lanediff

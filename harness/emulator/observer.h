@@ -1,0 +1,51 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "emulator/wave.h"
+
+namespace lanediff {
+
+using LaneAddresses = std::array<u64, kMaxLanes>;
+
+// One contiguous piece of memory for each lane. An instruction may make several.
+struct Access {
+  enum class Space : u8 { Global, Lds, Scratch };
+
+  Space space;
+  MemoryOperation::Kind kind;
+  // A scalar access has lane 0 alone.
+  u64 lanes;
+  // In LDS and scratch these are offsets; each lane has a scratch of its own.
+  const LaneAddresses& addresses;
+  unsigned bytes;
+  // The registers that a load fills or a store empties. None for a load that goes straight to LDS.
+  RegisterRange data;
+  // A load reaches past the end of an allocation, into bytes that hold junk.
+  bool reads_padding = false;
+
+  bool reads() const { return kind != MemoryOperation::Kind::Store; }
+  bool writes() const { return kind != MemoryOperation::Kind::Load; }
+};
+
+// How checkers and tracers watch the emulator. One instance sees one workgroup at a time, from one thread.
+class Observer {
+ public:
+  virtual ~Observer() = default;
+
+  virtual void workgroup_started() {}
+  virtual void wave_started(const Wave&, std::span<const PresetRegister>) {}
+  // All of the block has run but its last instruction. EXEC is what every instruction in it sees.
+  virtual void block_ran(const Wave&, const Block&) {}
+  // The block's last instruction is about to make this access, which is within bounds.
+  virtual void accessing(const Wave&, const Instruction&, const Access&) {}
+  virtual void barrier_released() {}
+};
+
+using Observers = std::vector<std::unique_ptr<Observer>>;
+using MakeObservers = std::function<Observers()>;
+
+}  // namespace lanediff

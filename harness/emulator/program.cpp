@@ -1,0 +1,119 @@
+#include "emulator/program.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "emulator/address_map.h"
+#include "emulator/fault.h"
+
+namespace lanediff {
+namespace {
+
+bool ends_block(const Instruction& instruction) {
+  if (instruction.execute == nullptr) return true;
+  const Opcode& opcode = *instruction.opcode;
+  return is_memory(instruction.format) || instruction.writes_exec() || instruction.dpp ||
+         opcode.lanes != LaneUse::Active || opcode.has(Trait::WritesMode) || is_relative_move(instruction);
+}
+
+void count_registers(Block& block, const std::vector<RegisterRange>& ranges) {
+  for (const RegisterRange range : ranges) {
+    if (range.first >= kAgpr0) {
+      block.agprs = std::max<unsigned>(block.agprs, range.end() - kAgpr0);
+    } else if (is_vector(range.first)) {
+      block.vgprs = std::max<unsigned>(block.vgprs, range.end() - kVgpr0);
+    }
+  }
+}
+
+}  // namespace
+
+Program::Program(std::shared_ptr<const CodeObject> code)
+    : code_(std::move(code)),
+      processor_(processor_of(code_->target())),
+      image_(code_->image(kImageBase)),
+      decoder_(code_->target()) {}
+
+// From `address` to the end of its segment; empty where there is no code.
+std::span<const u8> Program::code_at(u64 address) const {
+  const u64 offset = address - kImageBase;
+  for (const Segment& segment : code_->segments()) {
+    if (segment.executable && offset - segment.address < segment.size && offset % 4 == 0) {
+      return std::span(image_).subspan(offset, segment.address + segment.size - offset);
+    }
+  }
+  return {};
+}
+
+Block& Program::add_block(std::vector<Instruction> instructions) const {
+  Block& block = blocks_.emplace_back();
+  block.id = blocks_.size() - 1;
+  block.instructions = std::move(instructions);
+  for (const Instruction& instruction : block.instructions) {
+    count_registers(block, instruction.reads);
+    count_registers(block, instruction.writes);
+  }
+  return block;
+}
+
+const Block& Program::block_at(u64 address) const {
+  const std::scoped_lock lock(mutex_);
+  if (const auto known = by_address_.find(address); known != by_address_.end()) return *known->second;
+  std::span<const u8> code = code_at(address);
+  if (code.empty()) {
+    throw OutOfBounds{.rule = "jump",
+                      .message = fmt::format("the wave goes on at {:#x}, where there is no code", address)};
+  }
+  std::vector<Instruction> instructions;
+  for (u64 at = address; !code.empty() && (instructions.empty() || !ends_block(instructions.back()));) {
+    Instruction instruction = decoder_.decode(code, at);
+    // Its registers are known only once all before it have run.
+    if (is_relative_move(instruction) && !instructions.empty()) break;
+    at = instruction.next_address();
+    code = code.subspan(std::min<size_t>(instruction.size, code.size()));
+    instructions.push_back(std::move(instruction));
+  }
+  Block& block = add_block(std::move(instructions));
+  block.is_relative_move = is_relative_move(block.last());
+  by_address_[address] = &block;
+  return block;
+}
+
+const Block& Program::indexed_block_at(u64 address, const Indexing& indexing) const {
+  const Instruction& plain = block_at(address).instructions.front();
+  const std::scoped_lock lock(mutex_);
+  const Block*& block = by_indexing_[{address, indexing}];
+  if (block == nullptr) block = &add_block({indexed(plain, indexing)});
+  return *block;
+}
+
+const Symbol* Program::function_at(u64 address) const {
+  const std::vector<Symbol>& functions = code_->functions();
+  const auto after = std::ranges::upper_bound(functions, address - kImageBase, {}, &Symbol::address);
+  if (after == functions.begin()) return nullptr;
+  const Symbol& function = *std::prev(after);
+  return address - kImageBase - function.address < function.size ? &function : nullptr;
+}
+
+double Program::coverage() const {
+  const std::scoped_lock lock(mutex_);
+  std::set<u64> executed;
+  std::set<const Symbol*> entered;
+  for (const Block& block : blocks_) {
+    for (const Instruction& instruction : block.instructions) {
+      const Symbol* function = function_at(instruction.address);
+      if (function == nullptr) continue;
+      executed.insert(instruction.address);
+      entered.insert(function);
+    }
+  }
+  size_t total = 0;
+  for (const Symbol* function : entered) {
+    total += decoder_.count_instructions(std::span(image_).subspan(function->address, function->size));
+  }
+  return total == 0 ? 0 : std::min(1.0, static_cast<double>(executed.size()) / static_cast<double>(total));
+}
+
+}  // namespace lanediff

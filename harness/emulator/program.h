@@ -1,0 +1,67 @@
+#pragma once
+
+#include <atomic>
+#include <deque>
+#include <map>
+#include <mutex>
+#include <optional>
+
+#include "code_object/code_object.h"
+#include "isa/decoder.h"
+#include "isa/indexing.h"
+
+namespace lanediff {
+
+// Instructions that run one after another under one EXEC mask. Only the last may branch, touch memory, or
+// change EXEC or MODE.
+struct Block {
+  std::vector<Instruction> instructions;
+  // Small and dense, so that observers can keep a table of blocks.
+  u32 id = 0;
+  // How many registers of each file it needs.
+  unsigned vgprs = 0;
+  unsigned agprs = 0;
+  bool is_relative_move = false;
+  // Found on first use.
+  mutable std::atomic<const Block*> next{nullptr};
+  mutable std::atomic<const Block*> taken{nullptr};
+
+  const Instruction& last() const { return instructions.back(); }
+  u64 address() const { return instructions.front().address; }
+};
+
+// A code object, loaded and decoded as far as it has run. Safe to share between threads.
+class Program {
+ public:
+  // Throws Unsupported for a target that the emulator does not know.
+  explicit Program(std::shared_ptr<const CodeObject> code);
+
+  const CodeObject& code() const { return *code_; }
+  const Processor& processor() const { return processor_; }
+  const Bytes& image() const { return image_; }
+
+  // Throws OutOfBounds where there is no code.
+  const Block& block_at(u64 address) const;
+  // The one instruction at `address`, as it acts in that state.
+  const Block& indexed_block_at(u64 address, const Indexing& indexing) const;
+
+  // The function that a guest address lies in.
+  const Symbol* function_at(u64 address) const;
+  // The share of instructions that have run, in the functions that have been entered.
+  double coverage() const;
+
+ private:
+  std::span<const u8> code_at(u64 address) const;
+  Block& add_block(std::vector<Instruction> instructions) const;
+
+  std::shared_ptr<const CodeObject> code_;
+  const Processor& processor_;
+  Bytes image_;
+  Decoder decoder_;
+  mutable std::mutex mutex_;
+  mutable std::deque<Block> blocks_;
+  mutable std::map<u64, const Block*> by_address_;
+  mutable std::map<std::pair<u64, Indexing>, const Block*> by_indexing_;
+};
+
+}  // namespace lanediff

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <limits>
+
+#include "emulator/dispatch.h"
+#include "emulator/disturbance.h"
+#include "emulator/observer.h"
+
+namespace lanediff {
+
+// A step is one instruction of one wave.
+struct StepLimits {
+  u64 workgroup = 250'000'000;
+  u64 launch = std::numeric_limits<u64>::max();
+};
+
+struct RunOptions {
+  Disturbance disturbance;
+  StepLimits limits;
+  MakeObservers make_observers;
+  // With more than one, workgroups that race on global memory make the result depend on chance.
+  unsigned threads = 1;
+};
+
+struct Run {
+  Stop stop;
+  // The launch's buffers and variables, in its order, as the run left them.
+  std::vector<Bytes> buffers;
+  u64 steps = 0;
+  u64 longest_workgroup_steps = 0;
+  bool has_stored = false;
+  bool has_read_environment = false;
+
+  bool finished() const { return stop.kind == Stop::Kind::Finished; }
+};
+
+// On one thread, a pure function of the dispatch and the disturbance.
+Run run_on_emulator(const Dispatch& dispatch, const RunOptions& options);
+
+}  // namespace lanediff

@@ -1,0 +1,49 @@
+// Vega 7nm, section 7.2.
+
+#include "emulator/buffer_resource.h"
+#include "emulator/memory_instructions.h"
+#include "emulator/transfer.h"
+
+namespace lanediff {
+
+void execute_scalar_memory(MemoryPort& port, Wave& wave, const Instruction& instruction) {
+  using Kind = MemoryOperation::Kind;
+  Registers& registers = wave.registers;
+  const MemoryOperation& operation = instruction.opcode->memory;
+  const Operand& data = instruction.sources[kData];
+  constexpr u64 kDwordAligned = ~u64{3};
+  const u64 offset = (instruction.sources[kScalarOffset].uniform(registers) & kDwordAligned) +
+                     (instruction.addressing.offset & kDwordAligned);
+
+  u64 base = instruction.sources[kScalarBase].uniform(registers);
+  u64 bytes = operation.bytes;
+  if (operation.through_resource) {
+    const BufferResource resource(registers, instruction.sources[kScalarBase].reg);
+    const u64 size = align_up(u64{resource.records} * std::max(resource.stride, 1U), 4);
+    base = resource.base;
+    // Dwords out of range read as zero and are not written. An atomic is all or nothing.
+    bytes = std::min(bytes, size - std::min(offset, size));
+    if (operation.kind == Kind::Atomic && bytes != operation.bytes) bytes = 0;
+  }
+
+  std::array<u32, 16> loaded{};
+  if (bytes != 0) {
+    LaneAddresses addresses;
+    addresses[0] = (base & kDwordAligned) + offset;
+    const RegisterRange moved = (operation.kind == Kind::Load ? instruction.result : data).registers();
+    u8* at = port.open(
+        wave, instruction,
+        {Access::Space::Global, operation.kind, 1, addresses, static_cast<unsigned>(bytes), moved})[0];
+    if (operation.kind == Kind::Load) {
+      std::memcpy(loaded.data(), at, bytes);
+    } else if (operation.kind == Kind::Store) {
+      std::memcpy(at, &registers.scalars[data.reg], bytes);
+    } else {
+      store(loaded.data(), update_atomically(at, operation, data.uniform(registers),
+                                             instruction.sources[kSecondData].uniform(registers), false));
+    }
+  }
+  std::copy_n(loaded.begin(), instruction.result.dwords, &registers.scalars[instruction.result.reg]);
+}
+
+}  // namespace lanediff

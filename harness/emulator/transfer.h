@@ -1,0 +1,46 @@
+#pragma once
+
+#include "emulator/memory_port.h"
+
+namespace lanediff {
+
+// Moves a vector memory instruction's data, once its addresses are known.
+class Transfer {
+ public:
+  Transfer(MemoryPort& port, Wave& wave, const Instruction& instruction);
+
+  // A run of bytes that each lane moves, and the registers that hold it.
+  struct Piece {
+    unsigned bytes = 0;
+    // Counted from the start of the instruction's result.
+    unsigned dword = 0;
+    const Lanes* data = nullptr;
+    Reg data_register = 0;
+  };
+
+  // All that the instruction moves, or one dword of it.
+  Piece whole() const;
+  Piece dword(unsigned index) const;
+
+  void move(Access::Space space, u64 lanes, const LaneAddresses& addresses, const Piece& piece);
+  // For lanes that a buffer's range check turned away: loads and atomics get zero.
+  void refuse(u64 lanes, const Piece& piece);
+
+ private:
+  void load_lanes(u64 lanes, const LanePointers& from, const Piece& piece);
+  void load_to_lds(u64 lanes, const LanePointers& from, const Piece& piece);
+  void store_lanes(u64 lanes, const LanePointers& to, const Piece& piece) const;
+  void update_lanes(Access::Space space, u64 lanes, const LanePointers& at, const Piece& piece);
+  u32 load_narrow(const u8* from) const;
+
+  MemoryPort& port_;
+  Wave& wave_;
+  const Instruction& instruction_;
+  const MemoryOperation& operation_;
+};
+
+// Applies an atomic to host memory that other threads may be using, and returns the old value.
+u64 update_atomically(u8* at, const MemoryOperation& operation, u64 data, u64 second_data,
+                      bool flushes_denormals);
+
+}  // namespace lanediff

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "emulator/dispatch.h"
+#include "emulator/wave.h"
+
+namespace lanediff {
+
+// Gives a wave the state that its kernel descriptor asks for, and junk everywhere else. Returns the registers
+// that hold no junk.
+std::vector<PresetRegister> set_up_wave(Wave& wave, const Dispatch& dispatch, const Junk& junk);
+
+}  // namespace lanediff
