@@ -74,6 +74,12 @@ Module compile_ir(const Job& job) {
     return {.failure = CompileFailure{CompileFailure::Kind::Unusable, "a clang cannot read MIR: use an llc"}};
   }
   require_gpu_ir(job, original);
+  // Release 13 parses them and then crashes, which would pass for a bug in its backend.
+  if (job.compiler.release < 14 && uses_opaque_pointers(original)) {
+    return {.failure = CompileFailure{
+                CompileFailure::Kind::Unusable,
+                job.compiler.name() + " cannot read IR with `ptr`: that needs LLVM 14 or newer"}};
+  }
 
   const std::string ir = retargeted(original, job.request.target.processor, job.target_features());
   const fs::path ir_file = store_in_cache(ir, is_machine_ir ? ".mir" : ".ll");

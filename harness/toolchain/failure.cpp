@@ -28,7 +28,7 @@ std::optional<std::string_view> ignored_request(const text::Words& words, std::s
 
 bool lacks_flag_or_target(std::string_view output) {
   return text::contains_any(output, {"Unknown command line argument",
-                                     " option: ",
+                                     ": for the -",
                                      "Too many positional arguments",
                                      "error: unknown argument",
                                      "error: unsupported option",
@@ -80,7 +80,8 @@ bool is_noise(std::string_view line) {
   const std::string_view start = text::trimmed(line);
   const bool is_frame =
       (start.starts_with('#') || text::leading_number(start)) && text::contains(line, " 0x0000");
-  return is_frame || start.empty() || text::contains(line, "Program arguments:") ||
+  const bool is_libc_frame = text::contains(line, "[0x") && line.ends_with(']');
+  return is_frame || is_libc_frame || start.empty() || text::contains(line, "Program arguments:") ||
          text::starts_with_any(start, {"PLEASE submit", "Stack dump"});
 }
 

@@ -84,6 +84,9 @@ RocmSetup set_up_rocm(const Job& job) {
 
   RocmSetup setup{.flags = {"--rocm-path=" + rocm.root.string()}};
   if (wants_headers && rocm.is_distribution()) text::append(setup.flags, debian_header_flags(rocm));
+  // clang searches a ROCm last, so the distribution's HIP headers would hide the user's.
+  if (wants_headers && !rocm.is_distribution())
+    text::append(setup.flags, {"-isystem", rocm.root / "include"});
   if (wants_libraries && rocm.device_libraries) {
     setup.libraries = bitcode_files(*rocm.device_libraries);
     text::append(setup.flags, rocm.is_distribution() && !named_device_libraries(job.flags)
