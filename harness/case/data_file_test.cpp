@@ -19,9 +19,7 @@ std::string refusal(std::string_view text, ScalarType type = F32) {
 }
 
 TEST(NumberFile, ReadsTheWaysThatPeopleSaveNumbers) {
-  for (const char* text : {"1 2.5 -3 40", "1\r\n2.5\r\n-3\r\n40\r\n", "1\r2.5\r-3\r40",
-                           "\xef\xbb\xbf"
-                           "1,2.5,-3,40",
+  for (const char* text : {"1 2.5 -3 40", "1\r\n2.5\r\n-3\r\n40\r\n", "1\r2.5\r-3\r40", "\ufeff1,2.5,-3,40",
                            "1;2.5;\n;;\n-3;40;\n", "\t1\t2.5\n\n\n-3\t4E1\n",
                            "# input\n1 2.5 # first\n-3 40 // last\n", "Results of run 3\nx,y\n1,2.5\n-3,40\n",
                            "[[1, 2.5],\n [-3, 40]]", "\"1\",\"2.5\"\n\"-3\",\"40\"\n"}) {
@@ -44,10 +42,7 @@ TEST(NumberFile, NeverDropsAValueInSilence) {
     EXPECT_THAT(refusal(text, U32), HasSubstr("a number is missing")) << text;
   }
   EXPECT_THAT(refusal("1,,3\n"), HasSubstr("in.txt:1: a number is missing after '1'"));
-  for (const char* text : {"l 2 3\n4\n", "1O\n2\n", "N/A\n2\n",
-                           "\xe2\x88\x92"
-                           "1\n2\n",
-                           "$1\n2\n"}) {
+  for (const char* text : {"l 2 3\n4\n", "1O\n2\n", "N/A\n2\n", "\u22121\n2\n", "$1\n2\n"}) {
     EXPECT_THAT(refusal(text), HasSubstr("in.txt:1: ")) << text;
   }
 }

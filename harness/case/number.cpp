@@ -39,8 +39,9 @@ struct Spelling {
   template <class T, class Format>
   std::errc read(T& value, Format format) const {
     if (digits.starts_with('-') || digits.size() > kLongestNumber) return std::errc::invalid_argument;
-    const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value, format);
-    return end == digits.data() + digits.size() ? error : std::errc::invalid_argument;
+    const llvm::StringRef all = digits;
+    const auto [end, error] = std::from_chars(all.begin(), all.end(), value, format);
+    return end == all.end() ? error : std::errc::invalid_argument;
   }
 
   bool is_integer() const {
