@@ -39,6 +39,17 @@ u64 Instruction::lanes_used(const Registers& registers) const {
   return registers.all_lanes;
 }
 
+u64 Instruction::lanes_written(const Registers& registers) const {
+  const u64 used = lanes_used(registers);
+  if (!dpp) return used;
+  u64 written = 0;
+  for (const unsigned lane : LanesOf(used & dpp->writable_lanes)) {
+    const u8 from = dpp->source_lane[lane];
+    if (dpp->reads_zero || (from != Dpp::kNoLane && bit(used, from))) written |= lane_bit(lane);
+  }
+  return written;
+}
+
 void Instruction::complete() {
   reads.clear();
   for (const Operand& source : sources) add(reads, source.registers());

@@ -165,6 +165,8 @@ struct Instruction {
   bool keeps_part_of_result() const;
   // The lanes of its vector operands that it touches, given the registers before it runs.
   u64 lanes_used(const Registers& registers) const;
+  // The same, less those that DPP leaves alone.
+  u64 lanes_written(const Registers& registers) const;
   // Derives `reads`, `writes` and the way to execute it from the operands. Throws Unsupported.
   void complete();
 };

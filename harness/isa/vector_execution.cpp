@@ -51,19 +51,15 @@ LANEDIFF_INLINE void commit(Registers& registers, const Operand& result, const L
   for (unsigned i = 0; i < result.dwords; ++i) merge(registers.vector(result.reg + i), value[i], lanes);
 }
 
-// Moves each lane's DPP source into it, and returns the lanes that may be written.
-LANEDIFF_INLINE u64 permute(Lanes* value, unsigned dwords, const Dpp& dpp, u64 exec) {
-  u64 with_source = 0;
+// Moves each lane's DPP source into it.
+LANEDIFF_INLINE void permute(Lanes* value, unsigned dwords, const Dpp& dpp, u64 exec) {
   for (unsigned i = 0; i < dwords; ++i) {
     const Lanes before = value[i];
     for (unsigned lane = 0; lane < kMaxLanes; ++lane) {
       const u8 from = dpp.source_lane[lane];
-      const bool is_valid = from != Dpp::kNoLane && bit(exec, from);
-      value[i][lane] = is_valid ? before[from] : 0;
-      with_source |= static_cast<u64>(is_valid) << lane;
+      value[i][lane] = from != Dpp::kNoLane && bit(exec, from) ? before[from] : 0;
     }
   }
-  return dpp.writable_lanes & (dpp.reads_zero ? ~u64{0} : with_source);
 }
 
 LANEDIFF_INLINE void fetch(Lanes* to, const Registers& registers, const Operand& source) {
@@ -100,25 +96,19 @@ void modify_float_result(Lanes* value, Type type, const ResultModifiers& modifie
   if (flushes) flush_denormals(value, type);
 }
 
-struct Computed {
-  u64 flags;
-  u64 writable_lanes;
-};
-
-// Runs the lane kernel once. `half` is 1 for the high half of a packed instruction.
-LANEDIFF_INLINE Computed compute(const Registers& registers, const Instruction& instruction, unsigned half,
-                                 Lanes* result) {
+// Runs the lane kernel once, and returns its flags. `half` is 1 for the high half of a packed instruction.
+LANEDIFF_INLINE u64 compute(const Registers& registers, const Instruction& instruction, unsigned half,
+                            Lanes* result) {
   const Opcode& opcode = *instruction.opcode;
   // Modes that do not concern this instruction count as the host's.
   const u32 mode = registers.mode | (mode::kLikeHost & ~instruction.mode_bits);
   LaneArguments arguments = arguments_for(registers, instruction, result);
-  u64 writable_lanes = registers.exec();
   std::array<WideOperand, 3> sources;
   for (unsigned i = 0; i < 3 && instruction.sources[i]; ++i) {
     Lanes* value = sources[i].data();
     fetch(value, registers, instruction.sources[i]);
     if (i == 0 && instruction.dpp) {
-      writable_lanes &= permute(value, instruction.sources[0].dwords, *instruction.dpp, registers.exec());
+      permute(value, instruction.sources[0].dwords, *instruction.dpp, registers.exec());
     }
     const bool is_pair = i < 2 && opcode.has(Trait::PairedSources);
     if (is_pair) value[1] = value[0];
@@ -135,7 +125,7 @@ LANEDIFF_INLINE Computed compute(const Registers& registers, const Instruction& 
   const u64 flags = instruction.kernel(arguments);
   if (opcode.result.is_float())
     modify_float_result(result, opcode.result.type, instruction.result_modifiers, mode);
-  return {flags, writable_lanes};
+  return flags;
 }
 
 LANEDIFF_INLINE void execute_with_modifiers(Registers& registers, const Instruction& instruction) {
@@ -144,9 +134,9 @@ LANEDIFF_INLINE void execute_with_modifiers(Registers& registers, const Instruct
   // Lanes past a short wave are never computed.
   for (unsigned i = 0; i < instruction.result.dwords && registers.wave_size < kMaxLanes; ++i)
     result[i].fill(0);
-  Computed computed{};
+  u64 flags = 0;
   for (unsigned half = 0; half <= static_cast<unsigned>(opcode.has(Trait::Packed)); ++half) {
-    computed = compute(registers, instruction, half, &result[half]);
+    flags = compute(registers, instruction, half, &result[half]);
   }
   const Lanes* value = result.data();
   if (opcode.has(Trait::Packed) && opcode.result.is_16_bit()) {
@@ -155,8 +145,9 @@ LANEDIFF_INLINE void execute_with_modifiers(Registers& registers, const Instruct
   } else if (instruction.result) {
     place_part(result[0], registers.vector(instruction.result.reg), instruction.result_modifiers);
   }
-  commit(registers, instruction.result, value, computed.writable_lanes);
-  const u64 flags = computed.flags & computed.writable_lanes;
+  const u64 written = instruction.lanes_written(registers);
+  commit(registers, instruction.result, value, written);
+  flags &= written;
   if (instruction.flag_result) instruction.flag_result.set_uniform(registers, flags);
   if (opcode.has(Trait::WritesExec)) registers.set_pair(kExec, flags);
 }

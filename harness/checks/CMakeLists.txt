@@ -1,0 +1,1 @@
+lanediff_library(checks USES lanediff_emulator lanediff_result TESTS_USE lanediff_toolchain)

@@ -1,0 +1,33 @@
+#include "checks/checkers.h"
+
+#include <algorithm>
+
+namespace lanediff {
+namespace {
+
+const std::vector<Checker>& checkers() {
+  static const std::vector<Checker> all{
+      undefined_lane_checker(),
+  };
+  return all;
+}
+
+}  // namespace
+
+std::vector<const Rule*> all_rules() {
+  std::vector<const Rule*> rules;
+  for (const Checker& checker : checkers())
+    rules.insert(rules.end(), checker.rules.begin(), checker.rules.end());
+  return rules;
+}
+
+Observers make_checkers(const Dispatch& dispatch, Alarms& alarms) {
+  Observers observers;
+  for (const Checker& checker : checkers()) {
+    if (std::ranges::all_of(checker.rules, [&](const Rule* rule) { return alarms.ignores(*rule); })) continue;
+    if (auto observer = checker.make(dispatch, alarms)) observers.push_back(std::move(observer));
+  }
+  return observers;
+}
+
+}  // namespace lanediff

@@ -1,0 +1,160 @@
+// Notices the first read of anything that was never written. Correct code does that all the time and then
+// masks the value away, so it is only a suspicion: the judge runs again with other junk.
+
+#include <algorithm>
+#include <set>
+
+#include "checks/block_table.h"
+#include "checks/checkers.h"
+
+namespace lanediff {
+namespace {
+
+constexpr Rule kUnwritten{"unwritten-state", FindingKind::UndefinedLane,
+                          "an output depends on a register or memory that was never written"};
+
+// What all but the last instruction of a block need from before it, and what they write.
+struct BodySummary {
+  explicit BodySummary(const Block& block) {
+    std::set<Reg> needed;
+    std::set<Reg> written;
+    for (const Instruction& instruction :
+         std::span(block.instructions).first(block.instructions.size() - 1)) {
+      for (const RegisterRange range : instruction.reads) {
+        for (Reg reg = range.first; reg < range.end(); ++reg) {
+          if (!written.contains(reg)) needed.insert(reg);
+        }
+      }
+      for (const RegisterRange range : instruction.writes) {
+        for (Reg reg = range.first; reg < range.end(); ++reg) written.insert(reg);
+      }
+    }
+    reads.assign(needed.begin(), needed.end());
+    writes.assign(written.begin(), written.end());
+  }
+
+  std::vector<Reg> reads;
+  std::vector<Reg> writes;
+  // Lanes only ever become written, so a wave that has been through the block with these on has nothing new
+  // to show there.
+  u64 checked_lanes = 0;
+  u64 checked_wave = 0;
+};
+
+struct WaveShadow {
+  // For each register, the lanes that were ever written. A scalar has all or none.
+  std::array<u64, kRegisterEnd> written;
+  // The same for each byte of scratch.
+  std::vector<u64> scratch;
+  // Tells this wave from all others that the checker has seen.
+  u64 serial = 0;
+};
+
+class UndefinedLaneChecker final : public Observer {
+ public:
+  UndefinedLaneChecker(const Dispatch& dispatch, Alarms& alarms)
+      : alarms_(alarms),
+        waves_(dispatch.waves_per_workgroup),
+        lds_(align_up(dispatch.lds_bytes, kLoadPadding)) {}
+
+  void workgroup_started() override { std::ranges::fill(lds_, 0); }
+
+  void wave_started(const Wave& wave, std::span<const PresetRegister> preset) override {
+    WaveShadow& shadow = waves_[wave.index];
+    shadow.written.fill(0);
+    shadow.scratch.clear();
+    shadow.serial = ++waves_seen_;
+    for (const auto& [reg, lanes] : preset) shadow.written[reg] = lanes;
+  }
+
+  void block_ran(const Wave& wave, const Block& block) override {
+    if (has_suspicion_) return;
+    WaveShadow& shadow = waves_[wave.index];
+    BodySummary& body = bodies_[block];
+    const u64 exec = wave.registers.exec();
+    const bool is_same_wave = body.checked_wave == shadow.serial;
+    if (is_same_wave && (exec & ~body.checked_lanes) == 0) return;
+
+    u64 unwritten = 0;
+    const auto read = [&](Reg reg, u64 lanes) {
+      unwritten |= ~shadow.written[reg] & (is_vector(reg) ? lanes : ~u64{0});
+    };
+    const auto write = [&](Reg reg, u64 lanes) { shadow.written[reg] |= is_vector(reg) ? lanes : ~u64{0}; };
+    for (const Reg reg : body.reads) read(reg, exec);
+    for (const Reg reg : body.writes) write(reg, exec);
+
+    const Instruction& last = block.last();
+    if (last.opcode == nullptr) return;
+    const u64 lanes = last.lanes_used(wave.registers);
+    for (const RegisterRange range : last.reads) {
+      for (Reg reg = range.first; reg < range.end(); ++reg) read(reg, lanes);
+    }
+    const u64 lanes_written = last.lanes_written(wave.registers);
+    for (const RegisterRange range : last.writes) {
+      for (Reg reg = range.first; reg < range.end(); ++reg) write(reg, lanes_written);
+    }
+    if (unwritten != 0) suspect(wave, last);
+    if (last.opcode->lanes == LaneUse::Active && !last.dpp) {
+      body.checked_lanes = exec | (is_same_wave ? body.checked_lanes : 0);
+      body.checked_wave = shadow.serial;
+    }
+  }
+
+  void accessing(const Wave& wave, const Instruction& instruction, const Access& access) override {
+    if (has_suspicion_) return;
+    bool is_written = !access.reads_padding;
+    if (access.space == Access::Space::Lds) is_written &= visit_lds(access);
+    if (access.space == Access::Space::Scratch)
+      is_written &= visit_scratch(waves_[wave.index].scratch, access);
+    if (!is_written) suspect(wave, instruction);
+  }
+
+ private:
+  // These return false if the access reads an unwritten byte.
+  bool visit_lds(const Access& access) {
+    u8 all_written = 1;
+    for (const unsigned lane : LanesOf(access.lanes)) {
+      for (u8& written : std::span(lds_).subspan(access.addresses[lane], access.bytes)) {
+        all_written &= written;
+        written = 1;
+      }
+    }
+    return all_written != 0 || !access.reads();
+  }
+
+  static bool visit_scratch(std::vector<u64>& shadow, const Access& access) {
+    u64 unwritten = 0;
+    for (u64 left = access.lanes; left != 0;) {
+      // Spills use one offset in all lanes.
+      const u64 offset = access.addresses[std::countr_zero(left)];
+      u64 alike = 0;
+      for (const unsigned lane : LanesOf(left))
+        alike |= static_cast<u64>(access.addresses[lane] == offset) << lane;
+      if (shadow.size() < offset + access.bytes) shadow.resize(offset + access.bytes);
+      for (u64& written : std::span(shadow).subspan(offset, access.bytes)) {
+        unwritten |= alike & ~written;
+        written |= alike;
+      }
+      left &= ~alike;
+    }
+    return unwritten == 0 || !access.reads();
+  }
+
+  void suspect(const Wave& wave, const Instruction& instruction) {
+    has_suspicion_ = true;
+    alarms_.raise({.rule = &kUnwritten, .weight = Alarm::Weight::Suspicion, .site = wave.site(instruction)});
+  }
+
+  Alarms& alarms_;
+  std::vector<WaveShadow> waves_;
+  std::vector<u8> lds_;
+  BlockTable<BodySummary> bodies_;
+  u64 waves_seen_ = 0;
+  bool has_suspicion_ = false;
+};
+
+}  // namespace
+
+Checker undefined_lane_checker() { return checker_of<UndefinedLaneChecker>({&kUnwritten}); }
+
+}  // namespace lanediff

@@ -1,0 +1,1 @@
+lanediff_library(result USES lanediff_support)

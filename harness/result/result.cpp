@@ -1,0 +1,34 @@
+#include "result/result.h"
+
+#include <fmt/core.h>
+
+namespace lanediff {
+
+std::string_view name_of(FindingKind kind) {
+  return std::array{"mismatch",      "undefined-lane", "missing-wait", "xnack-replay",  "hazard",
+                    "out-of-bounds", "race",           "hang",         "compiler-crash"}
+      .at(static_cast<size_t>(kind));
+}
+
+std::string_view name_of(Side side) {
+  return std::array{"only", "before", "after", "both"}.at(static_cast<size_t>(side));
+}
+
+std::string_view name_of(Verdict verdict) {
+  return std::array{"pass", "fixed", "regressed", "wrong", "differs", "error", "undecided"}.at(
+      static_cast<size_t>(verdict));
+}
+
+std::string Finding::signature() const { return fmt::format("{}/{}/{}", name_of(kind), rule, argument); }
+
+int exit_code(std::span<const Result> results, const std::optional<std::set<Verdict>>& fail_on) {
+  std::set<int> codes;
+  for (const Result& result : results) {
+    const bool is_good = result.verdict == Verdict::Pass || result.verdict == Verdict::Fixed;
+    if (fail_on ? !fail_on->contains(result.verdict) : is_good) continue;
+    codes.insert(result.verdict == Verdict::Error ? 2 : result.verdict == Verdict::Undecided ? 3 : 1);
+  }
+  return codes.empty() ? 0 : *codes.begin();
+}
+
+}  // namespace lanediff

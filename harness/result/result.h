@@ -1,0 +1,43 @@
+#pragma once
+
+#include <array>
+#include <set>
+#include <span>
+
+#include "result/finding.h"
+
+namespace lanediff {
+
+enum class Verdict : u8 { Pass, Fixed, Regressed, Wrong, Differs, Error, Undecided };
+
+constexpr std::array kVerdicts{Verdict::Pass,    Verdict::Fixed, Verdict::Regressed, Verdict::Wrong,
+                               Verdict::Differs, Verdict::Error, Verdict::Undecided};
+
+std::string_view name_of(Verdict verdict);
+
+// The judgement of one kernel of one case on one target.
+struct Result {
+  std::string case_file;
+  std::string name;
+  std::string kernel;
+  std::string target;
+  std::string device = "emulator";
+  // As the user wrote them: one, or BEFORE and AFTER.
+  std::vector<std::string> builds;
+  // The clang that made the IR for an llc.
+  std::optional<std::string> front_end;
+
+  Verdict verdict = Verdict::Undecided;
+  std::optional<std::string> reason;
+  // The share of the last build's instructions that ran.
+  std::optional<double> coverage;
+  std::vector<Finding> findings;
+  // Shown, but of no weight in the verdict.
+  std::vector<Finding> notes;
+};
+
+// 1 if any result has a fault, else 2 for an error, else 3 for an undecided one, else 0. With `fail_on`, only
+// those verdicts count.
+int exit_code(std::span<const Result> results, const std::optional<std::set<Verdict>>& fail_on = {});
+
+}  // namespace lanediff
