@@ -76,7 +76,7 @@ Module look_up_or_run(const fs::path& entry, const Step& step) {
 }
 
 fs::path home_folder() {
-  if (const std::string home = text::environment_value("HOME"); !home.empty()) return home;
+  if (std::string home = text::environment_value("HOME"); !home.empty()) return home;
   passwd user{};
   passwd* found = nullptr;
   std::string strings(4096, '\0');

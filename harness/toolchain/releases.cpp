@@ -42,7 +42,7 @@ std::optional<fs::path> find_conda_client() {
   }
   // Their usual set-up makes a shell function, and leaves the program itself off the PATH.
   for (const char* variable : {"MAMBA_EXE", "CONDA_EXE"}) {
-    if (const fs::path client = text::environment_value(variable); is_executable(client)) return client;
+    if (fs::path client = text::environment_value(variable); is_executable(client)) return client;
   }
   return {};
 }

@@ -32,7 +32,7 @@ std::optional<fs::path> named_device_libraries(const Flags& flags) {
 
 std::optional<fs::path> device_libraries_under(const fs::path& root) {
   for (const char* parent : {".", "lib/x86_64-linux-gnu", "lib/aarch64-linux-gnu", "lib64", "lib"}) {
-    const fs::path folder = (root / parent / "amdgcn/bitcode").lexically_normal();
+    fs::path folder = (root / parent / "amdgcn/bitcode").lexically_normal();
     if (is_there(folder / "ocml.bc")) return folder;
   }
   return {};

@@ -81,7 +81,7 @@ std::optional<Target> stated_target(const fs::path& source) {
     }
     return {};
   };
-  const std::optional<Target> in_run_line = first(from_run_line);
+  std::optional<Target> in_run_line = first(from_run_line);
   std::optional<Target> own;
   if (is_ir) own = first(from_attributes);
   if (kind == SourceKind::Assembly) own = first(from_directive);
