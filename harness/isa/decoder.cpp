@@ -57,7 +57,7 @@ Instruction Decoder::decode(std::span<const u8> code, u64 address) const {
             .address = address,
             .text = fmt::format(".long {:#010x}", word)};
   }
-  Instruction instruction{.opcode = find_opcode(mnemonic_of(text)),
+  Instruction instruction{.opcode = find_opcode(mnemonic_of(text), processor_.generation),
                           .size = static_cast<u8>(size),
                           .address = address,
                           .text = text};

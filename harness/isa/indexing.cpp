@@ -11,7 +11,7 @@ bool advance(Operand& operand, u32 distance, Reg first, Reg end) {
 }
 
 Instruction without_effect(const Instruction& original) {
-  Instruction skipped{.opcode = find_opcode("s_nop"),
+  Instruction skipped{.opcode = find_opcode("s_nop", Generation::Vega),
                       .format = Format::Sopp,
                       .size = original.size,
                       .address = original.address,

@@ -1,14 +1,18 @@
 #pragma once
 
 #include <array>
+#include <memory>
 #include <string>
 #include <string_view>
 
+#include "isa/processor.h"
 #include "isa/registers.h"
 
 namespace lanediff {
 
 struct Instruction;
+struct MatrixProduct;
+struct NarrowConversion;
 
 // Decides how constants widen, where the sign bit is, and which denormal and rounding modes apply.
 enum class Type : u8 { None, Int16, F16, BF16, Int32, F32, U64, I64, F64 };
@@ -83,6 +87,20 @@ struct MemoryOperation {
   enum class Half : u8 { Whole, Low, High };
   // Where an LDS instruction's address comes from.
   enum class LdsAddress : u8 { Vector, LaneId, M0 };
+  // What sets a few rare instructions apart from a plain load, store or atomic.
+  enum class Variant : u8 {
+    Plain,
+    // Converts between registers and a buffer's data format. `bytes` counts those in the registers.
+    Formatted,
+    // Lanes trade the elements that they load.
+    Transposed,
+    // The data comes from LDS too, as in ds_add_src2_u32 and buffer_store_lds_dword.
+    DataFromLds,
+    // ds_condxchg32_rtn_b64 drops some bits of its address.
+    AlignsAddress,
+    // A scalar access whose offset register counts 64 bytes.
+    ScalarScratch,
+  };
   using Update = u64 (*)(u64 old, u64 data, u64 second_data);
 
   Kind kind = Kind::None;
@@ -100,6 +118,9 @@ struct MemoryOperation {
   // LDS atomics say so by name, all others by a bit.
   bool returns = false;
   bool is_f32 = false;
+  Variant variant = Variant::Plain;
+  // The width in a register of a formatted component or a transposed element.
+  u8 element_bits = 0;
 };
 
 enum class Control : u8 { None, Branch, Jump, End, Barrier, Trap, Sleep, Nop, Wait };
@@ -122,6 +143,9 @@ struct Opcode {
   // For scalar instructions, and those whose lanes interact.
   Execute execute = nullptr;
   MemoryOperation memory;
+  // What `execute` does, for the rows that share one function.
+  std::shared_ptr<const MatrixProduct> matrix;
+  std::shared_ptr<const NarrowConversion> conversion;
   Control control = Control::None;
   // What a branch tests, and whether it is taken when that is zero. Nothing for a branch always taken.
   RegisterRange condition;
@@ -139,6 +163,6 @@ struct Opcode {
 };
 
 // By LLVM's mnemonic, without an encoding suffix. Null for an instruction that the emulator lacks.
-const Opcode* find_opcode(std::string_view name);
+const Opcode* find_opcode(std::string_view name, Generation generation);
 
 }  // namespace lanediff

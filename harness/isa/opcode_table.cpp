@@ -1,5 +1,6 @@
 #include "isa/opcode_table.h"
 
+#include <mutex>
 #include <stdexcept>
 
 namespace lanediff {
@@ -35,9 +36,13 @@ Opcode& OpcodeTable::wave(const std::string& name, OperandType result, std::arra
   return row;
 }
 
-const Opcode* find_opcode(std::string_view name) {
-  static const OpcodeTable table = [] {
-    OpcodeTable rows;
+const Opcode* find_opcode(std::string_view name, Generation generation) {
+  static std::mutex mutex;
+  static std::map<Generation, OpcodeTable> tables;
+  const std::scoped_lock lock(mutex);
+  const auto [entry, is_new] = tables.try_emplace(generation, generation);
+  OpcodeTable& rows = entry->second;
+  if (is_new) {
     add_scalar_alu(rows);
     add_control(rows);
     add_hardware_registers(rows);
@@ -49,12 +54,12 @@ const Opcode* find_opcode(std::string_view name) {
     add_vector_convert(rows);
     add_vector_compare(rows);
     add_packed(rows);
+    add_matrix(rows);
     add_cross_lane(rows);
     add_loads_and_stores(rows);
     add_atomics(rows);
-    return rows;
-  }();
-  return table.find(name);
+  }
+  return rows.find(name);
 }
 
 }  // namespace lanediff

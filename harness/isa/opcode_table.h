@@ -8,9 +8,13 @@
 
 namespace lanediff {
 
-// The rows of all generations. LLVM's decoder knows which opcodes a processor has.
+// The rows for one generation. It may have more than a processor has opcodes: LLVM's decoder knows those.
 class OpcodeTable {
  public:
+  explicit OpcodeTable(Generation generation) : generation_(generation) {}
+
+  // For the few mnemonics whose meaning changes.
+  Generation generation() const { return generation_; }
   const Opcode* find(std::string_view name) const;
 
   Opcode& add(const std::string& name);
@@ -67,6 +71,7 @@ class OpcodeTable {
     if constexpr (Output::kHasFlag) registers.scalars[kScc] = Output::flag(output);
   }
 
+  Generation generation_;
   std::map<std::string, Opcode, std::less<>> rows_;
 };
 
@@ -85,8 +90,11 @@ void add_vector_division(OpcodeTable& table);
 void add_vector_convert(OpcodeTable& table);
 void add_vector_compare(OpcodeTable& table);
 void add_packed(OpcodeTable& table);
+void add_narrow_convert(OpcodeTable& table);
+void add_matrix(OpcodeTable& table);
 void add_cross_lane(OpcodeTable& table);
 void add_loads_and_stores(OpcodeTable& table);
 void add_atomics(OpcodeTable& table);
+void add_memory_variants(OpcodeTable& table);
 
 }  // namespace lanediff

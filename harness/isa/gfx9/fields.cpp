@@ -87,6 +87,8 @@ void read_fields(Instruction& instruction, std::span<const u8> code, const Proce
   instruction.format = format_of(static_cast<u32>(word));
   if (is_salu(instruction.format)) {
     read_scalar_fields(instruction, word);
+  } else if (instruction.opcode->matrix) {
+    read_matrix_fields(instruction, code, processor);
   } else if (is_valu(instruction.format)) {
     read_vector_fields(instruction, word);
   } else if (is_memory(instruction.format)) {

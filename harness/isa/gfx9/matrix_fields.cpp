@@ -1,0 +1,63 @@
+// VOP3P-MAI (CDNA4, sections 7.2.1 and 13.3.6.1).
+
+#include "isa/gfx9/fields.h"
+#include "isa/matrix_product.h"
+#include "support/error.h"
+
+namespace lanediff::gfx9 {
+namespace {
+
+Operand vector_operand(unsigned code, bool is_agpr, unsigned dwords) {
+  if (code < kVgpr0) throw Unsupported("the manuals allow only a vector register there");
+  return Operand::of(code + (is_agpr ? kAgpr0 - kVgpr0 : 0), dwords);
+}
+
+Operand vector_or_constant(unsigned code, bool is_agpr, OperandType type) {
+  const Operand operand = source_operand(code, type);
+  return operand.kind == Operand::Kind::Constant ? operand : vector_operand(code, is_agpr, type.dwords);
+}
+
+void read_scales(Instruction& instruction, u64 word) {
+  for (unsigned i = 0; i < 2; ++i) {
+    const unsigned code = bits(word, 40 + 9 * i, 32 + 9 * i);
+    if (code > 128 && code <= 208)
+      throw Unsupported("the manuals give an integer constant no meaning as a scale");
+    instruction.sources[3 + i] = vector_or_constant(code, false, {Type::F32, 1});
+    instruction.source_modifiers[1][i].part = static_cast<Part>(bit(word, 11 + i) + 2 * bit(word, 59 + i));
+  }
+}
+
+void check_controls(const MatrixProduct& product, MatrixControls controls, const Processor& processor) {
+  if (product.is_f64() && controls.blgp != 0 && processor.generation < Generation::Cdna3)
+    throw Unsupported("the manual gives BLGP no meaning for f64");
+  if (!product.broadcasts() || controls.cbsz == 0) return;
+  if (1U << controls.cbsz > product.blocks || controls.abid >= 1U << controls.cbsz)
+    throw Unsupported("it broadcasts among blocks that it does not have");
+}
+
+}  // namespace
+
+void read_matrix_fields(Instruction& instruction, std::span<const u8> code, const Processor& processor) {
+  const Opcode& opcode = *instruction.opcode;
+  const MatrixProduct& product = *opcode.matrix;
+  const auto word = load<u64>(code.last(8).data());
+  instruction.immediate = bits(word, 14, 8) | bits(word, 63, 61) << 7;
+  const MatrixControls controls(instruction.immediate);
+  check_controls(product, controls, processor);
+
+  const bool sums_in_agprs = processor.agprs == AgprFile::Separate || bit(word, 15);
+  instruction.result = vector_operand(kVgpr0 + bits(word, 7, 0), sums_in_agprs, opcode.result.dwords);
+  for (unsigned i = 0; i < 2; ++i) {
+    instruction.sources[i] = vector_operand(bits(word, 40 + 9 * i, 32 + 9 * i), bit(word, 59 + i),
+                                            product.factor_dwords(i, controls));
+  }
+  if (product.is_sparse) {
+    instruction.sources[2] = instruction.result;
+    instruction.sources[3] = vector_operand(bits(word, 58, 50), false, 1);
+  } else {
+    instruction.sources[2] = vector_or_constant(bits(word, 58, 50), sums_in_agprs, opcode.result);
+  }
+  if (product.is_scaled) read_scales(instruction, load<u64>(code.data()));
+}
+
+}  // namespace lanediff::gfx9
