@@ -1,12 +1,13 @@
 # lanediff_library(NAME [USES target...] [PRIVATE target...] [TESTS_USE target...])
 #
-# The folder's sources become the library lanediff_NAME. Its *_test.cpp files become the program NAME_test.
+# The folder's sources become the library lanediff_NAME. Its *_test.cpp files, and all that is in a folder
+# named *_tests, become the program NAME_test.
 function(lanediff_library name)
   cmake_parse_arguments(ARG "" "" "USES;PRIVATE;TESTS_USE" ${ARGN})
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.h)
   set(tests ${sources})
-  list(FILTER sources EXCLUDE REGEX "(_test|/main)\\.cpp$")
-  list(FILTER tests INCLUDE REGEX "_test\\.cpp$")
+  list(FILTER sources EXCLUDE REGEX "(_test|/main|_tests/[^/]*)\\.cpp$")
+  list(FILTER tests INCLUDE REGEX "(_test|_tests/[^/]*)\\.cpp$")
 
   add_library(lanediff_${name} STATIC ${sources})
   set_target_properties(lanediff_${name} PROPERTIES LINKER_LANGUAGE CXX)
