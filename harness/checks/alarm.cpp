@@ -4,8 +4,9 @@ namespace lanediff {
 
 void Alarms::raise(Alarm alarm) {
   if (ignores(*alarm.rule)) return;
+  // A pair can be too close on one path and merely frowned on along another. The finding then wins.
   const auto order = [](const Alarm& of) {
-    return std::tuple(of.site.workgroup, of.site.wave, of.site.clock);
+    return std::tuple(of.weight, of.site.workgroup, of.site.wave, of.site.clock);
   };
   const std::tuple key(alarm.site.instruction->address, alarm.earlier != nullptr ? alarm.earlier->address : 0,
                        alarm.rule->name);

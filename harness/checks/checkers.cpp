@@ -8,6 +8,7 @@ namespace {
 const std::vector<Checker>& checkers() {
   static const std::vector<Checker> all{
       undefined_lane_checker(),
+      hazard_checker(),
   };
   return all;
 }

@@ -21,6 +21,7 @@ Checker checker_of(std::vector<const Rule*> rules) {
 
 // One file each.
 Checker undefined_lane_checker();
+Checker hazard_checker();
 
 std::vector<const Rule*> all_rules();
 // One of each checker that has a rule which is not ignored.
