@@ -62,6 +62,8 @@ bool places_result(const Instruction& instruction, std::string_view name) {
   }
   if (instruction.format != Format::Vop3) return false;
   if (!name.starts_with("v_cvt_")) return instruction.result_modifiers.part == Part::Word1;
+  // LLVM waits after these whichever byte they fill.
+  if (name.starts_with("v_cvt_scalef32_sr_pk_fp4_")) return true;
   // Conversions to 8 and 4 bits pick a byte with the top two bits of op_sel.
   const bool fills_byte = contains(name, "_fp8_") || contains(name, "_bf8_") || contains(name, "_fp4_");
   return bit(instruction.immediate, 3) || (fills_byte && bit(instruction.immediate, 2));
