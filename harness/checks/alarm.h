@@ -42,6 +42,8 @@ struct Alarm {
   std::string citation;
   // What would mend it.
   std::string mend;
+  // For a suspect clause: how to make it run twice.
+  std::optional<Restart> restart;
 };
 
 // The alarms of one run: one for each rule and pair of instructions. Safe to share between threads.

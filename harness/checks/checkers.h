@@ -21,6 +21,9 @@ Checker checker_of(std::vector<const Rule*> rules) {
 
 // One file each.
 Checker undefined_lane_checker();
+Checker missing_wait_checker();
+Checker xnack_replay_checker();
+Checker race_checker();
 Checker hazard_checker();
 
 std::vector<const Rule*> all_rules();

@@ -16,24 +16,25 @@ constexpr Rule kUnwritten{"unwritten-state", FindingKind::UndefinedLane,
 // What all but the last instruction of a block need from before it, and what they write.
 struct BodySummary {
   explicit BodySummary(const Block& block) {
-    std::set<Reg> needed;
+    std::set<Reg> seen;
     std::set<Reg> written;
     for (const Instruction& instruction :
          std::span(block.instructions).first(block.instructions.size() - 1)) {
       for (const RegisterRange range : instruction.reads) {
         for (Reg reg = range.first; reg < range.end(); ++reg) {
-          if (!written.contains(reg)) needed.insert(reg);
+          if (!written.contains(reg) && seen.insert(reg).second) reads.emplace_back(reg, &instruction);
         }
       }
       for (const RegisterRange range : instruction.writes) {
         for (Reg reg = range.first; reg < range.end(); ++reg) written.insert(reg);
       }
     }
-    reads.assign(needed.begin(), needed.end());
+
     writes.assign(written.begin(), written.end());
   }
 
-  std::vector<Reg> reads;
+  // Each with its first reader.
+  std::vector<std::pair<Reg, const Instruction*>> reads;
   std::vector<Reg> writes;
   // Lanes only ever become written, so a wave that has been through the block with these on has nothing new
   // to show there.
@@ -42,7 +43,7 @@ struct BodySummary {
 };
 
 struct WaveShadow {
-  // For each register, the lanes that were ever written. A scalar has all or none.
+  // For each register, the lanes that were ever written. A scalar has only lane 0.
   std::array<u64, kRegisterEnd> written;
   // The same for each byte of scratch.
   std::vector<u64> scratch;
@@ -75,25 +76,27 @@ class UndefinedLaneChecker final : public Observer {
     const bool is_same_wave = body.checked_wave == shadow.serial;
     if (is_same_wave && (exec & ~body.checked_lanes) == 0) return;
 
-    u64 unwritten = 0;
-    const auto read = [&](Reg reg, u64 lanes) {
-      unwritten |= ~shadow.written[reg] & (is_vector(reg) ? lanes : ~u64{0});
+    const auto lacks = [&](Reg reg, u64 lanes) {
+      return (~shadow.written[reg] & (is_vector(reg) ? lanes : 1)) != 0;
     };
-    const auto write = [&](Reg reg, u64 lanes) { shadow.written[reg] |= is_vector(reg) ? lanes : ~u64{0}; };
-    for (const Reg reg : body.reads) read(reg, exec);
+    const auto write = [&](Reg reg, u64 lanes) { shadow.written[reg] |= is_vector(reg) ? lanes : 1; };
+    for (const auto& [reg, reader] : body.reads) {
+      if (lacks(reg, exec)) return suspect(wave, *reader, reg);
+    }
     for (const Reg reg : body.writes) write(reg, exec);
 
     const Instruction& last = block.last();
     if (last.opcode == nullptr) return;
     const u64 lanes = last.lanes_used(wave.registers);
     for (const RegisterRange range : last.reads) {
-      for (Reg reg = range.first; reg < range.end(); ++reg) read(reg, lanes);
+      for (Reg reg = range.first; reg < range.end(); ++reg) {
+        if (lacks(reg, lanes)) return suspect(wave, last, reg);
+      }
     }
     const u64 lanes_written = last.lanes_written(wave.registers);
     for (const RegisterRange range : last.writes) {
       for (Reg reg = range.first; reg < range.end(); ++reg) write(reg, lanes_written);
     }
-    if (unwritten != 0) suspect(wave, last);
     if (last.opcode->lanes == LaneUse::Active && !last.dpp) {
       body.checked_lanes = exec | (is_same_wave ? body.checked_lanes : 0);
       body.checked_wave = shadow.serial;
@@ -140,9 +143,12 @@ class UndefinedLaneChecker final : public Observer {
     return unwritten == 0 || !access.reads();
   }
 
-  void suspect(const Wave& wave, const Instruction& instruction) {
+  void suspect(const Wave& wave, const Instruction& instruction, std::optional<Reg> reg = {}) {
     has_suspicion_ = true;
-    alarms_.raise({.rule = &kUnwritten, .weight = Alarm::Weight::Suspicion, .site = wave.site(instruction)});
+    alarms_.raise({.rule = &kUnwritten,
+                   .weight = Alarm::Weight::Suspicion,
+                   .site = wave.site(instruction),
+                   .reg = reg});
   }
 
   Alarms& alarms_;

@@ -1,6 +1,7 @@
 #include "emulator/interpreter.h"
 
 #include "emulator/memory_instructions.h"
+#include "emulator/restart.h"
 #include "support/error.h"
 
 namespace lanediff {
@@ -20,7 +21,7 @@ bool is_taken(const Registers& registers, const Opcode& branch) {
 }  // namespace
 
 Interpreter::Interpreter(MemoryPort& port, const Observers& observers)
-    : port_(port), dispatch_(port.dispatch()), observers_(observers) {}
+    : port_(port), dispatch_(port.dispatch()), disturbance_(port.disturbance()), observers_(observers) {}
 
 inline const Block& Interpreter::follow(std::atomic<const Block*>& link, u64 address) const {
   const Block* block = link.load(std::memory_order_acquire);
@@ -70,7 +71,15 @@ void Interpreter::run(Wave& wave, u64 steps) {
         case Control::Trap:
           if (bits(last.immediate, 7, 0) != kDebugTrap) throw Trap{};
           break;
-        default: execute_memory(wave, last);
+        default:
+          if (!disturbance_.restart) {
+            execute_memory(port_, wave, last);
+          } else if (execute_memory_with_restart(port_, wave, last, *disturbance_.restart)) {
+            wave.block = &follow(block.taken, disturbance_.restart->first);
+            continue;
+          }
+          pauses = disturbance_.wave_order == WaveOrder::Interleaved &&
+                   (last.format == Format::Ds || last.format == Format::Flat);
       }
     }
     wave.block = &follow(block.next, last.next_address());
@@ -102,17 +111,6 @@ void Interpreter::refuse_registers(const Block& block) {
                                    register_name(range.end() - 1), allocated, is_agpr ? "AGPRs" : "VGPRs")};
       }
     }
-  }
-}
-
-void Interpreter::execute_memory(Wave& wave, const Instruction& instruction) {
-  switch (instruction.format) {
-    case Format::Smem: return execute_scalar_memory(port_, wave, instruction);
-    case Format::Ds: return execute_lds(port_, wave, instruction);
-    case Format::Flat: return execute_flat(port_, wave, instruction);
-    case Format::Global: return execute_global(port_, wave, instruction);
-    case Format::Scratch: return execute_scratch(port_, wave, instruction);
-    default: return execute_buffer(port_, wave, instruction);
   }
 }
 

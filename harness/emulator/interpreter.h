@@ -21,11 +21,12 @@ class Interpreter {
  private:
   const Block& as_indexed(const Wave& wave, const Block& block) const;
   void refuse_registers(const Block& block);
-  void execute_memory(Wave& wave, const Instruction& instruction);
+
   const Block& follow(std::atomic<const Block*>& link, u64 address) const;
 
   MemoryPort& port_;
   const Dispatch& dispatch_;
+  const Disturbance& disturbance_;
   const Observers& observers_;
   const Instruction* current_ = nullptr;
 };

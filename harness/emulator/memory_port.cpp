@@ -53,29 +53,49 @@ void check_alignment(const Access& access) {
 
 }  // namespace
 
-MemoryPort::MemoryPort(const Dispatch& dispatch, GlobalMemory& global, const Observers& observers)
+MemoryPort::MemoryPort(const Dispatch& dispatch, GlobalMemory& global, const RunOptions& options,
+                       const Observers& observers)
     : dispatch_(dispatch),
       global_(global),
+      options_(options),
       observers_(observers),
       lds_(align_up(dispatch.lds_bytes, kLoadPadding)) {}
 
-void MemoryPort::reset_lds(const Junk& junk, u64 workgroup) {
-  junk.fill(lds_.data(), lds_.size(), ~workgroup);
-}
+void MemoryPort::reset_lds(u64 workgroup) { disturbance().junk.fill(lds_.data(), lds_.size(), ~workgroup); }
 
 const LanePointers& MemoryPort::open(Wave& wave, const Instruction& instruction, Access access) {
+  if (options_.on_fault) {
+    resolve_past_faults(wave, access);
+  } else {
+    resolve(wave, access);
+  }
   if (access.lanes == 0) return pointers_;
+  if (access.space == Access::Space::Global) note_activity(instruction, access);
+  for (const auto& observer : observers_) observer->accessing(wave, instruction, access);
+  return pointers_;
+}
+
+void MemoryPort::resolve(Wave& wave, Access& access) {
+  if (access.lanes == 0) return;
   switch (access.space) {
-    case Access::Space::Global:
-      resolve_global(access);
-      note_activity(instruction, access);
-      break;
+    case Access::Space::Global: resolve_global(access); break;
     case Access::Space::Lds: resolve_lds(access); break;
     case Access::Space::Scratch: resolve_scratch(wave, access); break;
   }
   if (access.kind == MemoryOperation::Kind::Atomic) check_alignment(access);
-  for (const auto& observer : observers_) observer->accessing(wave, instruction, access);
-  return pointers_;
+}
+
+void MemoryPort::resolve_past_faults(Wave& wave, Access& access) {
+  while (true) {
+    try {
+      return resolve(wave, access);
+    } catch (const OutOfBounds& fault) {
+      options_.on_fault(fault);
+      nowhere_.fill(0);
+      for (const unsigned lane : LanesOf(fault.lanes)) pointers_[lane] = nowhere_.data();
+      access.lanes &= ~fault.lanes;
+    }
+  }
 }
 
 void MemoryPort::resolve_global(Access& access) {

@@ -2,7 +2,7 @@
 
 #include "emulator/dispatch.h"
 #include "emulator/global_memory.h"
-#include "emulator/observer.h"
+#include "emulator/run.h"
 
 namespace lanediff {
 
@@ -12,14 +12,16 @@ using LanePointers = std::array<u8*, kMaxLanes>;
 // A workgroup's way to memory. Every access is checked against its bounds here, and shown to the observers.
 class MemoryPort {
  public:
-  MemoryPort(const Dispatch& dispatch, GlobalMemory& global, const Observers& observers);
+  MemoryPort(const Dispatch& dispatch, GlobalMemory& global, const RunOptions& options,
+             const Observers& observers);
 
-  void reset_lds(const Junk& junk, u64 workgroup);
+  void reset_lds(u64 workgroup);
   // Throws OutOfBounds. The pointers last until the next call.
   const LanePointers& open(Wave& wave, const Instruction& instruction, Access access);
 
   const Bytes& lds() const { return lds_; }
   const Dispatch& dispatch() const { return dispatch_; }
+  const Disturbance& disturbance() const { return options_.disturbance; }
 
   struct Activity {
     bool has_stored = false;
@@ -30,6 +32,8 @@ class MemoryPort {
   const Activity& activity() const { return activity_; }
 
  private:
+  void resolve(Wave& wave, Access& access);
+  void resolve_past_faults(Wave& wave, Access& access);
   void resolve_global(Access& access);
   void resolve_lds(Access& access);
   void resolve_scratch(Wave& wave, Access& access);
@@ -37,9 +41,12 @@ class MemoryPort {
 
   const Dispatch& dispatch_;
   GlobalMemory& global_;
+  const RunOptions& options_;
   const Observers& observers_;
   Bytes lds_;
   LanePointers pointers_{};
+  // Where lanes that are out of bounds go, in a run that carries on.
+  alignas(8) std::array<u8, 64> nowhere_{};
   Activity activity_;
   std::array<u64, 16> last_polled_{};
 };

@@ -48,4 +48,14 @@ class Observer {
 using Observers = std::vector<std::unique_ptr<Observer>>;
 using MakeObservers = std::function<Observers()>;
 
+// The arguments must outlive the run.
+template <class Watcher, class... Arguments>
+MakeObservers one_observer(Arguments&... arguments) {
+  return [&arguments...] {
+    Observers observers;
+    observers.push_back(std::make_unique<Watcher>(arguments...));
+    return observers;
+  };
+}
+
 }  // namespace lanediff

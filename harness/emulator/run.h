@@ -18,6 +18,8 @@ struct RunOptions {
   Disturbance disturbance;
   StepLimits limits;
   MakeObservers make_observers;
+  // If set, an access out of bounds goes here, and the run carries on without it.
+  std::function<void(const OutOfBounds&)> on_fault;
   // With more than one, workgroups that race on global memory make the result depend on chance.
   unsigned threads = 1;
 };

@@ -5,31 +5,44 @@
 #include "emulator/transfer.h"
 
 namespace lanediff {
+namespace {
+
+constexpr u64 kDwordAligned = ~u64{3};
+
+u64 offset_of(const Registers& registers, const Instruction& instruction) {
+  return (instruction.sources[kScalarOffset].uniform(registers) & kDwordAligned) +
+         (instruction.addressing.offset & kDwordAligned);
+}
+
+}  // namespace
+
+u64 scalar_address(const Registers& registers, const Instruction& instruction) {
+  const Operand& base = instruction.sources[kScalarBase];
+  const bool through_resource = instruction.opcode->memory.through_resource;
+  return ((through_resource ? BufferResource(registers, base.reg).base : base.uniform(registers)) &
+          kDwordAligned) +
+         offset_of(registers, instruction);
+}
 
 void execute_scalar_memory(MemoryPort& port, Wave& wave, const Instruction& instruction) {
   using Kind = MemoryOperation::Kind;
   Registers& registers = wave.registers;
   const MemoryOperation& operation = instruction.opcode->memory;
   const Operand& data = instruction.sources[kData];
-  constexpr u64 kDwordAligned = ~u64{3};
-  const u64 offset = (instruction.sources[kScalarOffset].uniform(registers) & kDwordAligned) +
-                     (instruction.addressing.offset & kDwordAligned);
-
-  u64 base = instruction.sources[kScalarBase].uniform(registers);
   u64 bytes = operation.bytes;
   if (operation.through_resource) {
     const BufferResource resource(registers, instruction.sources[kScalarBase].reg);
     const u64 size = align_up(u64{resource.records} * std::max(resource.stride, 1U), 4);
-    base = resource.base;
+
     // Dwords out of range read as zero and are not written. An atomic is all or nothing.
-    bytes = std::min(bytes, size - std::min(offset, size));
+    bytes = std::min(bytes, size - std::min(offset_of(registers, instruction), size));
     if (operation.kind == Kind::Atomic && bytes != operation.bytes) bytes = 0;
   }
 
   std::array<u32, 16> loaded{};
   if (bytes != 0) {
     LaneAddresses addresses;
-    addresses[0] = (base & kDwordAligned) + offset;
+    addresses[0] = scalar_address(registers, instruction);
     const RegisterRange moved = (operation.kind == Kind::Load ? instruction.result : data).registers();
     u8* at = port.open(
         wave, instruction,

@@ -51,10 +51,7 @@ class Scheduler {
     const u64 next = grid_.started++;
     if (next >= grid_.size) return false;
     const RunOptions& options = grid_.options;
-    if (idle_.empty()) {
-      idle_.emplace_back(grid_.dispatch, grid_.global, options.disturbance,
-                         options.make_observers ? options.make_observers() : Observers{});
-    }
+    if (idle_.empty()) idle_.emplace_back(grid_.dispatch, grid_.global, options);
     resident_.splice(resident_.begin(), idle_, idle_.begin());
     resident_.front().start(options.disturbance.reverses_workgroups ? grid_.size - 1 - next : next);
     return true;

@@ -23,7 +23,7 @@ TEST(Scheduler, BarrierOrdersWavesInEitherOrder) {
                           .lds = 512};
   const std::vector<u32> expected = for_each_index(128, [](u32 i) { return i ^ 64; });
   EXPECT_EQ(output_of(kernel), expected);
-  EXPECT_EQ(output_of(kernel, {.disturbance = {.reverses_waves = true}}), expected);
+  EXPECT_EQ(output_of(kernel, {.disturbance = {.wave_order = WaveOrder::Reverse}}), expected);
 }
 
 TEST(Scheduler, BarrierDoesNotWaitForEndedWaves) {

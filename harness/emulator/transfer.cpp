@@ -19,6 +19,14 @@ T exchange_atomically(u8* at, Change change) {
   return old;
 }
 
+template <class Visit>
+void in_lane_order(u64 lanes, const Disturbance& disturbance, Visit visit) {
+  if (!disturbance.reverses_lanes) return for_each_lane(lanes, visit);
+  for (unsigned lane = kMaxLanes; lane-- > 0;) {
+    if (bit(lanes, lane)) visit(lane);
+  }
+}
+
 u64 lane_value(const Lanes* registers, unsigned lane, unsigned bytes) {
   return registers[0][lane] | (bytes == 8 ? u64{registers[1][lane]} << 32 : 0);
 }
@@ -123,23 +131,22 @@ void Transfer::load_to_lds(u64 lanes, const LanePointers& from, const Piece& pie
   for (const unsigned lane : LanesOf(lanes)) std::memcpy(to[lane], loaded[lane].data(), bytes);
 }
 
-// Where lanes store to one address, the highest wins.
 void Transfer::store_lanes(u64 lanes, const LanePointers& to, const Piece& piece) const {
   if (piece.bytes >= 4) {
-    for (const unsigned lane : LanesOf(lanes)) {
+    in_lane_order(lanes, port_.disturbance(), [&](unsigned lane) {
       for (unsigned i = 0; i < piece.bytes / 4; ++i) store(to[lane] + 4 * i, piece.data[i][lane]);
-    }
+    });
     return;
   }
   const unsigned shift = operation_.half == HalfOf::High ? 16 : 0;
-  for (const unsigned lane : LanesOf(lanes)) {
+  in_lane_order(lanes, port_.disturbance(), [&](unsigned lane) {
     const u32 value = piece.data[0][lane] >> shift;
     if (piece.bytes == 1) {
       *to[lane] = static_cast<u8>(value);
     } else {
       store(to[lane], static_cast<u16>(value));
     }
-  }
+  });
 }
 
 void Transfer::update_lanes(Access::Space space, u64 lanes, const LanePointers& at, const Piece& piece) {
@@ -150,13 +157,13 @@ void Transfer::update_lanes(Access::Space space, u64 lanes, const LanePointers& 
                                    : port_.dispatch().program.processor().flushes_global_f32_atomics);
   const Lanes* second =
       operation_.has_second_data ? &registers.vector(instruction_.sources[kSecondData].reg) : piece.data;
-  for (const unsigned lane : LanesOf(lanes)) {
+  in_lane_order(lanes, port_.disturbance(), [&](unsigned lane) {
     const u64 old = update_atomically(at[lane], operation_, lane_value(piece.data, lane, piece.bytes),
                                       lane_value(second, lane, piece.bytes), flushes);
     for (unsigned i = 0; instruction_.result && i < piece.bytes / 4; ++i) {
       registers.vector(instruction_.result.reg + piece.dword + i)[lane] = static_cast<u32>(old >> (32 * i));
     }
-  }
+  });
 }
 
 }  // namespace lanediff

@@ -24,6 +24,9 @@ struct Wave {
   State state = State::Ready;
   // What it runs next.
   const Block* block = nullptr;
+  // For a Restart: the clock at the clause's first instruction, and whether it is being run again.
+  u64 clause_start = 0;
+  bool is_replaying = false;
 
   u64 scratch_address() const { return kScratchBase + index * kScratchBytesPerWave; }
   // Right for the last instruction of the block that the wave is in.

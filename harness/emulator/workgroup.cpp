@@ -21,17 +21,16 @@ void append(Bytes& state, const T* values, size_t count = 1) {
 
 }  // namespace
 
-Workgroup::Workgroup(const Dispatch& dispatch, GlobalMemory& global, const Disturbance& disturbance,
-                     Observers observers)
+Workgroup::Workgroup(const Dispatch& dispatch, GlobalMemory& global, const RunOptions& options)
     : dispatch_(dispatch),
       global_(global),
-      disturbance_(disturbance),
-      observers_(std::move(observers)),
-      port_(dispatch, global, observers_),
+      disturbance_(options.disturbance),
+      observers_(options.make_observers ? options.make_observers() : Observers{}),
+      port_(dispatch, global, options, observers_),
       interpreter_(port_, observers_) {
   const unsigned count = dispatch.waves_per_workgroup;
   for (unsigned i = 0; i < count; ++i) {
-    waves_.emplace_back(disturbance.reverses_waves ? count - 1 - i : i,
+    waves_.emplace_back(disturbance_.wave_order == WaveOrder::Reverse ? count - 1 - i : i,
                         dispatch.program.processor().wave_size, dispatch.scratch_bytes);
   }
   running_ = &waves_.front();
@@ -45,7 +44,7 @@ void Workgroup::start(u64 id) {
 }
 
 void Workgroup::set_up_waves() {
-  port_.reset_lds(disturbance_.junk, id_);
+  port_.reset_lds(id_);
   for (const auto& observer : observers_) observer->workgroup_started();
   for (Wave& wave : waves_) {
     wave.workgroup = id_;

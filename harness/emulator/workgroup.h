@@ -11,8 +11,7 @@ namespace lanediff {
 // Room for one workgroup at a time: its waves, its LDS and its observers.
 class Workgroup {
  public:
-  Workgroup(const Dispatch& dispatch, GlobalMemory& global, const Disturbance& disturbance,
-            Observers observers);
+  Workgroup(const Dispatch& dispatch, GlobalMemory& global, const RunOptions& options);
 
   // How a turn ended.
   struct Turn {

@@ -62,6 +62,10 @@ struct Finding {
   u64 lanes = 0;
   unsigned wave_size = 64;
   std::optional<Location> location;
+  // For a rule about two instructions: what they clash over, who says so, and what would help.
+  std::string register_name;
+  std::string citation;
+  std::string mend;
   std::vector<Detail> details;
   std::vector<TraceStep> trace;
 

@@ -1,0 +1,227 @@
+// The emulator finishes every memory instruction at once. This keeps count of what hardware might still have
+// in flight, and objects when the code relies on it.
+
+#include <algorithm>
+
+#include "checks/checkers.h"
+#include "checks/citation.h"
+#include "checks/wait_counters.h"
+
+namespace lanediff {
+namespace {
+
+constexpr Rule kRead{"read-before-load", FindingKind::MissingWait,
+                     "a register is read while a load has yet to fill it"};
+constexpr Rule kWrite{"write-before-load", FindingKind::MissingWait,
+                      "a register is written, and an earlier load may then overwrite it"};
+constexpr Rule kLdsCopy{"lds-before-copy", FindingKind::MissingWait,
+                        "LDS is used while a load straight into it is in flight"};
+constexpr Rule kBarrier{"lds-store-at-barrier", FindingKind::MissingWait,
+                        "another wave uses LDS whose store was still in flight at the barrier"};
+
+// Flat stores complete in any order, so nothing else bounds how many are remembered.
+constexpr size_t kMaxLdsStores = 128;
+
+struct Load {
+  Ticket ticket;
+  const Instruction* instruction;
+  RegisterRange result;
+  u64 lanes;
+};
+
+struct LdsStore {
+  Ticket ticket;
+  const Instruction* instruction;
+  u64 lanes;
+  unsigned bytes;
+  std::array<u32, kMaxLanes> addresses;
+
+  // The lanes of `access` that touch these bytes.
+  u64 overlap(const Access& access) const {
+    u64 touching = 0;
+    for (const unsigned theirs : LanesOf(access.lanes)) {
+      const auto first = static_cast<u32>(access.addresses[theirs]);
+      u32 touches = 0;
+      for_each_lane(lanes, [&](unsigned ours) {
+        touches |= first + access.bytes - 1 - addresses[ours] < access.bytes + bytes - 1;
+      });
+      touching |= u64{touches} << theirs;
+    }
+    return touching;
+  }
+};
+
+struct InFlight {
+  WaitCounters counters;
+  std::vector<Load> loads;
+  std::vector<LdsStore> lds_stores;
+  // Of the instruction that is running.
+  Ticket ticket;
+};
+
+struct StoreAtBarrier {
+  LdsStore store;
+  unsigned wave;
+  std::string wait;
+};
+
+class MissingWaitChecker final : public Observer {
+ public:
+  MissingWaitChecker(const Dispatch& dispatch, Alarms& alarms)
+      : processor_(dispatch.program.processor()),
+        alarms_(alarms),
+        is_split_(processor_.agprs == AgprFile::Unified && bit(dispatch.kernel.descriptor.rsrc3, 16)),
+        waves_(dispatch.waves_per_workgroup) {}
+
+  void workgroup_started() override {
+    arriving_.clear();
+    unordered_.clear();
+  }
+
+  void wave_started(const Wave& wave, std::span<const PresetRegister>) override {
+    waves_[wave.index] = {WaitCounters(!is_split_)};
+  }
+
+  void block_ran(const Wave& wave, const Block& block) override {
+    InFlight& flight = waves_[wave.index];
+    const Instruction& last = block.last();
+    if (flight.loads.empty() && flight.lds_stores.empty() && !is_memory(last.format)) return;
+    if (last.opcode == nullptr) return;
+    if (is_memory(last.format)) flight.ticket = flight.counters.ticket_for(last);
+    for (const Instruction& instruction : block.instructions) {
+      if (instruction.opcode->control == Control::Wait) {
+        settle(flight, counts_of(instruction));
+      } else if (!flight.loads.empty()) {
+        check_registers(wave, flight, instruction);
+      }
+    }
+    if (is_memory(last.format)) issue(wave, flight, last);
+    if (last.opcode->control != Control::Barrier) return;
+    for (const LdsStore& store : flight.lds_stores)
+      arriving_.push_back({store, wave.index, flight.counters.wait_for(store.ticket)});
+  }
+
+  void accessing(const Wave& wave, const Instruction& instruction, const Access& access) override {
+    if (access.space != Access::Space::Lds) return;
+    InFlight& flight = waves_[wave.index];
+    const bool is_copy = instruction.addressing.to_lds;
+    for (const LdsStore& store : flight.lds_stores) {
+      if (is_copy || !store.instruction->addressing.to_lds) continue;
+      if (const u64 lanes = store.overlap(access)) {
+        raise(kLdsCopy, wave, instruction, *store.instruction, {}, lanes,
+              fmt::format("LDS byte {} is used before the load into it has landed",
+                          access.addresses[std::countr_zero(lanes)]),
+              fmt::format("put `{}` before the second instruction", flight.counters.wait_for(store.ticket)));
+      }
+    }
+    for (const auto& [store, storing_wave, wait] : unordered_) {
+      if (const u64 lanes = storing_wave == wave.index ? 0 : store.overlap(access)) {
+        raise(kBarrier, wave, instruction, *store.instruction, {}, lanes,
+              fmt::format("wave {} uses LDS byte {}, which wave {} had not finished storing when it reached "
+                          "the barrier",
+                          wave.index, access.addresses[std::countr_zero(lanes)], storing_wave),
+              fmt::format("put `{}` before the s_barrier; in the source, a barrier needs its fences", wait));
+      }
+    }
+    if (access.writes() && (is_copy || waves_.size() > 1)) remember(flight, instruction, access);
+  }
+
+  void barrier_released() override {
+    unordered_.swap(arriving_);
+    arriving_.clear();
+  }
+
+ private:
+  static void settle(InFlight& flight, const Counts& counts) {
+    const auto completes = [&](auto& entry) {
+      flight.counters.settle(entry.ticket, counts);
+      return entry.ticket.is_done();
+    };
+    const auto drop_complete = [&](auto& entries) {
+      auto kept = entries.begin();
+      for (auto& entry : entries) {
+        if (!completes(entry)) *kept++ = entry;
+      }
+      entries.erase(kept, entries.end());
+    };
+    drop_complete(flight.loads);
+    drop_complete(flight.lds_stores);
+  }
+
+  static void issue(const Wave& wave, InFlight& flight, const Instruction& instruction) {
+    flight.counters.issue(flight.ticket);
+    settle(flight, kCounterLimits);
+    const u64 lanes = instruction.format == Format::Smem ? ~u64{0} : wave.registers.exec();
+    if (instruction.result && lanes != 0)
+      flight.loads.push_back({flight.ticket, &instruction, instruction.result.registers(), lanes});
+  }
+
+  static void remember(InFlight& flight, const Instruction& instruction, const Access& access) {
+    if (flight.lds_stores.size() == kMaxLdsStores) flight.lds_stores.erase(flight.lds_stores.begin());
+    LdsStore& store =
+        flight.lds_stores.emplace_back(LdsStore{flight.ticket, &instruction, access.lanes, access.bytes});
+    for_each_lane(access.lanes, [&](unsigned lane) { store.addresses[lane] = access.addresses[lane]; });
+  }
+
+  void check_registers(const Wave& wave, InFlight& flight, const Instruction& instruction) {
+    std::erase_if(flight.loads, [&](const Load& load) {
+      const auto overlaps = [&](RegisterRange range) { return range.overlaps(load.result); };
+      if (std::ranges::none_of(instruction.reads, overlaps) &&
+          std::ranges::none_of(instruction.writes, overlaps))
+        return false;
+      return objects_to(wave, flight, load, instruction);
+    });
+  }
+
+  // Returns true if it raised an alarm.
+  bool objects_to(const Wave& wave, const InFlight& flight, const Load& load,
+                  const Instruction& instruction) {
+    const bool is_scalar = !is_vector(load.result.first);
+    const u64 lanes = is_scalar ? 0 : load.lanes & instruction.lanes_used(wave.registers);
+    if (!is_scalar && lanes == 0) return false;
+    const auto overlaps = [&](RegisterRange range) { return range.overlaps(load.result); };
+    const bool is_another_load = is_memory(instruction.format);
+    // A 16-bit load keeps the other half without reading it.
+    const bool reads = is_another_load
+                           ? std::ranges::any_of(instruction.sources, overlaps, &Operand::registers)
+                           : std::ranges::any_of(instruction.reads, overlaps);
+    if (!reads && is_another_load && load.ticket.returns_before(flight.ticket)) return false;
+    const Reg reg =
+        std::max(std::ranges::find_if(reads ? instruction.reads : instruction.writes, overlaps)->first,
+                 load.result.first);
+    raise(reads ? kRead : kWrite, wave, instruction, *load.instruction, reg, lanes,
+          register_name(reg) + (reads ? " is read before its load has returned"
+                                      : " is written while a load into it is in flight"),
+          fmt::format("put `{}` before the second instruction", flight.counters.wait_for(load.ticket)));
+    return true;
+  }
+
+  void raise(const Rule& rule, const Wave& wave, const Instruction& at, const Instruction& earlier,
+             std::optional<Reg> reg, u64 lanes, std::string message, std::string mend) {
+    alarms_.raise({.rule = &rule,
+                   .site = wave.site(at),
+                   .earlier = &earlier,
+                   .reg = reg,
+                   .lanes = lanes,
+                   .message = std::move(message),
+                   .citation = earlier.format == Format::Flat ? cite(processor_, "9.2.2", "10.2.2")
+                                                              : cite(processor_, "4.4", "4.4"),
+                   .mend = std::move(mend)});
+  }
+
+  const Processor& processor_;
+  Alarms& alarms_;
+  bool is_split_;
+  std::vector<InFlight> waves_;
+  // Stores in flight at the coming barrier, and at the last one.
+  std::vector<StoreAtBarrier> arriving_;
+  std::vector<StoreAtBarrier> unordered_;
+};
+
+}  // namespace
+
+Checker missing_wait_checker() {
+  return checker_of<MissingWaitChecker>({&kRead, &kWrite, &kLdsCopy, &kBarrier});
+}
+
+}  // namespace lanediff

@@ -1,0 +1,95 @@
+// Notices two waves that meet in LDS with no barrier between them. That can be harmless, as when both store
+// one value, so it is only a suspicion: the judge runs again with the waves in other orders.
+
+#include "checks/checkers.h"
+#include "checks/citation.h"
+
+namespace lanediff {
+namespace {
+
+constexpr Rule kLdsRace{
+    "lds-race", FindingKind::Race,
+    "two waves meet in LDS with no barrier between them, and their order changes an output"};
+
+// For each of a dword's four bytes, a bit for each of 16 waves.
+using WaveSets = u64;
+constexpr unsigned kWavesInSet = 16;
+constexpr WaveSets kFirstWaveInAllBytes = 0x0001'0001'0001'0001;
+
+// Who has used one dword of LDS since the last barrier, for each kind of access.
+struct Cell {
+  u64 interval = 0;
+  std::array<WaveSets, 3> users{};
+  std::array<const Instruction*, 3> first_use{};
+};
+
+constexpr unsigned index_of(MemoryOperation::Kind kind) {
+  return static_cast<unsigned>(kind) - static_cast<unsigned>(MemoryOperation::Kind::Load);
+}
+
+class RaceChecker final : public Observer {
+ public:
+  RaceChecker(const Dispatch& dispatch, Alarms& alarms)
+      : processor_(dispatch.program.processor()),
+        alarms_(alarms),
+        cells_(align_up(dispatch.lds_bytes, kLoadPadding) / 4) {}
+
+  void workgroup_started() override { ++interval_; }
+  void barrier_released() override { ++interval_; }
+
+  void accessing(const Wave& wave, const Instruction& instruction, const Access& access) override {
+    if (access.space != Access::Space::Lds || has_suspicion_) return;
+    const WaveSets own = kFirstWaveInAllBytes << (wave.index % kWavesInSet);
+    const unsigned kind = index_of(access.kind);
+    // Loads do not clash with loads, nor atomics with atomics.
+    const unsigned harmless = access.kind == MemoryOperation::Kind::Store ? 3 : kind;
+    for (const unsigned lane : LanesOf(access.lanes)) {
+      const u64 end = access.addresses[lane] + access.bytes;
+      for (u64 at = access.addresses[lane]; at < end; at = (at | 3) + 1) {
+        const WaveSets bytes = low_bits(kWavesInSet * (end - at)) << (kWavesInSet * (at % 4));
+        Cell& cell = cells_[at / 4];
+        if (cell.interval != interval_) cell = {interval_};
+        for (unsigned other = 0; other < cell.users.size(); ++other) {
+          const WaveSets clashing = cell.users[other] & bytes & ~own;
+          if (clashing != 0 && other != harmless)
+            return suspect(wave, instruction, *cell.first_use[other], lane, at, clashing);
+        }
+        if (cell.users[kind] == 0) cell.first_use[kind] = &instruction;
+        cell.users[kind] |= bytes & own;
+      }
+    }
+  }
+
+ private:
+  void suspect(const Wave& wave, const Instruction& instruction, const Instruction& earlier, unsigned lane,
+               u64 address, WaveSets others) {
+    has_suspicion_ = true;
+    alarms_.raise({.rule = &kLdsRace,
+                   .weight = Alarm::Weight::Suspicion,
+                   .site = wave.site(instruction),
+                   .earlier = &earlier,
+                   .lanes = lane_bit(lane),
+                   .message = fmt::format("waves {} and {} meet at LDS byte {} with no barrier between them",
+                                          std::countr_zero(others) % kWavesInSet, wave.index, address),
+                   .citation = cite(processor_, "4.3", "4.3"),
+                   .mend = "put a barrier between the two instructions"});
+  }
+
+  const Processor& processor_;
+  Alarms& alarms_;
+  std::vector<Cell> cells_;
+  // Counts barriers and workgroups, so that older uses lapse by themselves.
+  u64 interval_ = 0;
+  bool has_suspicion_ = false;
+};
+
+}  // namespace
+
+Checker race_checker() {
+  return {{&kLdsRace}, [](const Dispatch& dispatch, Alarms& alarms) -> std::unique_ptr<Observer> {
+            if (dispatch.waves_per_workgroup == 1 || dispatch.lds_bytes == 0) return nullptr;
+            return std::make_unique<RaceChecker>(dispatch, alarms);
+          }};
+}
+
+}  // namespace lanediff

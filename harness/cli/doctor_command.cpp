@@ -1,0 +1,57 @@
+#include <fmt/format.h>
+
+#include "checks/checkers.h"
+#include "cli/options.h"
+#include "isa/opcode_survey.h"
+#include "isa/simd.h"
+#include "reports/terminal.h"
+#include "toolchain/inventory.h"
+
+namespace lanediff {
+namespace {
+
+void print_tools() {
+  std::vector<ToolStatus> tools = survey_tools();
+  std::vector<std::string_view> targets;
+  for (const Processor& processor : emulated_processors()) targets.push_back(processor.name);
+  tools.push_back(
+      {"emulator", true, fmt::format("{}; lanes run as {}", fmt::join(targets, " "), name_of(host_simd()))});
+  size_t width = 0;
+  for (const ToolStatus& tool : tools) width = std::max(width, tool.name.size());
+  for (const ToolStatus& tool : tools) {
+    fmt::print("{:<7}  {:<{}}  {}\n", tool.found ? "found" : "missing", printable(tool.name), width,
+               printable(tool.detail));
+  }
+}
+
+void print_opcodes(const Target& target) {
+  size_t compute = 0;
+  size_t supported = 0;
+  for (const SurveyedOpcode& opcode : survey_opcodes(target)) {
+    const char* support =
+        std::array{"exact", "approximate", "unsupported"}.at(static_cast<size_t>(opcode.support));
+    fmt::print("{:<40} {}{}\n", opcode.name, support, opcode.is_compute ? "" : " (not for compute kernels)");
+    compute += opcode.is_compute;
+    supported += opcode.is_compute && opcode.support != SurveyedOpcode::Support::Unsupported;
+  }
+  fmt::print("{}: {} of {} compute opcodes are supported ({:.1f}%)\n", target.processor, supported, compute,
+             100.0 * supported / compute);
+}
+
+void print_rules() {
+  size_t width = 0;
+  for (const Rule* rule : all_rules()) width = std::max(width, rule->name.size());
+  for (const Rule* rule : all_rules())
+    fmt::print("{:<14}  {:<{}}  {}\n", name_of(rule->kind), rule->name, width, rule->summary);
+}
+
+}  // namespace
+
+int execute(const DoctorOptions& options) {
+  if (options.isa_target) print_opcodes(Target::parse(*options.isa_target));
+  if (options.lists_rules) print_rules();
+  if (!options.isa_target && !options.lists_rules) print_tools();
+  return 0;
+}
+
+}  // namespace lanediff

@@ -1,0 +1,92 @@
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
+
+#include "cli/plan.h"
+#include "cli/progress.h"
+#include "reports/json.h"
+#include "reports/terminal.h"
+#include "support/error.h"
+
+namespace lanediff {
+namespace {
+
+bool wants_colour(std::FILE* stream) {
+  const char* no_colour = std::getenv("NO_COLOR");
+  return isatty(fileno(stream)) != 0 && (no_colour == nullptr || *no_colour == '\0');
+}
+
+size_t buffer_named(const Launch& launch, const std::string& name) {
+  std::vector<std::string> names;
+  names.reserve(launch.buffers.size());
+  for (const Buffer& buffer : launch.buffers) names.push_back(buffer.name);
+  const auto found = std::ranges::find(names, name);
+  if (found == names.end())
+    throw InputError("--print {}: the case has no such buffer; it has: {}", name, fmt::join(names, ", "));
+  return found - names.begin();
+}
+
+void print_buffer_of_run(JudgeSettings& settings, const std::string& name) {
+  settings.inspect_launch = [&name](const Launch& launch) { buffer_named(launch, name); };
+  settings.take_outputs = [&name](const Launch& launch, const std::vector<Bytes>& outputs) {
+    const size_t index = buffer_named(launch, name);
+    const ScalarType type = launch.buffers[index].type;
+    for (size_t at = 0; at < outputs[index].size(); at += size_of(type))
+      fmt::print("{}\n", decimal_text(type, &outputs[index][at]));
+  };
+}
+
+// Before a long run, and without harm to what the file holds now.
+void check_writable(const std::string& file) {
+  const bool existed = fs::exists(file);
+  if (!std::ofstream(file, std::ios::app))
+    throw InputError("--json {}: cannot write it: {}", file, std::generic_category().message(errno));
+  if (!existed) fs::remove(file);
+}
+
+}  // namespace
+
+int execute(const JudgeOptions& options) {
+  const bool prints_json = options.json == "-";
+  if (prints_json && options.printed_buffer)
+    throw InputError("--print and --json - cannot both have standard output");
+  if (options.json && !prints_json) check_writable(*options.json);
+  const std::optional<std::set<Verdict>> failing_verdicts = failing_verdicts_of(options);
+  const std::vector<Task> tasks = tasks_of(options);
+  JudgeSettings settings = settings_of(options);
+  if (options.printed_buffer) {
+    if (tasks.size() != 1)
+      throw InputError("--print needs one case on one target, and this names {}", tasks.size());
+    print_buffer_of_run(settings, *options.printed_buffer);
+  }
+
+  std::FILE* const report = prints_json || options.printed_buffer ? stderr : stdout;
+  std::vector<Result> results;
+  Progress progress(tasks.size());
+  const auto print_results = [&](std::vector<Result> of_task) {
+    progress.hide();
+    for (Result& result : of_task) {
+      fmt::print(report, "{}", terminal_report(result, wants_colour(report)));
+      results.push_back(std::move(result));
+    }
+    std::fflush(report);
+  };
+  judge_all(tasks, std::move(settings), jobs_of(options), print_results,
+            [&](size_t done) { progress.show(done); });
+  if (results.empty() && !options.shard)
+    throw InputError("--filter {}: no case or kernel matches", options.filter.value_or(""));
+  if (results.size() != 1) fmt::print(report, "{}", terminal_summary(results));
+
+  if (prints_json) {
+    fmt::print("{}", json_report(results));
+  } else if (options.json) {
+    write_file(*options.json, json_report(results));
+  }
+  if (std::fflush(stdout) != 0)
+    throw InputError("cannot write to standard output: {}", std::generic_category().message(errno));
+  return exit_code(results, failing_verdicts);
+}
+
+}  // namespace lanediff

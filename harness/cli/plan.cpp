@@ -1,0 +1,102 @@
+#include "cli/plan.h"
+
+#include <fmt/format.h>
+#include <llvm/ADT/StringRef.h>
+#include <llvm/Support/Threading.h>
+
+#include <regex>
+
+#include "checks/checkers.h"
+#include "isa/simd.h"
+#include "support/error.h"
+
+namespace lanediff {
+namespace {
+
+std::vector<Task> shard_of(const std::vector<Task>& tasks, const std::string& shard) {
+  const auto [index_text, count_text] = llvm::StringRef(shard).split('/');
+  u32 index = 0;
+  u32 count = 0;
+  if (index_text.getAsInteger(10, index) || count_text.getAsInteger(10, count) || index == 0 ||
+      index > count) {
+    throw InputError("--shard {}: write I/N with I from 1 to N, such as 1/4", shard);
+  }
+  std::vector<Task> part;
+  for (size_t i = index - 1; i < tasks.size(); i += count) part.push_back(tasks[i]);
+  return part;
+}
+
+std::function<bool(const std::string&)> matcher_of(const std::string& pattern) {
+  try {
+    return [regex = std::regex(pattern)](const std::string& text) { return std::regex_search(text, regex); };
+  } catch (const std::regex_error& error) {
+    throw InputError("--filter {}: not a regular expression: {}", pattern, error.what());
+  }
+}
+
+// A finding kind stands for all its rules.
+std::set<std::string> rules_named(const std::vector<std::string>& names) {
+  std::set<std::string> rules;
+  for (const std::string& name : names) {
+    const std::string lowered = llvm::StringRef(name).trim().lower();
+    bool is_known = false;
+    for (const Rule* rule : all_rules()) {
+      if (rule->name != lowered && name_of(rule->kind) != lowered) continue;
+      rules.emplace(rule->name);
+      is_known = true;
+    }
+    if (!is_known) throw InputError("--ignore {}: no such rule; `lanediff doctor --rules` lists them", name);
+  }
+  return rules;
+}
+
+}  // namespace
+
+std::vector<Task> tasks_of(const JudgeOptions& options) {
+  std::vector<std::optional<Target>> targets;
+  for (const std::string& id : options.targets) {
+    if (const Target target = Target::parse(id); std::ranges::find(targets, target) == targets.end())
+      targets.emplace_back(target);
+  }
+  if (targets.empty()) targets.emplace_back();
+  std::vector<Task> tasks;
+  for (const fs::path& file : find_cases({options.paths.begin(), options.paths.end()})) {
+    for (const std::optional<Target>& target : targets) tasks.push_back({file, target});
+  }
+  return options.shard ? shard_of(tasks, *options.shard) : tasks;
+}
+
+JudgeSettings settings_of(const JudgeOptions& options) {
+  if (options.device != "emulator")
+    throw InputError("--device {}: this release has only the device `emulator`", options.device);
+  // Its setting comes from the environment, and a bad one should be reported once.
+  host_simd();
+  JudgeSettings settings{.uses_expected = options.uses_expected,
+                         .compile_time_limit = std::chrono::seconds(options.compile_seconds)};
+  settings.run.ignored_rules = rules_named(options.ignored_rules);
+  if (options.max_steps) settings.run.limits = {*options.max_steps, *options.max_steps};
+  if (options.filter) settings.selects = matcher_of(*options.filter);
+  for (const std::string& word : options.builds) settings.builds.push_back(Build::resolve(word));
+  return settings;
+}
+
+std::optional<std::set<Verdict>> failing_verdicts_of(const JudgeOptions& options) {
+  if (options.fail_on.empty()) return std::nullopt;
+  std::vector<std::string_view> names;
+  names.reserve(kVerdicts.size());
+  for (const Verdict verdict : kVerdicts) names.push_back(name_of(verdict));
+  std::set<Verdict> verdicts;
+  for (const std::string& name : options.fail_on) {
+    const auto known = std::ranges::find(names, llvm::StringRef(name).trim().lower());
+    if (known == names.end())
+      throw InputError("--fail-on {}: the verdicts are {}", name, fmt::join(names, ", "));
+    verdicts.insert(kVerdicts[known - names.begin()]);
+  }
+  return verdicts;
+}
+
+unsigned jobs_of(const JudgeOptions& options) {
+  return options.jobs != 0 ? options.jobs : llvm::hardware_concurrency().compute_thread_count();
+}
+
+}  // namespace lanediff

@@ -1,0 +1,16 @@
+#pragma once
+
+// Checks the user's options, and turns them into what the judge takes. All of these throw InputError.
+
+#include "cli/options.h"
+#include "judge/batch.h"
+
+namespace lanediff {
+
+// Each case on each target, or this shard's part of them.
+std::vector<Task> tasks_of(const JudgeOptions& options);
+JudgeSettings settings_of(const JudgeOptions& options);
+std::optional<std::set<Verdict>> failing_verdicts_of(const JudgeOptions& options);
+unsigned jobs_of(const JudgeOptions& options);
+
+}  // namespace lanediff

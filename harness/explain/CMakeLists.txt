@@ -1,0 +1,1 @@
+lanediff_library(explain USES lanediff_emulator lanediff_result)

@@ -1,0 +1,58 @@
+#include "judge/compiled.h"
+
+#include <algorithm>
+#include <future>
+
+#include "case/source_kind.h"
+#include "support/error.h"
+
+namespace lanediff {
+
+Target default_target(const Case& subject, const Builds& builds) {
+  if (subject.target) return *subject.target;
+  if (std::optional<Target> stated = stated_target(subject.source)) return *stated;
+  std::optional<fs::path> built;
+  if (source_kind(subject.source) == SourceKind::CodeObject) built = subject.source;
+  for (const auto& build : builds) {
+    if (std::optional<fs::path> code = build->prebuilt_file()) built = std::move(code);
+  }
+  if (!built) return {};
+  try {
+    load_code_objects(*built, Target{});
+    return {};
+  } catch (const InputError&) {
+    return load_code_objects(*built, std::nullopt).front()->target();
+  }
+}
+
+std::vector<Compiled> compile_with_each(const Builds& builds, const CompileRequest& request,
+                                        bool in_parallel) {
+  using Kind = CompileFailure::Kind;
+  std::vector<std::future<Module>> modules;
+  for (const auto& build : builds) {
+    modules.push_back(std::async(in_parallel ? std::launch::async : std::launch::deferred,
+                                 [&] { return build->compile(request); }));
+  }
+  std::vector<Compiled> all;
+  all.reserve(modules.size());
+  for (std::future<Module>& module : modules) all.push_back({.module = module.get()});
+
+  const bool is_accepted = std::ranges::any_of(all, [](const Compiled& one) { return !one.module.failure; });
+  for (size_t i = 0; i < all.size(); ++i) {
+    const std::optional<CompileFailure>& failure = all[i].module.failure;
+    if (!failure) {
+      all[i].code = load_code_objects(all[i].module.code, request.target);
+    } else if (failure->kind == Kind::Unusable || (failure->kind == Kind::Rejected && !is_accepted)) {
+      throw InputError("{} cannot compile {}:\n{}", builds[i]->word(), request.source.string(),
+                       failure->message);
+    } else {
+      const char* what =
+          failure->kind == Kind::Crashed ? "crashed" : "rejects a source that the other build compiles";
+      all[i].crash = Finding{.kind = FindingKind::CompilerCrash,
+                             .message = fmt::format("{} {}:\n{}", builds[i]->word(), what, failure->message)};
+    }
+  }
+  return all;
+}
+
+}  // namespace lanediff

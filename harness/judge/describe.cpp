@@ -1,0 +1,89 @@
+#include "judge/describe.h"
+
+#include <fmt/core.h>
+
+#include "explain/explain.h"
+#include "explain/location.h"
+
+namespace lanediff {
+namespace {
+
+bool add_story(Finding& finding, Story story) {
+  if (story.chain.steps.empty()) return false;
+  if (finding.lanes == 0) finding.lanes = story.lanes;
+  if (!finding.location) finding.location = story.chain.steps.front().location;
+  finding.trace.insert(finding.trace.end(), story.chain.steps.begin(), story.chain.steps.end());
+  return story.chain.reaches_unwritten;
+}
+
+}  // namespace
+
+Finding new_finding(const Subject& subject, FindingKind kind, std::string rule, std::string message) {
+  return {.kind = kind,
+          .rule = std::move(rule),
+          .message = std::move(message),
+          .wave_size = subject.dispatch().program.processor().wave_size};
+}
+
+Finding finding_of(const Subject& subject, const Alarm& alarm) {
+  Finding finding = new_finding(subject, alarm.rule->kind, std::string(alarm.rule->name), alarm.message);
+  finding.lanes = alarm.lanes;
+  finding.location = locate(subject.dispatch(), *alarm.site.instruction);
+  if (alarm.earlier != nullptr)
+    finding.trace.push_back({"first", locate(subject.dispatch(), *alarm.earlier)});
+  finding.trace.push_back({alarm.earlier != nullptr ? "then" : "at", *finding.location});
+  if (alarm.reg) finding.register_name = register_name(*alarm.reg);
+  finding.citation = alarm.citation;
+  finding.mend = alarm.mend;
+  return finding;
+}
+
+bool add_store_story(Finding& finding, const Subject& subject, const Disturbance& disturbance,
+                     const Contrast& contrast, const Subject* fallback) {
+  const Buffer& buffer = subject.dispatch().launch.buffers[contrast.buffer];
+  const auto add_element = [&](std::string label, u64 element, std::string_view where) {
+    finding.details.push_back(
+        {std::move(label),
+         fmt::format("{}[{}], {}: {} {}, {} {}", buffer.name, element, where, contrast.other_label,
+                     element_text(buffer.type, contrast.other, element), contrast.found_label,
+                     element_text(buffer.type, contrast.found, element))});
+  };
+  const u64 first = contrast.difference.first;
+  const auto explain = [&](const Subject& whose, const Disturbance& how) {
+    return explain_elements(whose.dispatch(), whose.options(how), contrast.buffer, contrast.difference.flags);
+  };
+  const std::optional<StoreStory> story = explain(subject, disturbance);
+  if (!story || !story->was_stored || story->element != first) add_element("first", first, "never stored");
+  if (story) {
+    if (story->was_stored)
+      add_element(story->element == first ? "first" : "also", story->element, story->lane);
+    return add_story(finding, *story);
+  }
+  if (fallback == nullptr) return false;
+  if (const std::optional<StoreStory> other = explain(*fallback, {}); other && other->was_stored) {
+    finding.lanes = other->lanes;
+    finding.trace.push_back(other->chain.steps.front());
+    finding.trace.back().role = "missing";
+    finding.trace.back().remark = "the other build's store";
+  }
+  return false;
+}
+
+bool add_stop_story(Finding& finding, const Subject& subject, const Disturbance& disturbance,
+                    const Stop& stop) {
+  if (stop.site.instruction == nullptr) return false;
+  if (stop.kind != Stop::Kind::OutOfBounds) {
+    const std::string role = stop.kind == Stop::Kind::Trapped ? "traps" : "loops";
+    return add_story(finding, {.chain = {{{role, locate(subject.dispatch(), *stop.site.instruction)}}}});
+  }
+  Story story = explain_fault(subject.dispatch(), subject.options(disturbance), stop);
+  if (story.lanes != 0) finding.details.push_back({"first", story.lane});
+  return add_story(finding, std::move(story));
+}
+
+std::string outcome_of(const Run& run) {
+  if (run.finished()) return "the kernel ends";
+  return run.stop.kind == Stop::Kind::OutOfBounds ? "the kernel makes " + run.stop.message : run.stop.message;
+}
+
+}  // namespace lanediff

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <functional>
+
+#include "case/case.h"
+#include "judge/subject.h"
+#include "result/result.h"
+#include "toolchain/build.h"
+
+namespace lanediff {
+
+struct JudgeSettings {
+  // One, or BEFORE and AFTER.
+  std::vector<std::shared_ptr<const Build>> builds;
+  RunSettings run;
+  bool uses_expected = true;
+  std::chrono::seconds compile_time_limit{300};
+  // Picks cases by their path, and kernels by their name. All, if it is empty.
+  std::function<bool(const std::string&)> selects;
+  // Is shown the launch before it runs, and may throw InputError.
+  std::function<void(const Launch&)> inspect_launch;
+  // Is given the last build's buffers after a run that finished.
+  std::function<void(const Launch&, const std::vector<Bytes>&)> take_outputs;
+};
+
+// One result for a case file, and one for each kernel of a bare kernel file. Bad input is a result too.
+std::vector<Result> judge_case(const fs::path& file, const std::optional<Target>& target,
+                               const JudgeSettings& settings);
+
+}  // namespace lanediff

@@ -1,0 +1,44 @@
+#include "judge/subject.h"
+
+#include "checks/checkers.h"
+
+namespace lanediff {
+namespace {
+
+constexpr u64 kHangFactor = 100;
+// Junk may rightly send a loop round many more times, as when it is the divisor of an unused division.
+constexpr u64 kLeastRerunSteps = 10'000'000;
+
+}  // namespace
+
+Subject::Subject(const LoadedKernel& kernel, const Launch& launch, const RunSettings& settings)
+    : settings_(settings), program_(kernel.code), dispatch_(program_, *kernel.kernel, launch) {
+  Alarms alarms(settings.ignored_rules);
+  run_ = run_on_emulator(dispatch_, {.limits = settings.limits,
+                                     .make_observers = [&] { return make_checkers(dispatch_, alarms); },
+                                     .threads = settings.threads});
+  alarms_ = alarms.all();
+  coverage_ = program_.coverage();
+}
+
+RunOptions Subject::options(const Disturbance& disturbance) const {
+  RunOptions options{.disturbance = disturbance, .limits = settings_.limits};
+  if (run_.finished()) {
+    options.limits.workgroup = std::min(
+        options.limits.workgroup, std::max(kLeastRerunSteps, kHangFactor * run_.longest_workgroup_steps));
+  }
+  return options;
+}
+
+Run Subject::rerun(const Disturbance& disturbance) const {
+  RunOptions threaded = options(disturbance);
+  threaded.threads = settings_.threads;
+  return run_on_emulator(dispatch_, threaded);
+}
+
+bool Subject::dwarfs(const StepLimits& limits, const Run& ended) {
+  return ended.finished() && ended.steps <= limits.launch / kHangFactor &&
+         ended.longest_workgroup_steps <= limits.workgroup / kHangFactor;
+}
+
+}  // namespace lanediff

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "checks/alarm.h"
+#include "emulator/run.h"
+#include "judge/elements.h"
+
+namespace lanediff {
+
+struct RunSettings {
+  StepLimits limits;
+  std::set<std::string> ignored_rules;
+  unsigned threads = 1;
+};
+
+// One build's kernel, launched and run once with the checkers on. Everything else is a rerun of this.
+class Subject {
+ public:
+  // Throws InputError and Unsupported.
+  Subject(const LoadedKernel& kernel, const Launch& launch, const RunSettings& settings);
+
+  const Dispatch& dispatch() const { return dispatch_; }
+  const Run& run() const { return run_; }
+  const std::vector<Alarm>& alarms() const { return alarms_; }
+  double coverage() const { return coverage_; }
+
+  // For a rerun with no checkers, on one thread, as explanations need. After a first run that ended, it gets
+  // only as many steps as it takes to call it a hang.
+  RunOptions options(const Disturbance& disturbance = {}) const;
+  Run rerun(const Disturbance& disturbance) const;
+
+  // Whether a run that used up these limits counts as a hang beside one that ended.
+  static bool dwarfs(const StepLimits& limits, const Run& ended);
+
+ private:
+  const RunSettings& settings_;
+  Program program_;
+  Dispatch dispatch_;
+  Run run_;
+  std::vector<Alarm> alarms_;
+  double coverage_ = 0;
+};
+
+}  // namespace lanediff

@@ -1,0 +1,147 @@
+#include "judge/values.h"
+
+#include <fmt/core.h>
+
+#include "judge/describe.h"
+
+namespace lanediff {
+namespace {
+
+constexpr const char* kValueRule = "value";
+
+class ValueJudge {
+ public:
+  ValueJudge(std::span<Contestant> sides, const Launch& launch, const ValueRules& rules)
+      : sides_(sides), launch_(launch), rules_(rules) {}
+
+  ValueEvidence run() && {
+    for (size_t i = 0; i < launch_.buffers.size(); ++i) {
+      if (rules_.uses_expected && launch_.buffers[i].expected) {
+        against_expected(i);
+      } else if (sides_.size() == 2 && sides_[0].finished() && sides_[1].finished()) {
+        against_each_other(i);
+      }
+    }
+    return std::move(evidence_);
+  }
+
+ private:
+  double tolerance(const Buffer& buffer) const {
+    return buffer.tolerance.value_or(rules_.floats_may_vary ? default_tolerance(buffer.type) : 0);
+  }
+
+  // A result that chance decides on every side is the kernel's own doing. On one side alone it may be a lost
+  // barrier.
+  bool is_excused_by_scheduling(size_t buffer) {
+    if (scheduling_.empty()) {
+      for (const Contestant& side : sides_) {
+        if (side.finished()) scheduling_.push_back(probe_scheduling(*side.subject));
+      }
+    }
+    const bool is_excused =
+        std::ranges::all_of(scheduling_,
+                            [&](const Scheduling& of) { return of.by_waves.contains(buffer); }) ||
+        (!launch_.buffers[buffer].expected ? scheduling_.front().by_lanes.contains(buffer)
+                                           : std::ranges::all_of(scheduling_, [&](const Scheduling& of) {
+                                               return of.by_lanes.contains(buffer);
+                                             }));
+    if (is_excused)
+      evidence_.obstacle =
+          fmt::format("`{}` depends on scheduling: on the order of lanes, waves or workgroups",
+                      launch_.buffers[buffer].name);
+    return is_excused;
+  }
+
+  void against_expected(size_t index) {
+    const Buffer& buffer = launch_.buffers[index];
+    std::vector<Difference> wrong(sides_.size());
+    for (size_t i = 0; i < sides_.size(); ++i) {
+      if (!sides_[i].finished()) continue;
+      wrong[i] = compare_elements(buffer.type, *buffer.expected, sides_[i].subject->run().buffers[index],
+                                  tolerance(buffer));
+    }
+    if (std::ranges::none_of(wrong, &Difference::operator bool) || is_excused_by_scheduling(index)) return;
+
+    const bool is_stable = !sides_[0].evidence.unstable_buffers.contains(index);
+    evidence_.has_new_wrong_elements |=
+        sides_.size() == 2 && is_stable && wrong[0] && wrong[1].without(wrong[0]);
+    for (size_t i = 0; i < sides_.size(); ++i) {
+      if (!wrong[i]) continue;
+      const Subject& subject = *sides_[i].subject;
+      const Contestant& other = sides_[sides_.size() - 1 - i];
+      const char* when = sides_[i].side == Side::Only    ? ""
+                         : sides_[i].side == Side::After ? " after the change"
+                                                         : " before the change";
+      Finding finding = new_finding(subject, FindingKind::Mismatch, kValueRule,
+                                    fmt::format("{} {} wrong{}", share_of_buffer(buffer, wrong[i].count),
+                                                wrong[i].count == 1 ? "is" : "are", when));
+      finding.argument = buffer.name;
+      add_store_story(finding, subject, {}, {index, wrong[i], subject.run().buffers[index], *buffer.expected},
+                      &other != &sides_[i] && other.finished() ? other.subject.get() : nullptr);
+      add_tolerance(finding, buffer);
+      sides_[i].evidence.findings.push_back(std::move(finding));
+    }
+  }
+
+  void against_each_other(size_t index) {
+    const Buffer& buffer = launch_.buffers[index];
+    const Run& before = sides_[0].subject->run();
+    const Run& after = sides_[1].subject->run();
+    const auto is_unstable = [&](const Contestant& side) {
+      return side.evidence.unstable_buffers.contains(index);
+    };
+    if (std::ranges::all_of(sides_, is_unstable)) return;
+    const Difference all =
+        compare_elements(buffer.type, before.buffers[index], after.buffers[index], tolerance(buffer));
+    if (!all) return;
+    Difference difference =
+        all.without(build_dependent_addresses(buffer.type, before.buffers[index], after.buffers[index]));
+    if (!difference) {
+      evidence_.obstacle = fmt::format(
+          "`{}` holds addresses of code, variables, LDS or the stack, which each build chooses", buffer.name);
+    } else if (before.has_read_environment && after.has_read_environment) {
+      evidence_.obstacle =
+          fmt::format("`{}` differs, and the kernel reads a clock or a hardware id", buffer.name);
+    } else if (!is_excused_by_scheduling(index)) {
+      evidence_.disagreements.push_back({index, std::move(difference)});
+    }
+  }
+
+  void add_tolerance(Finding& finding, const Buffer& buffer) const {
+    if (is_float(buffer.type) && tolerance(buffer) != 0)
+      finding.details.push_back({"allowed", fmt::format("a relative error of {:g}", tolerance(buffer))});
+  }
+
+  std::span<Contestant> sides_;
+  const Launch& launch_;
+  const ValueRules& rules_;
+  // Of the sides that finished, and found only once a difference asks for it.
+  std::vector<Scheduling> scheduling_;
+  ValueEvidence evidence_;
+};
+
+}  // namespace
+
+ValueEvidence weigh_values(std::span<Contestant> sides, const Launch& launch, const ValueRules& rules) {
+  return ValueJudge(sides, launch, rules).run();
+}
+
+Finding finding_of(const ValueEvidence::Disagreement& disagreement, const Contestant& blamed,
+                   const Contestant& other, bool is_settled) {
+  const auto& [index, difference] = disagreement;
+  const Subject& subject = *blamed.subject;
+  const Buffer& buffer = subject.dispatch().launch.buffers[index];
+  Finding finding =
+      new_finding(subject, FindingKind::Mismatch, kValueRule,
+                  fmt::format("{} differ{} between the builds", share_of_buffer(buffer, difference.count),
+                              difference.count == 1 ? "s" : ""));
+  finding.side = is_settled ? blamed.side : Side::Both;
+  finding.argument = buffer.name;
+  add_store_story(finding, subject, {},
+                  {index, difference, subject.run().buffers[index], other.subject->run().buffers[index],
+                   std::string(name_of(other.side)), std::string(name_of(blamed.side))},
+                  other.subject.get());
+  return finding;
+}
+
+}  // namespace lanediff

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <span>
+
+#include "judge/contestant.h"
+
+namespace lanediff {
+
+struct ValueRules {
+  bool uses_expected = true;
+  // The source lets correct builds round differently.
+  bool floats_may_vary = false;
+};
+
+struct ValueEvidence {
+  // Buffers with no expected values, in which BEFORE and AFTER differ.
+  struct Disagreement {
+    size_t buffer;
+    Difference difference;
+  };
+  std::vector<Disagreement> disagreements;
+  // Both miss the expected values, and AFTER also where BEFORE has them right.
+  bool has_new_wrong_elements = false;
+  // Why a difference says nothing, if there is such a one.
+  std::optional<std::string> obstacle;
+};
+
+// Holds each side's outputs against the expected values, which adds to its findings, and against the other's.
+ValueEvidence weigh_values(std::span<Contestant> sides, const Launch& launch, const ValueRules& rules);
+
+// The mismatch for a disagreement, explained in the run of `blamed`.
+Finding finding_of(const ValueEvidence::Disagreement& disagreement, const Contestant& blamed,
+                   const Contestant& other, bool is_settled);
+
+}  // namespace lanediff

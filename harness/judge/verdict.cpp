@@ -1,0 +1,150 @@
+#include "judge/verdict.h"
+
+#include <fmt/core.h>
+
+namespace lanediff {
+namespace {
+
+struct Decision {
+  Verdict verdict;
+  std::optional<std::string> reason;
+};
+
+class Arbiter {
+ public:
+  Arbiter(std::span<Contestant> sides, const Launch& launch, const ValueRules& rules)
+      : sides_(sides), launch_(launch), uses_expected_(rules.uses_expected) {
+    for (size_t i = 0; i < sides.size(); ++i) weigh_early_stop(sides[i], sides[sides.size() - 1 - i]);
+    values_ = weigh_values(sides, launch, rules);
+  }
+
+  Decision decide() const { return sides_.size() == 1 ? decide_alone() : decide_pair(); }
+  const ValueEvidence& values() const { return values_; }
+
+ private:
+  // Whether the case says what the kernel must give: in that buffer, or with no name in any.
+  bool is_expected(const std::string& name = {}) const {
+    return uses_expected_ && std::ranges::any_of(launch_.buffers, [&](const Buffer& buffer) {
+             return buffer.expected && (name.empty() || buffer.name == name);
+           });
+  }
+
+  // A trap or the step limit is a fault only beside something that shows the kernel can end.
+  void weigh_early_stop(Contestant& side, const Contestant& other) const {
+    if (!side.subject) return;
+    const Subject& subject = *side.subject;
+    const std::string& message = subject.run().stop.message;
+    if (side.stopped_by(Stop::Kind::Trapped) && (other.finished() || is_expected())) {
+      side.evidence.findings.push_back(finding_of_stop(subject, FindingKind::Mismatch, "trap", message));
+    } else if (side.stopped_by(Stop::Kind::StepLimit) && other.subject &&
+               Subject::dwarfs(subject.options().limits, other.subject->run())) {
+      side.evidence.findings.push_back(finding_of_stop(
+          subject, FindingKind::Hang, {},
+          fmt::format("{}, and the other build ended after {}", message, other.subject->run().steps)));
+    }
+  }
+
+  // What keeps a side with no finding from being cleared.
+  std::optional<std::string> obstacle_to_clearing(const Contestant& side) const {
+    if (side.evidence.obstacle)
+      return sides_.size() == 1 ? *side.evidence.obstacle
+                                : fmt::format("{}: {}", side.side == Side::Before ? "BEFORE" : "AFTER",
+                                              *side.evidence.obstacle);
+    if (values_.obstacle) return values_.obstacle;
+    const auto has_stored = [](const Contestant& any) {
+      return any.subject && any.subject->run().has_stored;
+    };
+    if (values_.disagreements.empty() && std::ranges::none_of(sides_, has_stored))
+      return "nothing stored: the kernel wrote to no buffer, so there is nothing to judge";
+    return std::nullopt;
+  }
+
+  Decision decide_alone() const {
+    if (!sides_[0].evidence.findings.empty()) return {Verdict::Wrong};
+    const std::optional<std::string> obstacle = obstacle_to_clearing(sides_[0]);
+    return {obstacle ? Verdict::Undecided : Verdict::Pass, obstacle};
+  }
+
+  // Faults that a correct compiler also makes of a faulty kernel.
+  bool may_be_the_kernels_own(const Finding& finding) const {
+    switch (finding.kind) {
+      case FindingKind::Race: return true;
+      case FindingKind::MissingWait: return finding.rule == "lds-store-at-barrier";
+      case FindingKind::OutOfBounds: return finding.rule != "register" && !is_expected();
+      case FindingKind::UndefinedLane: return !is_expected(finding.argument);
+      default: return false;
+    }
+  }
+
+  bool is_shared(const Finding& finding) const {
+    const Contestant& before = sides_[0];
+    if (before.has(finding.signature())) return true;
+    // A run ends at its first fault, and two builds may order their accesses differently.
+    return finding.kind == FindingKind::OutOfBounds && before.stopped_by(Stop::Kind::OutOfBounds) &&
+           also_faults(*before.subject, sides_[1].subject->run().stop.fault);
+  }
+
+  Decision decide_pair() const {
+    const Contestant& before = sides_[0];
+    const Contestant& after = sides_[1];
+    const std::vector<Finding>& faults = after.evidence.findings;
+    const bool before_is_wrong = !before.evidence.findings.empty();
+    if (faults.empty()) {
+      if (!before_is_wrong && !values_.disagreements.empty()) return {Verdict::Differs};
+      std::optional<std::string> obstacle = obstacle_to_clearing(after);
+      if (!obstacle && !before_is_wrong) obstacle = obstacle_to_clearing(before);
+      return {obstacle ? Verdict::Undecided : before_is_wrong ? Verdict::Fixed : Verdict::Pass, obstacle};
+    }
+
+    const bool may_all_be_own =
+        std::ranges::all_of(faults, [&](const Finding& finding) { return may_be_the_kernels_own(finding); });
+    if (!before_is_wrong && before.evidence.obstacle && !before.finished()) {
+      const std::string cause = *obstacle_to_clearing(before);
+      if (may_all_be_own)
+        return {Verdict::Undecided,
+                "the fault may be the kernel's own, and the other build cannot show that. " + cause};
+      return {Verdict::Wrong, "the fault may be older than the change. " + cause};
+    }
+    const bool has_new_fault =
+        !std::ranges::all_of(faults, [&](const Finding& finding) { return is_shared(finding); });
+    if (has_new_fault || values_.has_new_wrong_elements) return {Verdict::Regressed};
+    if (!values_.disagreements.empty()) return {Verdict::Differs};
+    if (!may_all_be_own) return {Verdict::Wrong};
+    if (faults.front().kind == FindingKind::Race)
+      return {Verdict::Undecided, "both builds have a race, so the result depends on scheduling"};
+    return {Verdict::Undecided, fmt::format("both builds have the same {}, which may be the kernel's own",
+                                            name_of(faults.front().kind))};
+  }
+
+  std::span<Contestant> sides_;
+  const Launch& launch_;
+  bool uses_expected_;
+  ValueEvidence values_;
+};
+
+}  // namespace
+
+void decide(Result& result, std::span<Contestant> sides, const Launch& launch, const ValueRules& rules) {
+  const Arbiter arbiter(sides, launch, rules);
+  auto [verdict, reason] = arbiter.decide();
+  result.verdict = verdict;
+  result.reason = std::move(reason);
+  // AFTER's come first.
+  for (auto side = sides.rbegin(); side != sides.rend(); ++side) {
+    for (auto [from, to] :
+         {std::pair{&side->evidence.findings, &result.findings}, {&side->evidence.notes, &result.notes}}) {
+      for (Finding& finding : *from) {
+        finding.side = side->side;
+        to->push_back(finding);
+      }
+    }
+  }
+  const bool blames_before = verdict == Verdict::Fixed;
+  for (const ValueEvidence::Disagreement& disagreement : arbiter.values().disagreements) {
+    result.findings.push_back(finding_of(disagreement, sides[blames_before ? 0 : 1],
+                                         sides[blames_before ? 1 : 0],
+                                         blames_before || verdict == Verdict::Regressed));
+  }
+}
+
+}  // namespace lanediff

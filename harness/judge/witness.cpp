@@ -1,0 +1,135 @@
+#include "judge/witness.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "explain/location.h"
+#include "explain/replay.h"
+#include "judge/describe.h"
+
+namespace lanediff {
+namespace {
+
+// Says what the disturbed run did otherwise, and follows it to its cause. Returns true if that was never
+// written.
+bool add_proof(Finding& finding, const Subject& subject, const Disturbance& disturbance, const Change& change,
+               size_t buffer, const std::string& first_label, const std::string& rerun_label) {
+  if (!change.ends_differently) {
+    return add_store_story(finding, subject, disturbance,
+                           {buffer, change.buffers[buffer], change.rerun.buffers[buffer],
+                            subject.run().buffers[buffer], first_label, rerun_label});
+  }
+  finding.details.push_back({"witness", fmt::format("{}, {}; {}, {}", first_label, outcome_of(subject.run()),
+                                                    rerun_label, outcome_of(change.rerun))});
+  return change.rerun.finished() ? add_stop_story(finding, subject, {}, subject.run().stop)
+                                 : add_stop_story(finding, subject, disturbance, change.rerun.stop);
+}
+
+size_t first_changed_buffer(const Change& change) {
+  return std::ranges::find_if(change.buffers, &Difference::operator bool) - change.buffers.begin();
+}
+
+void mark_unstable(const Change& change, Evidence& evidence) {
+  for (size_t i = 0; i < change.buffers.size(); ++i) {
+    if (change.buffers[i]) evidence.unstable_buffers.insert(i);
+  }
+}
+
+bool is_proof(const Change& change, Evidence& evidence) {
+  if (change.obstacle && !evidence.obstacle) evidence.obstacle = change.obstacle;
+  return static_cast<bool>(change);
+}
+
+}  // namespace
+
+bool Change::alters_outputs() const { return std::ranges::any_of(buffers, &Difference::operator bool); }
+
+Change change_under(const Subject& subject, const Disturbance& disturbance) {
+  const Run& first = subject.run();
+  Change change{.rerun = subject.rerun(disturbance)};
+  const Run& rerun = change.rerun;
+  const StepLimits limits = subject.options().limits;
+  const auto is_out_of_steps = [](const Run& run) { return run.stop.kind == Stop::Kind::StepLimit; };
+  if (first.finished() && rerun.finished()) {
+    for (size_t i = 0; i < first.buffers.size(); ++i) {
+      change.buffers.push_back(
+          compare_bits(subject.dispatch().launch.buffers[i].type, first.buffers[i], rerun.buffers[i]));
+    }
+  } else if (rerun.stop.kind == Stop::Kind::Unsupported ||
+             (is_out_of_steps(rerun) && !Subject::dwarfs(limits, first))) {
+    change.obstacle = "in a rerun, " + rerun.stop.message;
+  } else if (is_out_of_steps(first)) {
+    change.ends_differently = Subject::dwarfs(limits, rerun);
+  } else {
+    change.ends_differently = first.stop.kind != rerun.stop.kind || first.stop.message != rerun.stop.message;
+  }
+  return change;
+}
+
+void witness_unwritten_state(const Subject& subject, const Alarm& suspicion, Evidence& evidence) {
+  const std::vector<Buffer>& buffers = subject.dispatch().launch.buffers;
+  for (const Junk junk : {Junk{Junk::Kind::Zeros}, Junk{Junk::Kind::Ones}, Junk{Junk::Kind::Random, 2}}) {
+    const Disturbance disturbance{.junk = junk};
+    const Change change = change_under(subject, disturbance);
+    if (!is_proof(change, evidence)) continue;
+    const auto report = [&](std::string message, std::optional<size_t> buffer) {
+      Finding finding = new_finding(subject, FindingKind::UndefinedLane, std::string(suspicion.rule->name),
+                                    std::move(message));
+      if (buffer) finding.argument = buffers[*buffer].name;
+      if (!add_proof(finding, subject, disturbance, change, buffer.value_or(0),
+                     "with " + Junk{}.description(), "with " + junk.description())) {
+        // The junk took a way that the chain does not follow, such as a branch.
+        finding.trace.push_back({"suspect",
+                                 locate(subject.dispatch(), *suspicion.site.instruction),
+                                 {},
+                                 "the first read of something unwritten: " +
+                                     (suspicion.reg ? register_name(*suspicion.reg) : "memory")});
+      }
+      evidence.findings.push_back(std::move(finding));
+    };
+    if (change.ends_differently)
+      return report("how the kernel ends depends on registers or memory that were never written",
+                    std::nullopt);
+    for (size_t i = 0; i < buffers.size(); ++i) {
+      if (!change.buffers[i] || !evidence.unstable_buffers.insert(i).second) continue;
+      report(share_of_buffer(buffers[i], change.buffers[i].count) +
+                 " depend on registers or memory that were never written",
+             i);
+    }
+  }
+}
+
+void witness_race(const Subject& subject, const Alarm& suspicion, Evidence& evidence) {
+  for (const WaveOrder order : {WaveOrder::Reverse, WaveOrder::Interleaved}) {
+    const Disturbance disturbance{.wave_order = order};
+    const Change change = change_under(subject, disturbance);
+    if (!is_proof(change, evidence)) continue;
+    Finding finding = finding_of(subject, suspicion);
+    add_proof(finding, subject, disturbance, change, first_changed_buffer(change), "with waves in order",
+              order == WaveOrder::Reverse ? "in reverse" : "interleaved");
+    evidence.findings.push_back(std::move(finding));
+    mark_unstable(change, evidence);
+    return;
+  }
+}
+
+void witness_restart(const Subject& subject, const Alarm& suspicion, bool is_xnack_on, Evidence& evidence) {
+  const Disturbance disturbance{.restart = suspicion.restart};
+  const Change change = change_under(subject, disturbance);
+  if (is_xnack_on ? !is_proof(change, evidence) : !change) return;
+  Finding finding = finding_of(subject, suspicion);
+  if (const std::optional<Replay> replay = explain_replay(subject.dispatch(), subject.options(disturbance))) {
+    finding.lanes = replay->lanes;
+    finding.details.push_back(
+        {"address", fmt::format("{} loads from {:#x}, and after the restart from {:#x}", replay->lane,
+                                replay->first_address, replay->second_address)});
+  }
+  const size_t own_steps = finding.trace.size();
+  add_proof(finding, subject, disturbance, change, first_changed_buffer(change), "undisturbed", "restarted");
+  // The clause is the cause. The chain from the wrong store would only lead back to it.
+  finding.trace.resize(own_steps);
+  (is_xnack_on ? evidence.findings : evidence.notes).push_back(std::move(finding));
+}
+
+}  // namespace lanediff

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "result/result.h"
+
+namespace lanediff {
+
+// One line for a pass; for anything else, a diagnostic and a blank line.
+std::string terminal_report(const Result& result, bool in_colour);
+
+// Such as "12 results: 9 pass, 3 regressed".
+std::string terminal_summary(std::span<const Result> results);
+
+// Users' and compilers' text, without the control characters that a terminal would act on.
+std::string printable(std::string_view text);
+
+}  // namespace lanediff
