@@ -1,11 +1,14 @@
 // Vega 7nm, section 8.1.5.
 
 #include "emulator/buffer_resource.h"
+#include "emulator/formatted_transfer.h"
 #include "emulator/memory_instructions.h"
 #include "emulator/transfer.h"
 
 namespace lanediff {
 namespace {
+
+using Variant = MemoryOperation::Variant;
 
 class BufferAddresses {
  public:
@@ -19,11 +22,24 @@ class BufferAddresses {
     offsets_ = instruction.addressing.has_vector_offset ? wave.registers.vector(first + has_index_) : Lanes{};
     for (u32& offset : offsets_) offset += instruction.addressing.offset;
     // The format field then extends the stride.
-    if (resource_.adds_lane_id) resource_.stride |= bits(resource_.format_word, 18, 15) << 14;
+    if (resource_.adds_lane_id && instruction.opcode->memory.variant != Variant::Formatted)
+      resource_.stride |= bits(resource_.format_word, 18, 15) << 14;
   }
 
   bool is_scratch() const {
     return resource_.base - kScratchBase < kMaxWavesPerWorkgroup * kScratchBytesPerWave;
+  }
+
+  Access::Space space() const { return is_scratch() ? Access::Space::Scratch : Access::Space::Global; }
+
+  // Finds the active lanes' addresses, and returns those of them that are in range.
+  u64 locate(LaneAddresses& addresses, u32 skipped, unsigned bytes) const {
+    u64 in_range = 0;
+    for (const unsigned lane : LanesOf(wave_.registers.exec())) {
+      addresses[lane] = address(lane, skipped);
+      if (is_in_range(lane, skipped, bytes)) in_range |= lane_bit(lane);
+    }
+    return in_range;
   }
 
   // Of the bytes `skipped` into what the lane moves.
@@ -53,11 +69,33 @@ class BufferAddresses {
   Lanes offsets_;
 };
 
+void move_formatted(MemoryPort& port, Wave& wave, const Instruction& instruction,
+                    const BufferAddresses& buffer) {
+  FormattedTransfer transfer(port, wave, instruction);
+  LaneAddresses addresses;
+  const u64 in_range = buffer.locate(addresses, 0, transfer.bytes());
+  transfer.move(buffer.space(), in_range, addresses);
+}
+
+void store_from_lds(MemoryPort& port, Wave& wave, const Instruction& instruction,
+                    const BufferAddresses& buffer) {
+  using Kind = MemoryOperation::Kind;
+  LaneAddresses addresses;
+  const u64 lanes = buffer.locate(addresses, 0, 4);
+  const LanePointers from = port.open(
+      wave, instruction, {Access::Space::Lds, Kind::Load, lanes, lds_slots(wave, instruction), 4, {}});
+  const LanePointers& to =
+      port.open(wave, instruction, {buffer.space(), Kind::Store, lanes, addresses, 4, {}});
+  for (const unsigned lane : LanesOf(lanes)) std::memcpy(to[lane], from[lane], 4);
+}
+
 }  // namespace
 
 void execute_buffer(MemoryPort& port, Wave& wave, const Instruction& instruction) {
   const MemoryOperation& operation = instruction.opcode->memory;
   const BufferAddresses buffer(wave, instruction);
+  if (operation.variant == Variant::Formatted) return move_formatted(port, wave, instruction, buffer);
+  if (operation.variant == Variant::DataFromLds) return store_from_lds(port, wave, instruction, buffer);
   Transfer transfer(port, wave, instruction);
   const u64 exec = wave.registers.exec();
   // Each dword has its own range check and, when swizzled, its own row.
@@ -65,13 +103,8 @@ void execute_buffer(MemoryPort& port, Wave& wave, const Instruction& instruction
   for (unsigned i = 0; i < pieces; ++i) {
     const Transfer::Piece piece = pieces == 1 ? transfer.whole() : transfer.dword(i);
     LaneAddresses addresses;
-    u64 in_range = 0;
-    for (const unsigned lane : LanesOf(exec)) {
-      addresses[lane] = buffer.address(lane, 4 * i);
-      if (buffer.is_in_range(lane, 4 * i, piece.bytes)) in_range |= lane_bit(lane);
-    }
-    transfer.move(buffer.is_scratch() ? Access::Space::Scratch : Access::Space::Global, in_range, addresses,
-                  piece);
+    const u64 in_range = buffer.locate(addresses, 4 * i, piece.bytes);
+    transfer.move(buffer.space(), in_range, addresses, piece);
     transfer.refuse(exec & ~in_range, piece);
   }
 }

@@ -1,5 +1,6 @@
 // Vega 7nm, sections 10.3.3 and 12.13.
 
+#include "emulator/lds_variants.h"
 #include "emulator/memory_instructions.h"
 #include "emulator/transfer.h"
 #include "support/error.h"
@@ -43,6 +44,8 @@ LaneAddresses addresses_of(const Registers& registers, const Instruction& instru
 
 void execute_lds(MemoryPort& port, Wave& wave, const Instruction& instruction) {
   const MemoryOperation& operation = instruction.opcode->memory;
+  if (operation.variant != MemoryOperation::Variant::Plain)
+    return execute_lds_variant(port, wave, instruction);
   if (operation.lds_address == LdsAddress::M0) return update_counter(port, wave, instruction);
   const Registers& registers = wave.registers;
   Transfer transfer(port, wave, instruction);

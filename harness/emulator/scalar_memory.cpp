@@ -1,16 +1,23 @@
 // Vega 7nm, section 7.2.
 
+#include "emulator/address_map.h"
 #include "emulator/buffer_resource.h"
 #include "emulator/memory_instructions.h"
 #include "emulator/transfer.h"
+#include "support/error.h"
 
 namespace lanediff {
 namespace {
 
 constexpr u64 kDwordAligned = ~u64{3};
 
+bool is_scratch(const Instruction& instruction) {
+  return instruction.opcode->memory.variant == MemoryOperation::Variant::ScalarScratch;
+}
+
 u64 offset_of(const Registers& registers, const Instruction& instruction) {
-  return (instruction.sources[kScalarOffset].uniform(registers) & kDwordAligned) +
+  const u64 unit = is_scratch(instruction) ? 64 : 1;
+  return (instruction.sources[kScalarOffset].uniform(registers) * unit & kDwordAligned) +
          (instruction.addressing.offset & kDwordAligned);
 }
 
@@ -29,6 +36,9 @@ void execute_scalar_memory(MemoryPort& port, Wave& wave, const Instruction& inst
   Registers& registers = wave.registers;
   const MemoryOperation& operation = instruction.opcode->memory;
   const Operand& data = instruction.sources[kData];
+  const u64 base = instruction.sources[kScalarBase].uniform(registers);
+  if (is_scratch(instruction) && base - kScratchBase < kMaxWavesPerWorkgroup * kScratchBytesPerWave)
+    throw Unsupported("the emulator keeps scratch by lane, where `{}` cannot reach it", instruction.text);
   u64 bytes = operation.bytes;
   if (operation.through_resource) {
     const BufferResource resource(registers, instruction.sources[kScalarBase].reg);

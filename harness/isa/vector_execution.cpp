@@ -96,6 +96,19 @@ void modify_float_result(Lanes* value, Type type, const ResultModifiers& modifie
   if (flushes) flush_denormals(value, type);
 }
 
+// MODE.FP16_OVFL. Rounded toward zero, an overflow gives the largest f16, and a true infinity stays one.
+[[gnu::noinline]] void clamp_f16_overflow(const Instruction& instruction, LaneArguments arguments, u32 mode,
+                                          Lanes& result) {
+  Lanes truncated{};
+  arguments.result = truncated.data();
+  const HostRounding toward_zero(mode::kRoundOther, instruction.opcode->result);
+  instruction.kernel(arguments);
+  modify_float_result(&truncated, Type::F16, instruction.result_modifiers, mode);
+  for (unsigned lane = 0; lane < arguments.wave_size; ++lane) {
+    if ((result[lane] & 0x7fff) == Half::kInfinity) result[lane] = truncated[lane];
+  }
+}
+
 // Runs the lane kernel once, and returns its flags. `half` is 1 for the high half of a packed instruction.
 LANEDIFF_INLINE u64 compute(const Registers& registers, const Instruction& instruction, unsigned half,
                             Lanes* result) {
@@ -118,13 +131,12 @@ LANEDIFF_INLINE u64 compute(const Registers& registers, const Instruction& instr
     if (is_pair) place_part(value[1], value[0], {Part::Word1, ResultModifiers::Rest::Keep});
     arguments.sources[i] = value[is_pair ? 1 : 0].data();
   }
-  if ((mode & instruction.mode_bits & mode::kF16Overflow) != 0) {
-    throw Unsupported("`{}` runs with MODE.FP16_OVFL set", instruction.text);
-  }
   const HostRounding rounding(mode, opcode.result);
   const u64 flags = instruction.kernel(arguments);
   if (opcode.result.is_float())
     modify_float_result(result, opcode.result.type, instruction.result_modifiers, mode);
+  if ((mode & instruction.mode_bits & mode::kF16Overflow) != 0)
+    clamp_f16_overflow(instruction, arguments, mode, *result);
   return flags;
 }
 

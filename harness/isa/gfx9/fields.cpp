@@ -91,6 +91,7 @@ void read_fields(Instruction& instruction, std::span<const u8> code, const Proce
     read_matrix_fields(instruction, code, processor);
   } else if (is_valu(instruction.format)) {
     read_vector_fields(instruction, word);
+    if (instruction.opcode->conversion) read_conversion_selects(instruction);
   } else if (is_memory(instruction.format)) {
     read_memory_fields(instruction, word, processor);
   } else {

@@ -16,6 +16,8 @@ void read_fields(Instruction& instruction, std::span<const u8> code, const Proce
 void read_scalar_fields(Instruction& instruction, u64 word);
 void read_vector_fields(Instruction& instruction, u64 word);
 void read_memory_fields(Instruction& instruction, u64 word, const Processor& processor);
+// After read_vector_fields.
+void read_conversion_selects(Instruction& instruction);
 // A scaled product has 128 bits.
 void read_matrix_fields(Instruction& instruction, std::span<const u8> code, const Processor& processor);
 

@@ -5,11 +5,14 @@ namespace lanediff::gfx9 {
 namespace {
 
 using Kind = MemoryOperation::Kind;
+using Variant = MemoryOperation::Variant;
 
 constexpr unsigned kNoScalarAddress = 0x7f;
 constexpr OperandType kOffsetType{Type::Int32, 1};
 
-unsigned data_dwords(const MemoryOperation& operation) { return (operation.bytes + 3) / 4; }
+unsigned data_dwords(const MemoryOperation& operation) {
+  return operation.variant == Variant::DataFromLds ? 0 : (operation.bytes + 3) / 4;
+}
 
 // Outside LDS, an atomic's second data follows its first, and the GLC bit asks for the old value.
 void set_data(Instruction& instruction, Reg data, Reg result, bool glc) {
@@ -27,7 +30,7 @@ void read_smem(Instruction& instruction, u64 word) {
   const Opcode& opcode = *instruction.opcode;
   const Reg data = bits(word, 12, 6);
   instruction.result = Operand::of(data, opcode.result.dwords);
-  if (opcode.memory.kind == Kind::None) return;
+  if (opcode.memory.kind == Kind::None && opcode.source_count() == 0) return;
   set_data(instruction, data, data, bit(word, 16));
   instruction.sources[kScalarBase] =
       Operand::of(bits(word, 5, 0) * 2, opcode.memory.through_resource ? 4 : 2);
@@ -95,7 +98,9 @@ void read_buffer(Instruction& instruction, u64 word, Reg data_file) {
   addressing.has_vector_offset = bit(word, 12);
   addressing.has_index = bit(word, 13);
   addressing.is_coherent = instruction.format == Format::Mubuf && bit(word, 15);
-  addressing.to_lds = instruction.format == Format::Mubuf && bit(word, 16);
+  addressing.to_lds = instruction.format == Format::Mubuf && bit(word, 16) &&
+                      instruction.opcode->memory.variant != Variant::DataFromLds;
+  if (instruction.format == Format::Mtbuf) instruction.immediate = bits(word, 25, 19);
   instruction.sources[kAddress] =
       Operand::of(kVgpr0 + bits(word, 39, 32), addressing.has_vector_offset + addressing.has_index);
   instruction.sources[kScalarBase] = Operand::of(bits(word, 52, 48) * 4, 4);

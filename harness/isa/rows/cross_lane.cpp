@@ -34,6 +34,22 @@ void swap_registers(Registers& registers, const Instruction& instruction) {
   merge(registers.vector(instruction.sources[0].reg), result, registers.exec());
 }
 
+// CDNA4, section 12.8. Lanes `Distance` apart pair up: the lower gives its source, the upper its destination.
+template <unsigned Distance>
+void swap_rows(Registers& registers, const Instruction& instruction) {
+  if (instruction.sources[0].kind != Operand::Kind::Vector)
+    throw Unsupported("`{}` swaps with no VGPR", instruction.text);
+  const u64 exec = registers.exec();
+  for (const unsigned lane : LanesOf(exec)) {
+    if (!bit(exec, lane ^ Distance))
+      throw Unsupported("the manual does not say what `{}` does when lane {} is on and its partner is off",
+                        instruction.text, lane);
+    if ((lane & Distance) == 0)
+      std::swap(registers.vector(instruction.sources[0].reg)[lane],
+                registers.vector(instruction.result.reg)[lane + Distance]);
+  }
+}
+
 // A lane that gets nothing from an active lane gets zero.
 void route(Registers& registers, const Instruction& instruction) {
   const LaneRouting routing = *lane_routing(registers, instruction);
@@ -53,6 +69,8 @@ void add_cross_lane(OpcodeTable& table) {
       LaneUse::Selected;
   table.wave("v_writelane_b32", kDword, {kDword, kDword}, write_lane).lanes = LaneUse::Selected;
   table.wave("v_swap_b32", kDword, {kDword, kDword}, swap_registers).with(Trait::Accumulates, Trait::Swaps);
+  table.like("v_permlane16_swap_b32", "v_swap_b32").execute = swap_rows<16>;
+  table.like("v_permlane32_swap_b32", "v_swap_b32").execute = swap_rows<32>;
   table.wave("ds_swizzle_b32", kDword, {kDword}, route).routing = Routing::Swizzle;
   table.wave("ds_bpermute_b32", kDword, {kDword, kDword}, route).routing = Routing::Gather;
   table.wave("ds_permute_b32", kDword, {kDword, kDword}, route).routing = Routing::Scatter;

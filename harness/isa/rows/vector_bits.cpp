@@ -41,9 +41,23 @@ void add_moves(OpcodeTable& table) {
   table.vector("v_cndmask_b32", [](u32 a, u32 b, bool flag) { return flag ? b : a; });
 }
 
+// A bit for each of four shader engines that owns a tile of a rectangle. Its corners count modulo 4.
+u32 engines_under(u32 corners) {
+  u32 engines = 0;
+  for (u32 tile = 0; tile < 16; ++tile) {
+    const u32 x = (bits(corners, 7, 6) + tile % 4) % 4;
+    const u32 y = (bits(corners, 5, 4) + tile / 4) % 4;
+    const bool is_inside = tile % 4 <= (bits(corners, 3, 2) - bits(corners, 7, 6)) % 4 &&
+                           tile / 4 <= (bits(corners, 1, 0) - bits(corners, 5, 4)) % 4;
+    if (is_inside) engines |= 1U << ((x % 2 ^ y / 2) * 2 + (y % 2 ^ x / 2));
+  }
+  return engines;
+}
+
 }  // namespace
 
 void add_vector_bits(OpcodeTable& table) {
+  table.vector("v_screen_partition_4se_b32", [](u32 a) { return engines_under(a); });
   add_moves(table);
   add_shifts<u16, u16>(table);
   add_shifts<u32, u32>(table);

@@ -25,6 +25,11 @@ u16 half_toward_zero(float x) {
   return nearest.bits - static_cast<u16>(std::fabs(nearest.value()) > std::fabs(x));
 }
 
+u16 nearest_half(float x, Mode mode) {
+  const bool saturates = (mode.value & mode::kF16Overflow) != 0 && !std::isinf(x);
+  return Half::from(saturates ? std::clamp(x, -65504.0F, 65504.0F) : x).bits;
+}
+
 u32 with_byte(float x, u32 position, u32 word) {
   const u32 shift = position % 4 * 8;
   return (word & ~(0xffU << shift)) | u32{saturating_cast<u8>(round_to_even(x))} << shift;
@@ -92,8 +97,9 @@ void add_vector_convert(OpcodeTable& table) {
   table.vector("v_pack_b32_f16", [](Half a, Half b) { return packed(a.bits, b.bits); });
   table.vector("v_cvt_pkrtz_f16_f32",
                [](float a, float b) { return packed(half_toward_zero(a), half_toward_zero(b)); });
-  table.vector("v_cvt_pk_f16_f32",
-               [](float a, float b) { return packed(Half::from(a).bits, Half::from(b).bits); });
+  table.vector("v_cvt_pk_f16_f32", [](float a, float b, Mode mode) {
+    return packed(nearest_half(a, mode), nearest_half(b, mode));
+  });
   table.vector("v_cvt_pk_bf16_f32",
                [](float a, float b) { return packed(BFloat16::from(a).bits, BFloat16::from(b).bits); });
   table.vector("v_cvt_pk_u16_u32", [](u32 a, u32 b) { return packed(saturated<u16>(a), saturated<u16>(b)); });

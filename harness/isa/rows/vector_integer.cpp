@@ -121,6 +121,18 @@ void add_multiplies(OpcodeTable& table) {
     const auto sum = static_cast<i64>(static_cast<u64>(product) + static_cast<u64>(c));
     return Flagged<i64>{sum, (product < 0) == (c < 0) ? c < 0 : sum < 0};
   });
+  const auto saturated_unsigned = [](u32 a, u32 b, u64 c) {
+    const u64 sum = u64{a} * b + c;
+    return Flagged<u64>{sum < c ? ~u64{0} : sum, sum < c};
+  };
+  const auto saturated_signed = [](i32 a, i32 b, i64 c) {
+    using Limits = std::numeric_limits<i64>;
+    i64 sum = 0;
+    if (__builtin_add_overflow(i64{a} * b, c, &sum)) sum = c < 0 ? Limits::min() : Limits::max();
+    return Flagged<i64>{sum, sum < 0};
+  };
+  table.at("v_mad_u64_u32").saturating_kernel = lane_kernel<decltype(saturated_unsigned)>();
+  table.at("v_mad_i64_i32").saturating_kernel = lane_kernel<decltype(saturated_signed)>();
 }
 
 }  // namespace
