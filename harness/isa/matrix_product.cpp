@@ -23,7 +23,7 @@ unsigned lane_for_b(unsigned lane, unsigned blgp) {
   return blgp == 3 ? (lane + 16) % kMaxLanes : lane % 16 + 16 * (blgp - 4);
 }
 
-LaneValues decode(const Lanes* registers, unsigned item, const MatrixElement& element) {
+LANEDIFF_INLINE LaneValues decode(const Lanes* registers, unsigned item, const MatrixElement& element) {
   LaneValues values;
   const auto each_lane = [&](auto value) {
     for (unsigned lane = 0; lane < kMaxLanes; ++lane) values[lane] = value(lane);
@@ -63,7 +63,7 @@ class Multiplication {
         size_(product_.size),
         width_(size_ * product_.blocks) {}
 
-  void run() {
+  LANEDIFF_INLINE void run() {
     if (product_.is_sparse) std::fill_n(factors_[0].begin(), product_.depth * width_, 0);
     for (unsigned factor = 0; factor < 2; ++factor) {
       unpack(factor);
@@ -113,7 +113,7 @@ class Multiplication {
     return (lane & ~(group - 1)) + controls_.abid * size_ + (lane & (size_ - 1));
   }
 
-  LaneValues item_values(unsigned factor, unsigned item, const MatrixElement& element) const {
+  LANEDIFF_INLINE LaneValues item_values(unsigned factor, unsigned item, const MatrixElement& element) const {
     LaneValues values = decode(&registers_.vector(instruction_.sources[factor].reg), item, element);
     if (flushes(mode::kKeepF32InputDenormals, true)) {
       const double smallest = element.format == kFloat16 ? FloatFormat<F16>::kSmallestNormal
@@ -131,7 +131,7 @@ class Multiplication {
   }
 
   // CDNA4, sections 7.1.4.1 and 7.5.1.3. Eight registers hold two halves of the depth, four each.
-  void unpack(unsigned factor) {
+  LANEDIFF_INLINE void unpack(unsigned factor) {
     const MatrixElement element = product_.element(factor, controls_);
     const unsigned items = product_.items_per_lane(factor);
     const unsigned adjacent = instruction_.sources[factor].dwords == 8 ? items / 2 : items;
@@ -164,7 +164,7 @@ class Multiplication {
   }
 
   // CDNA4, section 7.2.1.
-  void scale(unsigned factor) {
+  LANEDIFF_INLINE void scale(unsigned factor) {
     const Operand& source = instruction_.sources[3 + factor];
     const auto byte = static_cast<unsigned>(instruction_.source_modifiers[1][factor].part);
     LaneValues scales;
@@ -179,7 +179,7 @@ class Multiplication {
     }
   }
 
-  Sums addends(unsigned item) const {
+  LANEDIFF_INLINE Sums addends(unsigned item) const {
     const Operand& c = instruction_.sources[2];
     const unsigned dwords = product_.is_f64() ? 2 : 1;
     std::array<Lanes, 2> constant;
@@ -202,15 +202,17 @@ class Multiplication {
   }
 
   template <unsigned Size>
-  void add_products(Sums& sums, unsigned item) const {
-    std::array<Run, kMaxLanes / Size> runs;
-    for (unsigned i = 0; i < runs.size(); ++i) runs[i] = run_of(item, i);
-    for (unsigned line = 0; line < product_.depth * width_; line += width_) {
-      for (unsigned i = 0; i < runs.size(); ++i) {
-        const T a = factors_[0][line + runs[i].row];
-        const T* b = &factors_[1][line + runs[i].first_column];
-        for (unsigned j = 0; j < Size; ++j) sums[i * Size + j] = std::fma(a, b[j], sums[i * Size + j]);
+  LANEDIFF_INLINE void add_products(Sums& sums, unsigned item) const {
+    for (unsigned first = 0; first < kMaxLanes; first += Size) {
+      const Run run = run_of(item, first / Size);
+      // A copy, so that it stays in the host's registers.
+      auto row = load<std::array<T, Size>>(&sums[first]);
+      for (unsigned line = 0; line < product_.depth * width_; line += width_) {
+        const T a = factors_[0][line + run.row];
+        const T* b = &factors_[1][line + run.first_column];
+        for (unsigned j = 0; j < Size; ++j) row[j] = std::fma(a, b[j], row[j]);
       }
+      store(&sums[first], row);
     }
   }
 
@@ -224,7 +226,7 @@ class Multiplication {
     return is_finite;
   }
 
-  void pack(const Sums& sums, unsigned item, Lanes* to) const {
+  LANEDIFF_INLINE void pack(const Sums& sums, unsigned item, Lanes* to) const {
     const Type type = instruction_.opcode->result.type;
     const bool saturates = product_.can_saturate && (registers_.mode & mode::kF16Overflow) != 0;
     for (unsigned lane = 0; lane < kMaxLanes; ++lane) {
@@ -255,7 +257,7 @@ class Multiplication {
   std::array<std::array<T, kMostElements>, 2> factors_;
 };
 
-void multiply(Registers& registers, const Instruction& instruction) {
+LANEDIFF_INLINE void multiply(Registers& registers, const Instruction& instruction) {
   if (instruction.opcode->matrix->factors[0].kind == Kind::F32) {
     Multiplication<float>(registers, instruction).run();
   } else {
