@@ -66,7 +66,7 @@ struct Controls {
 class Product {
  public:
   Product(const std::string& target, const std::string& name, Controls controls)
-      : target_(target), name_(name), controls_(controls) {
+      : target_(target), name_(name), controls_(controls), random_(name.size()) {
     static const std::regex pattern(R"(v_\w+?_([fi]\d\d)_(\d+)x\d+x(\d+)_?(?:(\d+)b_)?([a-z0-9]+)_?(\w*))");
     std::smatch parts;
     EXPECT_TRUE(std::regex_match(name, parts, pattern)) << name;

@@ -12,7 +12,7 @@ using testing::HasSubstr;
 // Random registers, which the test then changes in `after` as the code should.
 RegisterTrial on_random_registers(const std::string& code) {
   RegisterTrial trial{code};
-  std::mt19937 random;
+  std::mt19937 random(code.size());
   for (u32& word : trial.before.words) word = random();
   trial.after = trial.before;
   return trial;
