@@ -1,5 +1,6 @@
 #include "emulator/formatted_transfer.h"
 
+#include "emulator/transfer.h"
 #include "isa/narrow_float.h"
 #include "support/error.h"
 
@@ -73,14 +74,14 @@ void FormattedTransfer::load_lanes(u64 in_range, const LanePointers& from, Lanes
 
 void FormattedTransfer::store_lanes(u64 in_range, const LanePointers& to) const {
   const Lanes* data = &wave_.registers.vector(instruction_.sources[kData].reg);
-  for (const unsigned lane : LanesOf(in_range)) {
+  in_lane_order(in_range, port_.disturbance(), [&](unsigned lane) {
     BufferFormat::Element element{};
     for (unsigned i = 0; i < format_->components(); ++i) {
       format_->write(element, i, packed_item(data, lane, first_item() + i, operation_.element_bits),
                      operation_.element_bits);
     }
     std::memcpy(to[lane], element.data(), bytes());
-  }
+  });
 }
 
 LaneAddresses lds_slots(const Wave& wave, const Instruction& instruction) {

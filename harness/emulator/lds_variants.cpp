@@ -32,13 +32,13 @@ void combine_two_addresses(MemoryPort& port, Wave& wave, const Instruction& inst
   for (const unsigned lane : LanesOf(exec)) std::memcpy(&data[lane], from[lane], operation.bytes);
   const bool flushes = operation.is_f32 && (wave.registers.mode & mode::kKeepF32InputDenormals) == 0;
   const LanePointers& to = open(operation.kind, targets);
-  for (const unsigned lane : LanesOf(exec)) {
+  in_lane_order(exec, port.disturbance(), [&](unsigned lane) {
     if (operation.kind == Kind::Store) {
       std::memcpy(to[lane], &data[lane], operation.bytes);
     } else {
       update_atomically(to[lane], operation, data[lane], 0, flushes);
     }
-  }
+  });
 }
 
 // CDNA4, section 11.4. What 16 lanes have loaded, end to end, is a matrix of 16 columns. Each gets a column.

@@ -19,14 +19,6 @@ T exchange_atomically(u8* at, Change change) {
   return old;
 }
 
-template <class Visit>
-void in_lane_order(u64 lanes, const Disturbance& disturbance, Visit visit) {
-  if (!disturbance.reverses_lanes) return for_each_lane(lanes, visit);
-  for (unsigned lane = kMaxLanes; lane-- > 0;) {
-    if (bit(lanes, lane)) visit(lane);
-  }
-}
-
 u64 lane_value(const Lanes* registers, unsigned lane, unsigned bytes) {
   return registers[0][lane] | (bytes == 8 ? u64{registers[1][lane]} << 32 : 0);
 }

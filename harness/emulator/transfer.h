@@ -39,6 +39,15 @@ class Transfer {
   const MemoryOperation& operation_;
 };
 
+// The order in which lanes write, which matters where they share an address.
+template <class Visit>
+void in_lane_order(u64 lanes, const Disturbance& disturbance, Visit visit) {
+  if (!disturbance.reverses_lanes) return for_each_lane(lanes, visit);
+  for (unsigned lane = kMaxLanes; lane-- > 0;) {
+    if (bit(lanes, lane)) visit(lane);
+  }
+}
+
 // Applies an atomic to host memory that other threads may be using, and returns the old value.
 u64 update_atomically(u8* at, const MemoryOperation& operation, u64 data, u64 second_data,
                       bool flushes_denormals);

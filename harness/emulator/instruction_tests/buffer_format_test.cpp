@@ -1,12 +1,15 @@
 #include <gmock/gmock.h>
 
 #include "emulator/instruction_tests/register_trials.h"
+#include "emulator/instruction_tests/tested_opcodes.h"
 
 namespace lanediff {
 namespace {
 
 using testing::HasSubstr;
 using Words = std::vector<u32>;
+
+const TestedOpcodes kTested({"*buffer_load_format_*", "*buffer_store_format_*"});
 
 constexpr unsigned kData = 64, kResult = 96;
 constexpr u32 kOld = 0xdeadbeef;

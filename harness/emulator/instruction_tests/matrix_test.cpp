@@ -4,6 +4,7 @@
 #include <regex>
 
 #include "emulator/instruction_tests/register_trials.h"
+#include "emulator/instruction_tests/tested_opcodes.h"
 
 namespace lanediff {
 namespace {
@@ -54,6 +55,9 @@ Names mnemonics_of(const std::string& target) {
   names = joined(names, "mfma_f32", {"32x32x64", "16x16x128"}, {"_f8f6f4"});
   return joined(names, "mfma_scale_f32", {"32x32x64", "16x16x128"}, {"_f8f6f4"});
 }
+
+const std::array kTested{TestedOpcodes(mnemonics_of("gfx90a")), TestedOpcodes(mnemonics_of("gfx942")),
+                         TestedOpcodes(mnemonics_of("gfx950"))};
 
 struct Controls {
   unsigned cbsz = 0;

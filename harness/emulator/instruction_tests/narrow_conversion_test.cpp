@@ -4,6 +4,7 @@
 #include <regex>
 
 #include "emulator/instruction_tests/register_trials.h"
+#include "emulator/instruction_tests/tested_opcodes.h"
 #include "isa/opcode_survey.h"
 
 namespace lanediff {
@@ -14,10 +15,14 @@ using llvm::RoundingMode;
 
 constexpr unsigned kValues = 64, kMoreValues = 80, kRandom = 62, kScale = 63, kResult = 96;
 
+// The first test finds the conversions in the survey, so it misses none.
+const TestedOpcodes kTested({"v_cvt_sr_*", "v_cvt_*fp[468]*", "v_cvt_*bf[468]*", "v_prng_b32"});
+
 const std::regex kConversion(R"(v_cvt_(scalef32_)?(sr_)?(pk_|pk32_|2xpk16_)?([bf]+p?\d+)_([bf]+p?\d+))");
 
 bool is_narrow_conversion(const std::string& name) {
-  return std::regex_search(name, std::regex("^v_cvt_(sr_|.*(fp|bf)[468])"));
+  static const std::regex pattern("^v_cvt_(sr_|.*(fp|bf)[468])");
+  return std::regex_search(name, pattern);
 }
 
 // Follows the pseudo-code of CDNA4, section 12.11, with APFloat for the arithmetic.
@@ -132,7 +137,7 @@ TEST(NarrowConversion, EveryOpcodeAgreesWithAPFloat) {
   for (const std::string target : {"gfx942", "gfx950"}) {
     std::vector<RegisterTrial> trials;
     for (const SurveyedOpcode& opcode : survey_opcodes(Target::parse(target))) {
-      if (!opcode.name.starts_with("v_cvt") || !is_narrow_conversion(opcode.name)) continue;
+      if (!is_narrow_conversion(opcode.name)) continue;
       const bool has_selects = !std::regex_search(opcode.name, std::regex("pk32|pk16"));
       for (unsigned selector = 0; selector < (has_selects ? 4 : 1); ++selector)
         trials.push_back(Conversion(target, opcode.name, selector).trial());

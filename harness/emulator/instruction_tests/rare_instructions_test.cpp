@@ -3,11 +3,16 @@
 #include <random>
 
 #include "emulator/instruction_tests/register_trials.h"
+#include "emulator/instruction_tests/tested_opcodes.h"
 
 namespace lanediff {
 namespace {
 
 using testing::HasSubstr;
+
+const TestedOpcodes kTested({"v_permlane16_swap_b32", "v_permlane32_swap_b32", "ds_read_b*_tr_b*",
+                             "ds_*_src2_*", "ds_condxchg32_rtn_b64", "buffer_store_lds_dword", "s_scratch_*",
+                             "s_dcache_discard*", "v_screen_partition_4se_b32"});
 
 // Random registers, which the test then changes in `after` as the code should.
 RegisterTrial on_random_registers(const std::string& code) {
