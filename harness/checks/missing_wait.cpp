@@ -160,6 +160,8 @@ class MissingWaitChecker final : public Observer {
     if (flight.lds_stores.size() == kMaxLdsStores) flight.lds_stores.erase(flight.lds_stores.begin());
     LdsStore& store =
         flight.lds_stores.emplace_back(LdsStore{flight.ticket, &instruction, access.lanes, access.bytes});
+    // The part of a flat store that goes to LDS has landed once lgkmcnt says so.
+    if (instruction.format == Format::Flat) store.ticket.order[kVmCount] = Ticket::Order::Done;
     for_each_lane(access.lanes, [&](unsigned lane) { store.addresses[lane] = access.addresses[lane]; });
   }
 

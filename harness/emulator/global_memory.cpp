@@ -16,6 +16,10 @@ u64 distance(u64 a, u64 b) { return std::max(a, b) - std::min(a, b); }
 
 }  // namespace
 
+std::string describe_access(unsigned bytes, bool writes) {
+  return fmt::format("a {} of {} byte{}", writes ? "store" : "load", bytes, bytes == 1 ? "" : "s");
+}
+
 void GlobalMemory::add(Allocation allocation, const Junk& junk) {
   allocation.size = allocation.bytes.size();
   const u64 end = allocation.address + allocation.size;
@@ -38,7 +42,7 @@ OutOfBounds GlobalMemory::explain(u64 address, unsigned bytes, bool writes) cons
     throw Unsupported(
         "the kernel uses printf, malloc or another service of the runtime, which the emulator lacks");
   }
-  const std::string access = fmt::format("a {}-byte {}", bytes, writes ? "store" : "load");
+  const std::string access = describe_access(bytes, writes);
   const auto gap = [&](const Allocation& allocation) {
     return distance(address, std::clamp(address, allocation.address, allocation.address + allocation.size));
   };
@@ -50,7 +54,8 @@ OutOfBounds GlobalMemory::explain(u64 address, unsigned bytes, bool writes) cons
   const bool is_inside = offset >= 0 && static_cast<u64>(offset) + bytes <= nearest->size;
   return {.rule = is_inside ? "read-only" : "global",
           .buffer = nearest->buffer,
-          .message = fmt::format("{} at byte {} of {}, which {}", access, offset, nearest->description,
+          .message = fmt::format("{} at {:#x}, byte {} of {}, which {}", access, address, offset,
+                                 nearest->description,
                                  is_inside ? "is read-only" : fmt::format("has {} bytes", nearest->size))};
 }
 

@@ -21,6 +21,9 @@ struct Allocation {
   std::string buffer;
 };
 
+// Such as "a load of 4 bytes".
+std::string describe_access(unsigned bytes, bool writes);
+
 // Guest addresses are looked up here, and are never host pointers.
 class GlobalMemory {
  public:

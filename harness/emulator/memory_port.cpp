@@ -33,8 +33,8 @@ void check_offsets(Access& access, u64 size, std::string_view rule, std::string_
   }
   throw OutOfBounds{
       .rule = std::string(rule),
-      .message = fmt::format("a {}-byte {} at byte {} of {}, which has {} bytes", access.bytes,
-                             access.writes() ? "store" : "load",
+      .message = fmt::format("{} at byte {} of {}, which has {} bytes",
+                             describe_access(access.bytes, access.writes()),
                              static_cast<i32>(access.addresses[std::countr_zero(outside)]), name, size),
       .lanes = outside};
 }
@@ -46,7 +46,7 @@ void check_alignment(const Access& access) {
   }
   if (misaligned == 0) return;
   throw OutOfBounds{.rule = "alignment",
-                    .message = fmt::format("a {}-byte atomic at {:#x}, which is not aligned to its size",
+                    .message = fmt::format("an atomic of {} bytes at {:#x}, which is not aligned to its size",
                                            access.bytes, access.addresses[std::countr_zero(misaligned)]),
                     .lanes = misaligned};
 }

@@ -48,6 +48,9 @@ Evidence examine(const Subject& subject, bool is_xnack_on) {
   std::map<FindingKind, const Alarm*> first_suspicions;
   std::set<Restart> restarts;
   for (const Alarm& alarm : subject.alarms()) {
+    // Every release leaves these in most kernels, which is of interest only where XNACK is on.
+    if (alarm.weight == Alarm::Weight::Note && alarm.rule->kind == FindingKind::XnackReplay && !is_xnack_on)
+      continue;
     if (alarm.weight != Alarm::Weight::Suspicion) {
       (alarm.weight == Alarm::Weight::Note ? evidence.notes : evidence.findings)
           .push_back(finding_of(subject, alarm));

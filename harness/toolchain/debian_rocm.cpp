@@ -110,10 +110,15 @@ text::Words debian_library_flags(const Job& job, const fs::path& libraries) {
   // The newest that these libraries were written for.
   if (!job.flags.code_object_version && job.compiler.release >= 15)
     flags.emplace_back("-mcode-object-version=5");
-  // It holds the fence behind __syncthreads, and newer clangs no longer link it.
-  if (const fs::path hip = libraries / "hip.bc"; job.kind == SourceKind::Hip && fs::exists(hip)) {
-    text::append(flags, {"-Xclang", "-mlink-builtin-bitcode", "-Xclang", hip});
-  }
+  // Newer clangs no longer link these. A library is linked only for what is still undefined.
+  const auto link = [&](const std::string& name) {
+    if (fs::exists(libraries / name))
+      text::append(flags, {"-Xclang", "-mlink-builtin-bitcode", "-Xclang", libraries / name});
+  };
+  if (job.kind == SourceKind::Hip) link("hip.bc");
+  const bool flushes = job.flags.has_front_end_flag(
+      {"-fgpu-flush-denormals-to-zero", "-fcuda-flush-denormals-to-zero", "-cl-denorms-are-zero"});
+  link(flushes ? "oclc_daz_opt_on.bc" : "oclc_daz_opt_off.bc");
   return flags;
 }
 
