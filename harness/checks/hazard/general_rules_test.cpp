@@ -83,13 +83,29 @@ const Pairs kFromCdna3{
     {"", "v_mad_u16 v0, v1, v2, v3 op_sel:[1,0,0,0]", kReadV0},
 };
 
+const Pairs kByteConversions{
+    {"partial-result-read", "v_cvt_pk_fp8_f32 v0, v1, v2 op_sel:[0,0,1]", kReadV0, 1},
+    {"partial-result-read", "v_cvt_sr_fp8_f32 v0, v1, v2 op_sel:[0,0,1,0]", kReadV0, 1},
+    {"", "v_cvt_pk_fp8_f32 v0, v1, v2", kReadV0},
+};
+
+const Pairs kCdna4{
+    {"partial-result-read", "v_cvt_scalef32_sr_pk_fp4_f16 v0, v1, v2, v3", kReadV0, 1},
+    {"partial-result-read", "v_cvt_scalef32_pk_fp4_f32 v0, v1, v2, v3 op_sel:[0,0,1,0]", kReadV0, 1},
+    {"", "v_cvt_scalef32_pk_fp4_f32 v0, v1, v2, v3", kReadV0},
+    {"exec-permlane", kCompareToExec, "v_permlane32_swap_b32 v0, v1", 4},
+    {"vgpr-permlane", kWriteV0, "v_permlane32_swap_b32 v0, v1", 2},
+    {"vgpr-permlane", kWriteV0, "v_permlane16_swap_b32 v1, v0", 2},
+};
+
 TEST(GeneralHazards, EachPairNeedsExactlyItsWaitStates) {
   const Pairs gds{{"m0-message", kWriteM0, "ds_read_b32 v0, v1 gds", 1}};
   expect_table(general_rows(), {{"gfx900", kEverywhere + kBeforeCdna3 + gds},
                                 {"gfx906", kEverywhere + kBeforeCdna3},
                                 {"gfx908", kEverywhere + kBeforeCdna3},
                                 {"gfx90a", kEverywhere + kBeforeCdna3},
-                                {"gfx942", kEverywhere + kFromCdna3}});
+                                {"gfx942", kEverywhere + kFromCdna3 + kByteConversions},
+                                {"gfx950", kEverywhere + kFromCdna3 + kByteConversions + kCdna4}});
 }
 
 }  // namespace
