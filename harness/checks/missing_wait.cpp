@@ -85,8 +85,9 @@ class MissingWaitChecker final : public Observer {
   void block_ran(const Wave& wave, const Block& block) override {
     InFlight& flight = waves_[wave.index];
     const Instruction& last = block.last();
-    if (flight.loads.empty() && flight.lds_stores.empty() && !is_memory(last.format)) return;
-    if (last.opcode == nullptr) return;
+    const bool is_idle = flight.loads.empty() && flight.lds_stores.empty() && !is_memory(last.format);
+    set_idle(wave, is_idle);
+    if (is_idle || last.opcode == nullptr) return;
     if (is_memory(last.format)) flight.ticket = flight.counters.ticket_for(last);
     for (const Instruction& instruction : block.instructions) {
       if (instruction.opcode->control == Control::Wait) {
@@ -166,13 +167,14 @@ class MissingWaitChecker final : public Observer {
   }
 
   void check_registers(const Wave& wave, InFlight& flight, const Instruction& instruction) {
-    std::erase_if(flight.loads, [&](const Load& load) {
-      const auto overlaps = [&](RegisterRange range) { return range.overlaps(load.result); };
-      if (std::ranges::none_of(instruction.reads, overlaps) &&
-          std::ranges::none_of(instruction.writes, overlaps))
-        return false;
-      return objects_to(wave, flight, load, instruction);
-    });
+    for (size_t i = flight.loads.size(); i-- > 0;) {
+      const Load& load = flight.loads[i];
+      bool touches = false;
+      for (const RegisterRange range : instruction.reads) touches |= range.overlaps(load.result);
+      for (const RegisterRange range : instruction.writes) touches |= range.overlaps(load.result);
+      if (touches && objects_to(wave, flight, load, instruction)) [[unlikely]]
+        flight.loads.erase(flight.loads.begin() + i);
+    }
   }
 
   // Returns true if it raised an alarm.

@@ -35,6 +35,7 @@ class RaceChecker final : public Observer {
         cells_(align_up(dispatch.lds_bytes, kLoadPadding) / 4) {}
 
   void workgroup_started() override { ++interval_; }
+  void block_ran(const Wave& wave, const Block&) override { set_idle(wave, true); }
   void barrier_released() override { ++interval_; }
 
   void accessing(const Wave& wave, const Instruction& instruction, const Access& access) override {

@@ -69,7 +69,7 @@ class UndefinedLaneChecker final : public Observer {
   }
 
   void block_ran(const Wave& wave, const Block& block) override {
-    if (has_suspicion_) return;
+    if (has_suspicion_) return set_idle(wave, true);
     WaveShadow& shadow = waves_[wave.index];
     BodySummary& body = bodies_[block];
     const u64 exec = wave.registers.exec();

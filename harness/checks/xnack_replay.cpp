@@ -88,6 +88,7 @@ class XnackReplayChecker final : public Observer {
                            is_vmem(last.format) == is_vmem(clause.members[0]->format);
       if (!goes_on) close(wave, clause);
     }
+    set_idle(wave, !is_member);
     if (!is_member) return;
     clause.members.push_back(&last);
     clause.last_block = &block;

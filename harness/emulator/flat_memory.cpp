@@ -4,20 +4,28 @@
 
 #include "emulator/memory_instructions.h"
 #include "emulator/transfer.h"
+#include "isa/simd.h"
 
 namespace lanediff {
 namespace {
 
 // The scalar base, the instruction's offset and the vector address, summed.
-LaneAddresses addresses_of(const Registers& registers, const Instruction& instruction) {
+[[gnu::always_inline]] inline LaneAddresses sum_address_parts(const Registers& registers,
+                                                              const Instruction& instruction) {
+  static constexpr Lanes kZeros{};
   const Operand& vector = instruction.sources[kAddress];
+  const Lanes& low = vector.dwords > 0 ? registers.vector(vector.reg) : kZeros;
+  const Lanes& high = vector.dwords > 1 ? registers.vector(vector.reg + 1) : kZeros;
+  const u64 base = instruction.sources[kScalarBase].uniform(registers) + instruction.addressing.offset;
   LaneAddresses addresses;
-  addresses.fill(instruction.sources[kScalarBase].uniform(registers) + instruction.addressing.offset);
-  for (unsigned dword = 0; dword < vector.dwords; ++dword) {
-    const Lanes& part = registers.vector(vector.reg + dword);
-    for (unsigned lane = 0; lane < kMaxLanes; ++lane) addresses[lane] += u64{part[lane]} << (32 * dword);
-  }
+  for (unsigned lane = 0; lane < kMaxLanes; ++lane)
+    addresses[lane] = base + (u64{high[lane]} << 32 | low[lane]);
   return addresses;
+}
+
+LaneAddresses addresses_of(const Registers& registers, const Instruction& instruction) {
+  static const auto sum = SimdVersions<sum_address_parts>::best();
+  return sum(registers, instruction);
 }
 
 // Only the low halves of the addresses count, as offsets from FLAT_SCRATCH.

@@ -46,7 +46,9 @@ void Interpreter::run(Wave& wave, u64 steps) {
     for (const Instruction* next = block.instructions.data(); next != &last; ++next)
       next->execute(registers, *next);
     registers.clock += block.instructions.size();
-    for (const auto& observer : observers_) observer->block_ran(wave, block);
+    for (const auto& observer : observers_) {
+      if (observer->wants(wave, block)) observer->block_ran(wave, block);
+    }
 
     bool pauses = false;
     if (last.execute != nullptr) {

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "isa/simd.h"
 #include "support/error.h"
 
 namespace lanediff {
@@ -13,6 +14,27 @@ u64 furthest_offset(const Access& access, u64 base) {
   for_each_lane(access.lanes,
                 [&](unsigned lane) { furthest = std::max(furthest, access.addresses[lane] - base); });
   return furthest;
+}
+
+// Points each lane into `bytes`, which holds `size` bytes from the address `base` on. Returns false if a
+// lane reaches outside.
+[[gnu::always_inline]] inline bool point_lanes(LanePointers& __restrict pointers, const Access& access,
+                                               u8* bytes, u64 base, u64 size) {
+  const u64* __restrict addresses = access.addresses.data();
+  const u64 last_offset = size - access.bytes;
+  u64 negatives = 0;
+  for_each_lane(access.lanes, [&](unsigned lane) {
+    const u64 offset = addresses[lane] - base;
+    negatives |= offset | (last_offset - offset);
+    // Not pointer arithmetic, which would be undefined for a wild offset.
+    pointers[lane] = std::bit_cast<u8*>(std::bit_cast<std::uintptr_t>(bytes) + offset);
+  });
+  return !bit(negatives, 63);
+}
+
+bool point_within(LanePointers& pointers, const Access& access, u8* bytes, u64 base, u64 size) {
+  static const auto point = SimdVersions<point_lanes>::best();
+  return point(pointers, access, bytes, base, size);
 }
 
 // Whether an access at `offset` stays inside `size` bytes, or for a load inside their padding.
@@ -105,13 +127,9 @@ void MemoryPort::resolve_global(Access& access) {
   };
   // Nearly always, all lanes are in one allocation.
   Allocation* shared = global_.find(access.addresses[std::countr_zero(access.lanes)]);
-  if (shared != nullptr && holds(shared, furthest_offset(access, shared->address))) {
-    u8* const bytes = shared->bytes.data();
-    const u64 base = shared->address;
-    for_each_lane(access.lanes,
-                  [&](unsigned lane) { pointers_[lane] = bytes + (access.addresses[lane] - base); });
+  if (shared != nullptr && (shared->writable || !access.writes()) &&
+      point_within(pointers_, access, shared->bytes.data(), shared->address, shared->size))
     return;
-  }
   u64 outside = 0;
   for (const unsigned lane : LanesOf(access.lanes)) {
     Allocation* allocation = global_.find(access.addresses[lane]);
@@ -129,9 +147,8 @@ void MemoryPort::resolve_global(Access& access) {
 }
 
 void MemoryPort::resolve_lds(Access& access) {
-  check_offsets(access, dispatch_.lds_bytes, "lds", "LDS");
-  u8* const bytes = lds_.data();
-  for_each_lane(access.lanes, [&](unsigned lane) { pointers_[lane] = bytes + access.addresses[lane]; });
+  if (!point_within(pointers_, access, lds_.data(), 0, dispatch_.lds_bytes))
+    check_offsets(access, dispatch_.lds_bytes, "lds", "LDS");
 }
 
 void MemoryPort::resolve_scratch(Wave& wave, Access& access) {

@@ -43,6 +43,19 @@ class Observer {
   // The block's last instruction is about to make this access, which is within bounds.
   virtual void accessing(const Wave&, const Instruction&, const Access&) {}
   virtual void barrier_released() {}
+
+  bool wants(const Wave& wave, const Block& block) const {
+    return is_memory(block.last().format) || !bit(idle_waves_, wave.index);
+  }
+
+ protected:
+  // While a wave is idle, block_ran is called only for blocks that end in a memory instruction.
+  void set_idle(const Wave& wave, bool is_idle) {
+    idle_waves_ = (idle_waves_ & ~lane_bit(wave.index)) | (is_idle ? lane_bit(wave.index) : 0);
+  }
+
+ private:
+  u64 idle_waves_ = 0;
 };
 
 using Observers = std::vector<std::unique_ptr<Observer>>;

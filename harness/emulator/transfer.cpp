@@ -91,7 +91,8 @@ u32 Transfer::load_narrow(const u8* from) const {
 void Transfer::load_lanes(u64 lanes, const LanePointers& from, const Piece& piece) {
   Lanes* result = &wave_.registers.vector(instruction_.result.reg + piece.dword);
   for (unsigned i = 0; i < piece.bytes / 4; ++i) {
-    for_each_lane(lanes, [&](unsigned lane) { result[i][lane] = load<u32>(from[lane] + 4 * i); });
+    u32* __restrict dwords = result[i].data();
+    for_each_lane(lanes, [&, i](unsigned lane) { dwords[lane] = load<u32>(from[lane] + 4 * i); });
   }
   if (piece.bytes >= 4) return;
   const unsigned shift = operation_.half == HalfOf::High ? 16 : 0;

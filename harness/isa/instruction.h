@@ -135,6 +135,8 @@ struct Instruction {
   u32 mode_bits = 0;
   // SIMM16, a truth table, or op_sel.
   u32 immediate = 0;
+  // The constant sources of a plain vector instruction, spread over all lanes: two registers for each source.
+  std::shared_ptr<const std::array<Lanes, 6>> constants;
   Operand result;
   Operand flag_result;
   Operand flag_source;

@@ -190,9 +190,9 @@ template <class Function, bool Saturate>
   for (unsigned first = 0; first < arguments.wave_size; first += kLaneGroup) {
     const u32 flags_in = static_cast<u32>(arguments.flags >> first);
     u32 flags_out = 0;
-    // A result may replace a source, but only in its own lane.
+    // A result may replace a source, but only in its own lane. Unrolled, the loop would lose that promise.
 #ifdef __clang__
-#pragma clang loop vectorize(assume_safety)
+#pragma clang loop vectorize(assume_safety) interleave_count(4) unroll(disable)
 #else
 #pragma GCC ivdep
 #endif

@@ -169,30 +169,58 @@ const Execute& with_modifiers() {
   return execute;
 }
 
-// Nearly every instruction: the kernel reads and, under a full EXEC, writes the registers in place.
-template <unsigned SourceCount>
+// Nearly every instruction: the kernel reads and, under a full EXEC, writes the registers in place. The shape
+// of its operands is known at compile time, so that little stands between one kernel and the next.
+template <unsigned SourceCount, unsigned ResultDwords, bool HasScalarSource>
 LANEDIFF_INLINE void execute_plain(Registers& registers, const Instruction& instruction) {
   if (((registers.mode ^ mode::kLikeHost) & instruction.mode_bits) != 0) [[unlikely]] {
     with_modifiers()(registers, instruction);
     return;
   }
   const u64 exec = registers.exec();
-  const bool in_place = exec == registers.all_lanes && instruction.result;
-  std::array<std::array<Lanes, 2>, SourceCount + 1> spare;
-  Lanes* result = in_place ? &registers.vector(instruction.result.reg) : spare[SourceCount].data();
-  LaneArguments arguments = arguments_for(registers, instruction, result);
+  const bool in_place = ResultDwords != 0 && exec == registers.all_lanes;
+  std::array<Lanes, 2> spare;
+  Lanes* const result = &registers.vector(ResultDwords != 0 ? instruction.result.reg : kVgpr0);
+  LaneArguments arguments = arguments_for(registers, instruction, in_place ? result : spare.data());
+  std::array<Lanes, HasScalarSource ? 2 * SourceCount : 0> scalars;
   for (unsigned i = 0; i < SourceCount; ++i) {
     const Operand& source = instruction.sources[i];
     if (source.kind == Operand::Kind::Vector) {
       arguments.sources[i] = registers.vector(source.reg).data();
+    } else if (!HasScalarSource || source.kind == Operand::Kind::Constant) {
+      arguments.sources[i] = (*instruction.constants)[2 * i].data();
     } else {
-      broadcast(spare[i].data(), source.uniform(registers), source.dwords);
-      arguments.sources[i] = spare[i][0].data();
+      broadcast(&scalars[2 * i], source.uniform(registers), source.dwords);
+      arguments.sources[i] = scalars[2 * i].data();
     }
   }
-  const u64 flags = instruction.kernel(arguments);
-  if (!in_place) commit(registers, instruction.result, result, exec);
+  const u64 flags = exec != 0 ? instruction.kernel(arguments) : 0;
+  if (!in_place && exec != 0) {
+    for (unsigned i = 0; i < ResultDwords; ++i) merge(result[i], spare[i], exec);
+  }
   if (instruction.flag_result) instruction.flag_result.set_uniform(registers, flags & exec);
+}
+
+template <size_t... Shape>
+auto plain_executors(std::index_sequence<Shape...>) {
+  return std::array<Execute, sizeof...(Shape)>{
+      SimdVersions<execute_plain<Shape / 6 + 1, Shape / 2 % 3, Shape % 2 != 0>>::best()...};
+}
+
+void prepare_plain(Instruction& instruction) {
+  std::shared_ptr<std::array<Lanes, 6>> constants;
+  bool has_scalar_source = false;
+  for (unsigned i = 0; i < 3; ++i) {
+    const Operand& source = instruction.sources[i];
+    has_scalar_source |= source.kind == Operand::Kind::Scalar || source.kind == Operand::Kind::IsZero;
+    if (source.kind != Operand::Kind::Constant) continue;
+    if (!constants) constants = std::make_shared<std::array<Lanes, 6>>();
+    broadcast(&(*constants)[2 * i], source.constant, source.dwords);
+  }
+  instruction.constants = std::move(constants);
+  static const auto executors = plain_executors(std::make_index_sequence<18>());
+  instruction.execute = executors[(instruction.opcode->source_count() - 1) * 6 +
+                                  instruction.result.dwords * 2 + has_scalar_source];
 }
 
 u32 mode_bits_of(const Opcode& opcode) {
@@ -232,10 +260,8 @@ void prepare_vector_execution(Instruction& instruction) {
     instruction.kernel = opcode.saturating_kernel;
   }
   instruction.mode_bits = mode_bits_of(opcode);
-  static const std::array<Execute, 3> plain{SimdVersions<execute_plain<1>>::best(),
-                                            SimdVersions<execute_plain<2>>::best(),
-                                            SimdVersions<execute_plain<3>>::best()};
-  instruction.execute = is_plain(instruction) ? plain[opcode.source_count() - 1] : with_modifiers();
+  instruction.execute = with_modifiers();
+  if (is_plain(instruction)) prepare_plain(instruction);
 }
 
 }  // namespace lanediff
