@@ -52,7 +52,8 @@ class Alarms {
   explicit Alarms(std::set<std::string> ignored_rules = {}) : ignored_(std::move(ignored_rules)) {}
 
   bool ignores(const Rule& rule) const { return ignored_.contains(std::string(rule.name)); }
-  // Of repeats, the one in the lowest workgroup and wave is kept, so that threads do not change the outcome.
+  // Of repeats, the weightiest is kept, and then the one in the lowest workgroup and wave, so that threads do
+  // not change the outcome.
   void raise(Alarm alarm);
   // In the order of the code.
   std::vector<Alarm> all() const;

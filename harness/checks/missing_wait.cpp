@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "checks/block_table.h"
 #include "checks/checkers.h"
 #include "checks/citation.h"
 #include "checks/wait_counters.h"
@@ -21,6 +22,28 @@ constexpr Rule kBarrier{"lds-store-at-barrier", FindingKind::MissingWait,
 
 // Flat stores complete in any order, so nothing else bounds how many are remembered.
 constexpr size_t kMaxLdsStores = 128;
+
+// A quick first test of whether two sets of registers overlap: a bit for each, with many sharing one.
+u64 footprint_of(RegisterRange range) {
+  return std::rotl(low_bits(range.count), range.first + (is_vector(range.first) ? 32 : 0));
+}
+
+struct BlockFootprints {
+  struct Entry {
+    u64 footprint = 0;
+    bool is_wait = false;
+  };
+
+  explicit BlockFootprints(const Block& block) {
+    for (const Instruction& instruction : block.instructions) {
+      Entry& entry = entries.emplace_back(Entry{.is_wait = instruction.opcode->control == Control::Wait});
+      for (const RegisterRange range : instruction.reads) entry.footprint |= footprint_of(range);
+      for (const RegisterRange range : instruction.writes) entry.footprint |= footprint_of(range);
+    }
+  }
+
+  std::vector<Entry> entries;
+};
 
 struct Load {
   Ticket ticket;
@@ -54,6 +77,8 @@ struct LdsStore {
 struct InFlight {
   WaitCounters counters;
   std::vector<Load> loads;
+  // At least that of the loads' results.
+  u64 footprint = 0;
   std::vector<LdsStore> lds_stores;
   // Of the instruction that is running.
   Ticket ticket;
@@ -89,12 +114,14 @@ class MissingWaitChecker final : public Observer {
     set_idle(wave, is_idle);
     if (is_idle || last.opcode == nullptr) return;
     if (is_memory(last.format)) flight.ticket = flight.counters.ticket_for(last);
-    for (const Instruction& instruction : block.instructions) {
-      if (instruction.opcode->control == Control::Wait) {
-        settle(flight, counts_of(instruction));
-      } else if (!flight.loads.empty()) {
-        check_registers(wave, flight, instruction);
+    const Instruction* instruction = block.instructions.data();
+    for (const auto [footprint, is_wait] : footprints_[block].entries) {
+      if (is_wait) {
+        flight.counters.wait(counts_of(*instruction));
+        settle(flight, counts_of(*instruction));
       }
+      if ((footprint & flight.footprint) != 0) check_registers(wave, flight, *instruction);
+      ++instruction;
     }
     if (is_memory(last.format)) issue(wave, flight, last);
     if (last.opcode->control != Control::Barrier) return;
@@ -147,14 +174,16 @@ class MissingWaitChecker final : public Observer {
     };
     drop_complete(flight.loads);
     drop_complete(flight.lds_stores);
+    flight.footprint = 0;
+    for (const Load& load : flight.loads) flight.footprint |= footprint_of(load.result);
   }
 
   static void issue(const Wave& wave, InFlight& flight, const Instruction& instruction) {
-    flight.counters.issue(flight.ticket);
-    settle(flight, kCounterLimits);
+    if (flight.counters.issue(flight.ticket)) settle(flight, kCounterLimits);
     const u64 lanes = instruction.format == Format::Smem ? ~u64{0} : wave.registers.exec();
-    if (instruction.result && lanes != 0)
-      flight.loads.push_back({flight.ticket, &instruction, instruction.result.registers(), lanes});
+    if (!instruction.result || lanes == 0) return;
+    flight.loads.push_back({flight.ticket, &instruction, instruction.result.registers(), lanes});
+    flight.footprint |= footprint_of(instruction.result.registers());
   }
 
   static void remember(InFlight& flight, const Instruction& instruction, const Access& access) {
@@ -217,6 +246,7 @@ class MissingWaitChecker final : public Observer {
   Alarms& alarms_;
   bool is_split_;
   std::vector<InFlight> waves_;
+  BlockTable<BlockFootprints> footprints_;
   // Stores in flight at the coming barrier, and at the last one.
   std::vector<StoreAtBarrier> arriving_;
   std::vector<StoreAtBarrier> unordered_;

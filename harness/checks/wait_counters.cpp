@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace lanediff {
 
 using Order = Ticket::Order;
@@ -30,9 +32,19 @@ Ticket WaitCounters::ticket_for(const Instruction& instruction) const {
   return ticket;
 }
 
-void WaitCounters::issue(const Ticket& ticket) {
+bool WaitCounters::issue(const Ticket& ticket) {
+  bool is_full = false;
+  for (unsigned counter = 0; counter < kCounterCount; ++counter) {
+    if (ticket.order[counter] != Order::InOrder) continue;
+    ++issued_[counter];
+    is_full |= ++in_flight_[counter] > kCounterLimits[counter];
+  }
+  return is_full;
+}
+
+void WaitCounters::wait(const Counts& counts) {
   for (unsigned counter = 0; counter < kCounterCount; ++counter)
-    issued_[counter] += ticket.order[counter] == Order::InOrder;
+    in_flight_[counter] = std::min(in_flight_[counter], counts[counter]);
 }
 
 void WaitCounters::settle(Ticket& ticket, const Counts& counts) const {

@@ -43,7 +43,9 @@ class WaitCounters {
 
   // The ticket that the instruction would get.
   Ticket ticket_for(const Instruction& instruction) const;
-  void issue(const Ticket& ticket);
+  // Returns true if a counter may be full, so that the oldest instructions must have returned.
+  bool issue(const Ticket& ticket);
+  void wait(const Counts& counts);
   // Marks what the ticket no longer waits for, once the counters are known to be at most `counts`.
   void settle(Ticket& ticket, const Counts& counts) const;
   // The weakest s_waitcnt that completes it.
@@ -52,6 +54,8 @@ class WaitCounters {
  private:
   bool flat_reaches_lds_;
   Counts issued_{};
+  // At most this many in-order instructions are in flight.
+  Counts in_flight_{};
 };
 
 Counts counts_of(const Instruction& waitcnt);

@@ -25,7 +25,7 @@ Interpreter::Interpreter(MemoryPort& port, const Observers& observers)
 
 inline const Block& Interpreter::follow(std::atomic<const Block*>& link, u64 address) const {
   const Block* block = link.load(std::memory_order_acquire);
-  if (block == nullptr || block->address() != address) [[unlikely]] {
+  if (block == nullptr || block->address != address) [[unlikely]] {
     block = &dispatch_.program.block_at(address);
     link.store(block, std::memory_order_release);
   }
@@ -35,6 +35,8 @@ inline const Block& Interpreter::follow(std::atomic<const Block*>& link, u64 add
 void Interpreter::run(Wave& wave, u64 steps) {
   Registers& registers = wave.registers;
   const u64 deadline = registers.clock + steps;
+  const u64 wave_bit = lane_bit(wave.index);
+  const std::span observers(observers_);
   while (true) {
     const bool is_indexed = (registers.mode & kIndexingModes) != 0 || wave.block->is_relative_move;
     const Block& block = is_indexed ? as_indexed(wave, *wave.block) : *wave.block;
@@ -46,8 +48,9 @@ void Interpreter::run(Wave& wave, u64 steps) {
     for (const Instruction* next = block.instructions.data(); next != &last; ++next)
       next->execute(registers, *next);
     registers.clock += block.instructions.size();
-    for (const auto& observer : observers_) {
-      if (observer->wants(wave, block)) observer->block_ran(wave, block);
+    const u64 skipped_if_idle = is_memory(last.format) ? 0 : wave_bit;
+    for (const auto& observer : observers) {
+      if ((observer->idle_waves() & skipped_if_idle) == 0) observer->block_ran(wave, block);
     }
 
     bool pauses = false;
@@ -95,7 +98,7 @@ const Block& Interpreter::as_indexed(const Wave& wave, const Block& block) const
   const u32 m0 = block.is_relative_move ? std::min<u32>(registers.scalars[kM0], kSgprCount)
                                         : registers.scalars[kM0] & 0xf0ff;
   return dispatch_.program.indexed_block_at(
-      block.address(), {m0, registers.mode & kIndexingModes, static_cast<Reg>(kVgpr0 + dispatch_.vgprs)});
+      block.address, {m0, registers.mode & kIndexingModes, static_cast<Reg>(kVgpr0 + dispatch_.vgprs)});
 }
 
 // Hardware would read v0 in its place, or drop the write.

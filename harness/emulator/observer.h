@@ -44,9 +44,7 @@ class Observer {
   virtual void accessing(const Wave&, const Instruction&, const Access&) {}
   virtual void barrier_released() {}
 
-  bool wants(const Wave& wave, const Block& block) const {
-    return is_memory(block.last().format) || !bit(idle_waves_, wave.index);
-  }
+  u64 idle_waves() const { return idle_waves_; }
 
  protected:
   // While a wave is idle, block_ran is called only for blocks that end in a memory instruction.

@@ -50,6 +50,7 @@ std::span<const u8> Program::code_at(u64 address) const {
 Block& Program::add_block(std::vector<Instruction> instructions) const {
   Block& block = blocks_.emplace_back();
   block.id = blocks_.size() - 1;
+  block.address = instructions.front().address;
   block.instructions = std::move(instructions);
   for (const Instruction& instruction : block.instructions) {
     count_registers(block, instruction.reads);

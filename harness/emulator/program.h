@@ -16,6 +16,7 @@ namespace lanediff {
 // change EXEC or MODE.
 struct Block {
   std::vector<Instruction> instructions;
+  u64 address = 0;
   // Small and dense, so that observers can keep a table of blocks.
   u32 id = 0;
   // How many registers of each file it needs.
@@ -27,7 +28,6 @@ struct Block {
   mutable std::atomic<const Block*> taken{nullptr};
 
   const Instruction& last() const { return instructions.back(); }
-  u64 address() const { return instructions.front().address; }
 };
 
 // A code object, loaded and decoded as far as it has run. Safe to share between threads.

@@ -16,14 +16,23 @@ LANEDIFF_INLINE void broadcast(Lanes* to, u64 value, unsigned dwords) {
   if (dwords > 1) to[1].fill(static_cast<u32>(value >> 32));
 }
 
-// Copies the lanes in `mask`.
-LANEDIFF_INLINE void merge(Lanes& __restrict to, const Lanes& __restrict from, u64 mask) {
-  for (unsigned first = 0; first < kMaxLanes; first += kLaneGroup) {
-    const u32 group = static_cast<u32>(mask >> first);
-    for (unsigned i = 0; i < kLaneGroup; ++i) {
-      const u32 take = -static_cast<u32>((group & kLaneBits[i]) != 0);
-      to[first + i] ^= (to[first + i] ^ from[first + i]) & take;
-    }
+// Each byte of a lane mask, as eight dwords of all ones or all zeros.
+alignas(32) inline constexpr auto kSpreadBytes = [] {
+  std::array<std::array<u32, 8>, 256> table{};
+  for (unsigned byte = 0; byte < table.size(); ++byte) {
+    for (unsigned i = 0; i < 8; ++i) table[byte][i] = bit(byte, i) ? ~0U : 0;
+  }
+  return table;
+}();
+
+// Copies the lanes in `mask`. The table keeps compilers from using masked stores, which are slow on Zen.
+LANEDIFF_INLINE void merge(Lanes& to, const Lanes& from, u64 mask) {
+  using Eight [[gnu::vector_size(32), gnu::may_alias]] = u32;
+  auto* kept = reinterpret_cast<Eight*>(to.data());
+  const auto* taken = reinterpret_cast<const Eight*>(from.data());
+  for (unsigned i = 0; i < kMaxLanes / 8; ++i) {
+    kept[i] ^=
+        (kept[i] ^ taken[i]) & *reinterpret_cast<const Eight*>(kSpreadBytes[mask >> (8 * i) & 0xff].data());
   }
 }
 
