@@ -1,2 +1,2 @@
 lanediff_library(emulator USES lanediff_isa lanediff_code_object TESTS_USE lanediff_toolchain lanediff_llvm)
-target_compile_options(lanediff_emulator PRIVATE -O3)
+target_compile_options(lanediff_emulator PRIVATE ${LANEDIFF_HOT_FLAGS})

@@ -22,7 +22,8 @@ class CaseJudge {
   std::vector<Result> run(const fs::path& file, const std::optional<Target>& target) {
     case_ = load_case(file);
     heading_.kernel = case_.kernel.value_or("");
-    if (case_.launch && !is_selected(heading_.kernel)) return {};
+    // A case that does not name its kernel must be compiled before it can be turned away.
+    if (case_.kernel && !is_selected(*case_.kernel)) return {};
     if (case_.launch && settings_.inspect_launch) settings_.inspect_launch(*case_.launch);
     request_ = {.source = case_.source,
                 .target = target ? *target : default_target(case_, settings_.builds),
@@ -38,7 +39,11 @@ class CaseJudge {
     for (const Compiled& one : compiled_) {
       if (one.module.front_end) heading_.front_end = one.module.front_end;
     }
-    return case_.launch ? std::vector{judge_launch(*case_.launch)} : judge_bare_kernels();
+    if (!case_.launch) return judge_bare_kernels();
+    if (!compiled_.back().crash)
+      heading_.kernel = find_kernel(compiled_.back().code, case_.kernel).kernel->name;
+    if (!is_selected(case_.kernel.value_or(heading_.kernel))) return {};
+    return {judge_launch(*case_.launch)};
   }
 
  private:
@@ -140,7 +145,7 @@ std::vector<Result> judge_case(const fs::path& file, const std::optional<Target>
     heading.reason =
         message.find(heading.case_file) != std::string::npos ? message : heading.case_file + ": " + message;
     // A case that cannot be read has no kernel name to be picked by.
-    if (settings.selects && heading.kernel.empty() && !settings.selects(heading.case_file)) return {};
+    if (settings.selects && heading.kernel.empty() && !settings.selects(heading.case_file) && !settings.selects(heading.name)) return {};
   }
   return {heading};
 }

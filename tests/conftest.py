@@ -1,0 +1,110 @@
+import json
+import os
+import subprocess
+import textwrap
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+PROGRAM = os.environ.get("LANEDIFF", str(ROOT / "build/bin/lanediff"))
+SKIPPED_EXIT_CODE = 77
+
+OUT = '[[arg]]\nname = "out"\ntype = "u32"\ncount = 64\n'
+IN = f'[[arg]]\nname = "in"\ntype = "u32"\ndata = {list(range(100, 164))}\n'
+
+# The body finds its first two buffers in s[16:17] and s[18:19], the work-item's id in v0, and four times that
+# in v1.
+ASSEMBLY = """
+.text
+.globl k
+.p2align 8
+.type k,@function
+k:
+s_load_dwordx4 s[16:19], s[0:1], 0
+v_lshlrev_b32 v1, 2, v0
+s_waitcnt lgkmcnt(0)
+{body}
+s_endpgm
+.rodata
+.p2align 6
+.amdhsa_kernel k
+.amdhsa_kernarg_size 16
+.amdhsa_user_sgpr_kernarg_segment_ptr 1
+.amdhsa_next_free_vgpr 16
+.amdhsa_next_free_sgpr 32
+.amdhsa_group_segment_fixed_size 1024
+.end_amdhsa_kernel
+"""
+
+
+@dataclass
+class Outcome:
+    code: int
+    stdout: str
+    stderr: str
+    results: list
+
+    @property
+    def result(self):
+        (only,) = self.results
+        return only
+
+    @property
+    def verdict(self):
+        return self.result["verdict"]
+
+    def findings(self, kind=None):
+        return [found for found in self.result["findings"] if kind in (None, found["kind"])]
+
+    @property
+    def faults(self):
+        return {(found["kind"], found["side"]) for found in self.findings()}
+
+
+class Project:
+    """A folder of the user's files, and the program to run in it."""
+
+    def __init__(self, folder):
+        self.folder = folder
+
+    def write(self, name, text):
+        file = self.folder / name
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(textwrap.dedent(text))
+        return file
+
+    def run(self, *words, **environment):
+        report = self.folder / "report.json"
+        report.unlink(missing_ok=True)
+        wants_report = words and words[0] in ("compare", "check", "run") and "--json" not in words
+        command = [PROGRAM, *map(str, words), *(["--json", report] if wants_report else [])]
+        done = subprocess.run(command, cwd=self.folder, capture_output=True, text=True,
+                              env={**os.environ, **environment})
+        results = json.loads(report.read_text())["results"] if report.exists() else []
+        return Outcome(done.returncode, done.stdout, done.stderr, results)
+
+    def assemble(self, name, body, target="gfx900"):
+        source = self.write(f"{name}.s", ASSEMBLY.format(body=body.replace(";", "\n")))
+        subprocess.run(["clang-22", "--target=amdgcn-amd-amdhsa", f"-mcpu={target}", "-nogpulib", "-c", source,
+                        "-o", f"{name}.o"], cwd=self.folder, check=True)
+        subprocess.run(["ld.lld-22", "-shared", f"{name}.o", "-o", f"{name}.hsaco"], cwd=self.folder, check=True)
+        return f"{name}.hsaco"
+
+    def judge(self, *bodies, case=OUT + IN, target="gfx900", flags=()):
+        """Checks one assembly body, or compares two."""
+        builds = [self.assemble(f"side{index}", body, target) for index, body in enumerate(bodies)]
+        file = self.write("case.toml", f'source = "side0.s"\ntarget = "{target}"\n{case}')
+        return self.run("check" if len(builds) == 1 else "compare", *builds, file, *flags)
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project(tmp_path)
+
+
+def pytest_sessionfinish(session, exitstatus):
+    skipped = session.config.pluginmanager.get_plugin("terminalreporter").stats.get("skipped")
+    if exitstatus == 0 and skipped:
+        session.exitstatus = SKIPPED_EXIT_CODE

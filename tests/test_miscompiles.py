@@ -1,0 +1,46 @@
+"""Each known miscompile is caught with every release that has it, and with no other."""
+
+import json
+import shutil
+
+import pytest
+from conftest import ROOT
+
+CASES = sorted((ROOT / "kernels/miscompiles").glob("*/known.json"))
+HAS_CONDA = any(map(shutil.which, ["micromamba", "mamba", "conda"]))
+
+
+def releases(key):
+    for known in CASES:
+        for release in json.loads(known.read_text())[key]:
+            is_obtainable = HAS_CONDA or shutil.which(f"llc-{release}")
+            skip = pytest.mark.skipif(not is_obtainable, reason=f"LLVM {release} needs a conda client")
+            yield pytest.param(known, release, id=f"{known.parent.name}-{release}", marks=skip)
+
+
+@pytest.mark.parametrize("known, release", releases("bad"))
+def test_bad_release_is_caught(project, known, release):
+    outcome = project.run("check", f"llvm@{release}", known.parent)
+    assert (outcome.code, outcome.verdict) == (1, "wrong")
+    kinds = {found["kind"] for found in outcome.findings()}
+    assert kinds <= set(json.loads(known.read_text())["findings"])
+
+
+@pytest.mark.parametrize("known, release", releases("good"))
+def test_good_release_passes(project, known, release):
+    outcome = project.run("check", f"llvm@{release}", known.parent)
+    assert (outcome.code, outcome.verdict, outcome.findings()) == (0, "pass", [])
+
+
+def test_the_report_leads_to_the_scalar_that_changed_under_the_lane(project):
+    case = ROOT / "kernels/miscompiles/temporal-xor-sunk"
+    outcome = project.run("compare", "llvm@13", "llvm@15", case)
+    (found,) = outcome.findings()
+    assert (outcome.verdict, found["side"], len(found["lanes"])) == ("regressed", "after", 63)
+    assert [step["instruction"].split()[0] for step in found["trace"][:2]] == [
+        "global_store_dwordx4", "v_xor_b32_e32"]
+    assert "changes while lane 0 is off" in found["trace"][2]["remark"]
+    assert outcome.stdout.startswith("REGRESSED  temporal-xor-sunk  gfx900  llvm@13 -> llvm@15\n")
+
+    assert project.run("compare", "llvm@15", "llvm@13", case).verdict == "fixed"
+    assert project.run("compare", "llvm@14", "llvm@15", case).verdict == "wrong"

@@ -1,0 +1,35 @@
+"""A slice of what scripts/sweep runs: every kernel twice, and between them every clang, target and level."""
+
+import subprocess
+from pathlib import Path
+
+import pytest
+from conftest import PROGRAM, ROOT
+
+SLICES = [
+    ("clang-22 -O3", "gfx950"), ("clang-15 -O0", "gfx900"), ("clang-19 -O3", "gfx908:xnack+"),
+    ("clang-22 -O0", "gfx942:xnack+"), ("clang-15 -O3", "gfx90a"), ("clang-19 -O0", "gfx906:xnack-"),
+    ("llc-22 -O2", "gfx902"), ("clang-22 -O1", "gfx90a:xnack-"),
+]
+
+
+@pytest.mark.parametrize("index", range(len(SLICES)), ids=[" ".join(one) for one in SLICES])
+def test_kernels_pass(project, index):
+    build, target = SLICES[index]
+    outcome = project.run("check", build, ROOT / "kernels/hip", ROOT / "kernels/opencl", "--target", target,
+                          "--shard", f"{index // 2 + 1}/{len(SLICES) // 2}")
+    assert outcome.code == 0, outcome.stdout
+    assert len(outcome.results) >= 10
+
+
+def test_expected_values_are_those_of_the_models():
+    subprocess.run(["/usr/bin/python3", "-B", ROOT / "kernels/regenerate.py", "--check"], check=True)
+
+
+def test_deleted_waits_are_caught():
+    mutate = Path(PROGRAM).parent.parent / "tests/mutate"
+    report = subprocess.run([mutate, "gfx90a", ROOT / "kernels/hip/softmax"], check=True, capture_output=True,
+                            text=True).stdout
+    caught, _, mutants = next(line for line in report.splitlines() if line.endswith("for loads")).split()[:3]
+    assert int(caught) >= 5
+    assert caught == mutants
