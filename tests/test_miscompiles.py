@@ -6,7 +6,7 @@ import shutil
 import pytest
 from conftest import ROOT
 
-CASES = sorted((ROOT / "kernels/miscompiles").glob("*/known.json"))
+CASES = sorted((ROOT / "kernels").glob("*/*/known.json"))
 HAS_CONDA = any(map(shutil.which, ["micromamba", "mamba", "conda"]))
 
 

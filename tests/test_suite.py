@@ -9,7 +9,7 @@ from conftest import PROGRAM, ROOT
 SLICES = [
     ("clang-22 -O3", "gfx950"), ("clang-15 -O0", "gfx900"), ("clang-19 -O3", "gfx908:xnack+"),
     ("clang-22 -O0", "gfx942:xnack+"), ("clang-15 -O3", "gfx90a"), ("clang-19 -O0", "gfx906:xnack-"),
-    ("llc-22 -O2", "gfx902"), ("clang-22 -O1", "gfx90a:xnack-"),
+    ("llc-22 -O2", "gfx902"), ("clang-22 -O1", "gfx900:xnack-"),
 ]
 
 
