@@ -24,8 +24,17 @@ void update_counter(MemoryPort& port, Wave& wave, const Instruction& instruction
   const MemoryOperation& operation = instruction.opcode->memory;
   u8* at = port.open(wave, instruction,
                      {Access::Space::Lds, operation.kind, exec, addresses, 4, {}})[std::countr_zero(exec)];
-  const auto old = static_cast<u32>(update_atomically(at, operation, std::popcount(exec), 0, false));
+  const auto old = static_cast<u32>(update_atomically(at, operation, std::popcount(exec), 0));
   for (const unsigned lane : LanesOf(exec)) registers.vector(instruction.result.reg)[lane] = old;
+}
+
+// Two equal offsets make one access, with the first data.
+void repeat_first_result(Registers& registers, const Operand& result) {
+  const unsigned half = result.dwords / 2;
+  for (unsigned i = 0; i < half; ++i) {
+    for (const unsigned lane : LanesOf(registers.exec()))
+      registers.vector(result.reg + half + i)[lane] = registers.vector(result.reg + i)[lane];
+  }
 }
 
 LaneAddresses addresses_of(const Registers& registers, const Instruction& instruction, u32 offset) {
@@ -59,6 +68,8 @@ void execute_lds(MemoryPort& port, Wave& wave, const Instruction& instruction) {
   std::array<Lanes, 2> data;
   if (source) std::copy_n(&registers.vector(source.reg), source.dwords, data.begin());
   transfer.move(Access::Space::Lds, registers.exec(), first, transfer.whole());
+  if (source && instruction.addressing.offset == instruction.addressing.second_offset)
+    return repeat_first_result(wave.registers, instruction.result);
   transfer.move(Access::Space::Lds, registers.exec(), second,
                 {operation.bytes, operation.bytes / 4U, data.data(), source.reg});
 }

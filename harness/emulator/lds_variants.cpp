@@ -30,13 +30,12 @@ void combine_two_addresses(MemoryPort& port, Wave& wave, const Instruction& inst
   std::array<u64, kMaxLanes> data{};
   const LanePointers& from = open(Kind::Load, sources);
   for (const unsigned lane : LanesOf(exec)) std::memcpy(&data[lane], from[lane], operation.bytes);
-  const bool flushes = operation.is_f32 && (wave.registers.mode & mode::kKeepF32InputDenormals) == 0;
   const LanePointers& to = open(operation.kind, targets);
   in_lane_order(exec, port.disturbance(), [&](unsigned lane) {
     if (operation.kind == Kind::Store) {
       std::memcpy(to[lane], &data[lane], operation.bytes);
     } else {
-      update_atomically(to[lane], operation, data[lane], 0, flushes);
+      update_atomically(to[lane], operation, data[lane], 0, wave.registers.mode);
     }
   });
 }

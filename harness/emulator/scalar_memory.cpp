@@ -63,7 +63,7 @@ void execute_scalar_memory(MemoryPort& port, Wave& wave, const Instruction& inst
       std::memcpy(at, &registers.scalars[data.reg], bytes);
     } else {
       store(loaded.data(), update_atomically(at, operation, data.uniform(registers),
-                                             instruction.sources[kSecondData].uniform(registers), false));
+                                             instruction.sources[kSecondData].uniform(registers)));
     }
   }
   std::copy_n(loaded.begin(), instruction.result.dwords, &registers.scalars[instruction.result.reg]);

@@ -2,8 +2,6 @@
 
 #include <atomic>
 
-#include "isa/float_math.h"
-
 namespace lanediff {
 namespace {
 
@@ -25,14 +23,8 @@ u64 lane_value(const Lanes* registers, unsigned lane, unsigned bytes) {
 
 }  // namespace
 
-u64 update_atomically(u8* at, const MemoryOperation& operation, u64 data, u64 second_data,
-                      bool flushes_denormals) {
-  const auto seen = [&](u64 value) -> u64 {
-    return flushes_denormals ? bits_of(flushed(std::bit_cast<float>(static_cast<u32>(value)))) : value;
-  };
-  const auto change = [&](u64 old) {
-    return seen(operation.update(seen(old), seen(data), seen(second_data)));
-  };
+u64 update_atomically(u8* at, const MemoryOperation& operation, u64 data, u64 second_data, u32 mode) {
+  const auto change = [&](u64 old) { return operation.update(old, data, second_data, mode); };
   return operation.bytes == 4 ? exchange_atomically<u32>(at, change) : exchange_atomically<u64>(at, change);
 }
 
@@ -144,15 +136,17 @@ void Transfer::store_lanes(u64 lanes, const LanePointers& to, const Piece& piece
 
 void Transfer::update_lanes(Access::Space space, u64 lanes, const LanePointers& at, const Piece& piece) {
   Registers& registers = wave_.registers;
-  const bool flushes =
-      operation_.is_f32 &&
-      (space == Access::Space::Lds ? (registers.mode & mode::kKeepF32InputDenormals) == 0
-                                   : port_.dispatch().program.processor().flushes_global_f32_atomics);
+  // Only LDS obeys MODE (CDNA4, section 9.2.2).
+  constexpr u32 kFlushesF32 = mode::kKeepOtherInputDenormals | mode::kKeepOtherOutputDenormals;
+  const bool flushes_f32 = port_.dispatch().program.processor().flushes_global_f32_atomics;
+  const u32 denormals = space == Access::Space::Lds ? registers.mode
+                        : flushes_f32               ? kFlushesF32
+                                                    : mode::kLikeHost;
   const Lanes* second =
       operation_.has_second_data ? &registers.vector(instruction_.sources[kSecondData].reg) : piece.data;
   in_lane_order(lanes, port_.disturbance(), [&](unsigned lane) {
     const u64 old = update_atomically(at[lane], operation_, lane_value(piece.data, lane, piece.bytes),
-                                      lane_value(second, lane, piece.bytes), flushes);
+                                      lane_value(second, lane, piece.bytes), denormals);
     for (unsigned i = 0; instruction_.result && i < piece.bytes / 4; ++i) {
       registers.vector(instruction_.result.reg + piece.dword + i)[lane] = static_cast<u32>(old >> (32 * i));
     }

@@ -50,6 +50,6 @@ void in_lane_order(u64 lanes, const Disturbance& disturbance, Visit visit) {
 
 // Applies an atomic to host memory that other threads may be using, and returns the old value.
 u64 update_atomically(u8* at, const MemoryOperation& operation, u64 data, u64 second_data,
-                      bool flushes_denormals);
+                      u32 mode = mode::kLikeHost);
 
 }  // namespace lanediff

@@ -101,7 +101,8 @@ struct MemoryOperation {
     // A scalar access whose offset register counts 64 bytes.
     ScalarScratch,
   };
-  using Update = u64 (*)(u64 old, u64 data, u64 second_data);
+  // Of `mode`, only the denormal bits count.
+  using Update = u64 (*)(u64 old, u64 data, u64 second_data, u32 mode);
 
   Kind kind = Kind::None;
   u8 bytes = 0;
@@ -117,7 +118,6 @@ struct MemoryOperation {
   bool has_second_data = false;
   // LDS atomics say so by name, all others by a bit.
   bool returns = false;
-  bool is_f32 = false;
   Variant variant = Variant::Plain;
   // The width in a register of a formatted component or a transposed element.
   u8 element_bits = 0;

@@ -11,22 +11,30 @@ namespace {
 template <class T>
 using Raw = std::conditional_t<sizeof(T) == 4, u32, u64>;
 
+// The function takes the old value, the data, any second data, and the Mode if it needs that.
 template <class T, class Function>
 MemoryOperation atomic(Function) {
-  constexpr bool kHasSecondData = std::is_invocable_v<Function, T, T, T>;
-  const auto update = [](u64 old, u64 data, u64 second_data) -> u64 {
+  constexpr bool kHasSecondData =
+      std::is_invocable_v<Function, T, T, T> || std::is_invocable_v<Function, T, T, T, Mode>;
+  const auto update = [](u64 old, u64 data, u64 second_data, u32 mode) -> u64 {
+    const auto call = [=](auto... values) -> T {
+      if constexpr (std::is_invocable_v<Function, decltype(values)...>) {
+        return Function{}(values...);
+      } else {
+        return Function{}(values..., Mode{mode});
+      }
+    };
     const auto typed = [](u64 raw) { return std::bit_cast<T>(static_cast<Raw<T>>(raw)); };
     if constexpr (kHasSecondData) {
-      return std::bit_cast<Raw<T>, T>(Function{}(typed(old), typed(data), typed(second_data)));
+      return std::bit_cast<Raw<T>, T>(call(typed(old), typed(data), typed(second_data)));
     } else {
-      return std::bit_cast<Raw<T>, T>(Function{}(typed(old), typed(data)));
+      return std::bit_cast<Raw<T>, T>(call(typed(old), typed(data)));
     }
   };
   return {.kind = MemoryOperation::Kind::Atomic,
           .bytes = sizeof(T),
           .update = update,
-          .has_second_data = kHasSecondData,
-          .is_f32 = std::is_same_v<T, float>};
+          .has_second_data = kHasSecondData};
 }
 
 void add_to_lds(OpcodeTable& table, std::string_view stem, std::string_view type, MemoryOperation operation) {
@@ -86,22 +94,57 @@ void add_integer(OpcodeTable& table) {
 }
 
 template <class T>
+T as_input(T x, Mode mode) {
+  const u32 keeps = std::is_same_v<T, float> ? mode::kKeepF32InputDenormals : mode::kKeepOtherInputDenormals;
+  return (mode.value & keeps) != 0 ? x : flushed(x);
+}
+
+// A NaN in memory wins over one in the data. The f64 adder never flushes.
+template <class T>
+T float_sum(T old, T x, Mode mode) {
+  if (std::isnan(old) || std::isnan(x)) return quieted(std::isnan(old) ? old : x);
+  if (std::is_same_v<T, double>) return old + x;
+  const T sum = as_input(old, mode) + as_input(x, mode);
+  return (mode.value & mode::kKeepF32OutputDenormals) != 0 ? sum : flushed(sum);
+}
+
+template <class Float>
+Float half_sum(Float old, Float x, Mode mode) {
+  const auto kept = [&](Float value, u32 keeps) {
+    const bool flushes = (mode.value & keeps) == 0 && (value.bits & Float::kInfinity) == 0;
+    return Float{static_cast<u16>(flushes ? value.bits & 0x8000 : value.bits)};
+  };
+  const auto input = [&](Float value) { return kept(value, mode::kKeepOtherInputDenormals).value(); };
+  return kept(Float::from(float_sum(input(old), input(x), mode)), mode::kKeepOtherOutputDenormals);
+}
+
+// Flushing decides which one is picked, but does not change it.
+template <bool IsMax, class T>
+T picked(T old, T x, Mode mode) {
+  if (is_signalling(old) || is_signalling(x)) return quieted(is_signalling(old) ? old : x);
+  const T seen = as_input(old, mode);
+  const T winner = float_extreme<IsMax>(seen, as_input(x, mode), 0);
+  return std::isnan(x) || bits_of(winner) == bits_of(seen) ? old : x;
+}
+
+template <class T>
 void add_float(OpcodeTable& table, const std::string& type) {
   const auto add_to_both = [&](const std::string& stem, const MemoryOperation& operation) {
     add_to_vector_memory(table, stem + '_' + type, operation);
     add_to_lds(table, stem, type, operation);
   };
-  add_to_both("add", atomic<T>([](T old, T x) { return old + x; }));
-  add_to_both("min", atomic<T>([](T old, T x) { return float_extreme<false>(old, x, mode::kIeee); }));
-  add_to_both("max", atomic<T>([](T old, T x) { return float_extreme<true>(old, x, mode::kIeee); }));
-  add_to_lds(table, "cmpst", type, atomic<T>([](T old, T wanted, T x) { return old == wanted ? x : old; }));
+  add_to_both("add", atomic<T>([](T old, T x, Mode mode) { return float_sum(old, x, mode); }));
+  add_to_both("min", atomic<T>([](T old, T x, Mode mode) { return picked<false>(old, x, mode); }));
+  add_to_both("max", atomic<T>([](T old, T x, Mode mode) { return picked<true>(old, x, mode); }));
+  add_to_lds(table, "cmpst", type, atomic<T>([](T old, T wanted, T x, Mode mode) {
+               return as_input(as_input(old, mode) == as_input(wanted, mode) ? x : old, mode);
+             }));
 }
 
 template <class Float>
 void add_packed_sum(OpcodeTable& table, const std::string& type) {
-  const MemoryOperation sum = atomic<Pair<Float>>([](Pair<Float> old, Pair<Float> x) {
-    return Pair<Float>{Float::from(old.low.value() + x.low.value()),
-                       Float::from(old.high.value() + x.high.value())};
+  const MemoryOperation sum = atomic<Pair<Float>>([](Pair<Float> old, Pair<Float> x, Mode mode) {
+    return Pair<Float>{half_sum(old.low, x.low, mode), half_sum(old.high, x.high, mode)};
   });
   add_to_vector_memory(table, "pk_add_" + type, sum);
   add_to_lds(table, "pk_add", type, sum);

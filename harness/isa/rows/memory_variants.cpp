@@ -48,7 +48,7 @@ void add_src2(OpcodeTable& table) {
 }
 
 // The top bit of each dword says whether the rest of it is stored.
-u64 exchange_marked_dwords(u64 old, u64 data, u64 /*second_data*/) {
+u64 exchange_marked_dwords(u64 old, u64 data, u64 /*second_data*/, u32 /*mode*/) {
   constexpr u64 kMarks = 0x80000000'80000000;
   const u64 replaced = ((data & kMarks) >> 31) * 0xffffffff;
   return (old & ~replaced) | (data & replaced & ~kMarks);
