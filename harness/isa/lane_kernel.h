@@ -191,6 +191,7 @@ template <class Function, bool Saturate>
     const u32 flags_in = static_cast<u32>(arguments.flags >> first);
     u32 flags_out = 0;
     // A result may replace a source, but only in its own lane. Unrolled, the loop would lose that promise.
+    // For its sake a row must index no local array, which the vectorised lanes would share.
 #ifdef __clang__
 #pragma clang loop vectorize(assume_safety) interleave_count(4) unroll(disable)
 #else

@@ -75,7 +75,10 @@ LANEDIFF_INLINE void modify_source(Lanes* value, OperandType type, const SourceM
                                    u32 mode) {
   if (modifiers.part == Part::SecondDword) value[0] = value[1];
   extract_part(value[0], modifiers.part, modifiers.sign_extends);
-  if (modifiers.widens) widen_halves(value[0]);
+  if (modifiers.widens) {
+    if ((mode & mode::kKeepOtherInputDenormals) == 0) flush_denormals(value, Type::F16);
+    widen_halves(value[0]);
+  }
   apply_abs_and_neg(value, type, modifiers);
   if (type.is_float() && (mode & input_denormal_bit(type.type)) == 0) flush_denormals(value, type.type);
 }
@@ -85,7 +88,9 @@ void modify_float_result(Lanes* value, Type type, const ResultModifiers& modifie
   const bool flushes = (mode & output_denormal_bit(type)) == 0;
   if (modifiers.omod != 0 && flushes && (mode & mode::kIeee) == 0) {
     const double factor = std::array{1.0, 2.0, 4.0, 0.5}[modifiers.omod];
-    change_floats(value, type, [&](double x) { return x == 0 ? 0.0 : x * factor; });
+    change_floats(value, type, [&](double x) { return x * factor; });
+    flush_denormals(value, type);
+    change_floats(value, type, [](double x) { return x == 0 ? 0.0 : x; });
   }
   if (modifiers.clamp) {
     const bool keeps_nan = (mode & mode::kDx10Clamp) == 0;
@@ -230,6 +235,7 @@ u32 mode_bits_of(const Opcode& opcode) {
     if (source.is_float() && !opcode.has(Trait::KeepsDenormalInputs))
       denormals |= input_denormal_bit(source.type);
   }
+  if (opcode.has(Trait::MixedPrecision)) denormals |= input_denormal_bit(Type::F16);
   if (opcode.result.is_float()) {
     denormals |= output_denormal_bit(opcode.result.type);
     others = rounding_bits(opcode.result.type) | (opcode.result.type == Type::F16 ? mode::kF16Overflow : 0);
@@ -253,11 +259,13 @@ bool is_plain(const Instruction& instruction) {
 void prepare_vector_execution(Instruction& instruction) {
   const Opcode& opcode = *instruction.opcode;
   instruction.kernel = opcode.kernel;
-  // On a compare, or a conversion from a float, the clamp bit only concerns exceptions.
-  if (instruction.result_modifiers.clamp && instruction.result && !opcode.result.is_float() &&
-      !opcode.sources[0].is_float()) {
-    if (opcode.saturating_kernel == nullptr) throw Unsupported("the manuals give clamp no meaning there");
-    instruction.kernel = opcode.saturating_kernel;
+  if (instruction.result_modifiers.clamp && instruction.result && !opcode.result.is_float()) {
+    if (opcode.saturating_kernel != nullptr) {
+      instruction.kernel = opcode.saturating_kernel;
+    } else if (!opcode.sources[0].is_float()) {
+      // On a compare, or a conversion from a float to an integer, the clamp bit only concerns exceptions.
+      throw Unsupported("the manuals give clamp no meaning there");
+    }
   }
   instruction.mode_bits = mode_bits_of(opcode);
   instruction.execute = with_modifiers();

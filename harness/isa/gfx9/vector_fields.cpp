@@ -69,6 +69,7 @@ Codes read_short_form(Instruction& instruction, u64 word) {
               .literal = static_cast<u32>(word >> 32)};
   if (opcode.has(Trait::LiteralSecond)) std::swap(codes.sources[1], codes.sources[2]);
   if (codes.sources[0] == kSdwaCode) {
+    if (opcode.has(Trait::Packed)) throw Unsupported("the manuals give SDWA no meaning on packed operands");
     read_sdwa(instruction, codes, word);
   } else if (codes.sources[0] == kDppCode) {
     read_dpp(instruction, codes, word);
@@ -144,6 +145,14 @@ OperandType widened_for_packing(const Opcode& opcode, OperandType type) {
   return type;
 }
 
+// The exponent of v_ldexp_f16 and the mask of v_cmp_class_f16 take float constants as f16 too.
+OperandType source_type(const Instruction& instruction, unsigned source) {
+  const Opcode& opcode = *instruction.opcode;
+  const bool follows_half = opcode.sources[0].type == Type::F16 && opcode.sources[source].type == Type::Int16;
+  if (follows_half || instruction.source_modifiers[0][source].widens) return {Type::F16, 1};
+  return widened_for_packing(opcode, opcode.sources[source]);
+}
+
 Operand result_operand(const Opcode& opcode, unsigned code) {
   const Reg file = opcode.has(Trait::ScalarResult) ? 0 : opcode.has(Trait::AgprResult) ? kAgpr0 : kVgpr0;
   if (file == 0 && code >= kScc) throw Unsupported("its destination is no register");
@@ -159,9 +168,7 @@ void read_vector_fields(Instruction& instruction, u64 word) {
                                                             : read_short_form(instruction, word);
   instruction.result = result_operand(opcode, codes.result);
   for (unsigned i = 0; i < opcode.source_count(); ++i) {
-    const OperandType type = instruction.source_modifiers[0][i].widens
-                                 ? OperandType{Type::F16, 1}
-                                 : widened_for_packing(opcode, opcode.sources[i]);
+    const OperandType type = source_type(instruction, i);
     const bool is_accumulator = opcode.has(Trait::Accumulates) && i + 1 == opcode.source_count();
     instruction.sources[i] =
         is_accumulator ? instruction.result : source_operand(codes.sources[i], type, codes.literal);

@@ -76,7 +76,7 @@ void add_hardware_registers(OpcodeTable& table) {
               set_indexed_operands(registers, instruction.immediate >> 8);
               registers.mode |= mode::kGprIndexing;
             })
-      .with(Trait::WritesM0, Trait::WritesMode);
+      .with(Trait::ReadsM0, Trait::WritesM0, Trait::WritesMode);
   table
       .wave("s_set_gpr_idx_off", {}, {},
             [](Registers& registers, const Instruction&) { registers.mode &= ~mode::kGprIndexing; })

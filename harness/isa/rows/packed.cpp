@@ -40,16 +40,33 @@ void add_integer_dots(OpcodeTable& table, const std::string& kind) {
   table.vector(name(8), [](T a, T b, T c) { return integer_dot<T, 4>(a, b, c); });
 }
 
-// The manuals do not say how the sum is rounded on the way.
-template <class Float>
-void add_float_dot(OpcodeTable& table, const std::string& type) {
-  table
-      .vector("v_dot2_f32_" + type,
-              [](Pair<Float> a, Pair<Float> b, float c) -> float {
-                return a.low.value() * b.low.value() + a.high.value() * b.high.value() + c;
-              })
-      .with(Trait::PairedSources, Trait::Approximate);
-  table.like("v_dot2c_f32_" + type, "v_dot2_f32_" + type).with(Trait::Accumulates);
+// Sums in f32, in the order of CDNA4's section 12.10. Hardware may round otherwise on the way.
+template <class Float, bool Flushes, bool AddsLast>
+Opcode& add_float_dot(OpcodeTable& table, const std::string& name) {
+  const auto dot = [](Pair<Float> a, Pair<Float> b, float c) {
+    const auto value = [](Float x) {
+      return Float{static_cast<u16>(Flushes && (x.bits & Float::kInfinity) == 0 ? x.bits & 0x8000 : x.bits)}
+          .value();
+    };
+    const auto low = static_cast<float>(value(a.low) * value(b.low));
+    const auto high = static_cast<float>(value(a.high) * value(b.high));
+    if (Flushes) c = flushed(c);
+    const float sum = AddsLast ? low + high + c : c + low + high;
+    return Flushes ? flushed(sum) : sum;
+  };
+  return table.vector(name, dot).with(Trait::PairedSources, Trait::Approximate);
+}
+
+// From CDNA2 on they flush denormals whatever MODE says (section 6.4 there).
+void add_float_dots(OpcodeTable& table) {
+  if (table.generation() >= Generation::Cdna2) {
+    add_float_dot<Half, true, false>(table, "v_dot2_f32_f16");
+  } else {
+    add_float_dot<Half, false, false>(table, "v_dot2_f32_f16");
+  }
+  table.like("v_dot2c_f32_f16", "v_dot2_f32_f16").with(Trait::Accumulates);
+  add_float_dot<BFloat16, true, true>(table, "v_dot2_f32_bf16");
+  add_float_dot<BFloat16, true, false>(table, "v_dot2c_f32_bf16").with(Trait::Accumulates);
 }
 
 // Each half of the result comes from one source, as op_sel picks it.
@@ -90,8 +107,7 @@ void add_packed(OpcodeTable& table) {
   table.like("v_dot2c_i32_i16", "v_dot2_i32_i16").with(Trait::Accumulates);
   table.like("v_dot4c_i32_i8", "v_dot4_i32_i8").with(Trait::Accumulates);
   table.like("v_dot8c_i32_i4", "v_dot8_i32_i4").with(Trait::Accumulates);
-  add_float_dot<Half>(table, "f16");
-  add_float_dot<BFloat16>(table, "bf16");
+  add_float_dots(table);
 }
 
 }  // namespace lanediff

@@ -123,7 +123,8 @@ void add_ordered(OpcodeTable& table) {
   add_compare<T>(table, "lt", std::less{});
   add_compare<T>(table, "le", std::less_equal{});
   table.scalar(typed<T>("s_min", kind), [](T a, T b) { return Flagged<T>{std::min(a, b), a < b}; });
-  table.scalar(typed<T>("s_max", kind), [](T a, T b) { return Flagged<T>{std::max(a, b), a > b}; });
+  // SCC says that the first source was chosen. On a tie it is, by CDNA3 and later manuals (docs/errata.md).
+  table.scalar(typed<T>("s_max", kind), [](T a, T b) { return Flagged<T>{std::max(a, b), a >= b}; });
   table.scalar(typed<T>("s_add", kind), [](T a, T b) { return overflowing<T>(i64{a} + b); });
   table.scalar(typed<T>("s_sub", kind), [](T a, T b) { return overflowing<T>(i64{a} - b); });
 }

@@ -20,7 +20,7 @@ Integer normalised(double x) {
   return saturating_cast<Integer>(round_to_even(clamped * std::numeric_limits<Integer>::max()));
 }
 
-u16 half_toward_zero(float x) {
+u16 half_toward_zero(float x, Mode) {
   const Half nearest = Half::from(x);
   return nearest.bits - static_cast<u16>(std::fabs(nearest.value()) > std::fabs(x));
 }
@@ -30,6 +30,31 @@ u16 nearest_half(float x, Mode mode) {
   return Half::from(saturates ? std::clamp(x, -65504.0F, 65504.0F) : x).bits;
 }
 
+u16 nearest_brain(float x, Mode) { return BFloat16::from(x).bits; }
+
+// Clamping before the conversion gives what clamping after it would.
+float clamped_to_unit(float x, Mode mode) {
+  const bool keeps_nan = (mode.value & mode::kDx10Clamp) == 0;
+  return x > 0 ? std::min(x, 1.0F) : keeps_nan && std::isnan(x) ? x : 0;
+}
+
+// Two floats become one register of 16-bit floats. Compilers fold a clamp of both halves into these.
+template <u16 (*Narrow)(float, Mode), bool IsHalf>
+void add_narrowing_pair(OpcodeTable& table, const std::string& name) {
+  const auto plain = [](float a, float b, Mode mode) {
+    const bool flushes = IsHalf && (mode.value & mode::kKeepOtherOutputDenormals) == 0;
+    const auto finished = [=](u16 x) -> u16 {
+      return flushes && (x & Half::kInfinity) == 0 ? x & 0x8000 : x;
+    };
+    return packed(finished(Narrow(a, mode)), finished(Narrow(b, mode)));
+  };
+  using Plain = std::decay_t<decltype(plain)>;
+  const auto clamping = [](float a, float b, Mode mode) {
+    return Plain{}(clamped_to_unit(a, mode), clamped_to_unit(b, mode), mode);
+  };
+  table.vector(name, plain).saturating_kernel = lane_kernel<std::decay_t<decltype(clamping)>>();
+}
+
 u32 with_byte(float x, u32 position, u32 word) {
   const u32 shift = position % 4 * 8;
   return (word & ~(0xffU << shift)) | u32{saturating_cast<u8>(round_to_even(x))} << shift;
@@ -37,8 +62,16 @@ u32 with_byte(float x, u32 position, u32 word) {
 
 template <class Float, class Integer>
 void add_both_ways(OpcodeTable& table, const std::string& float_type, const std::string& integer_type) {
-  table.vector("v_cvt_" + float_type + '_' + integer_type,
-               [](Integer a) -> Float { return static_cast<HostFloat<Float>>(a); });
+  table.vector("v_cvt_" + float_type + '_' + integer_type, [](Integer a) -> Float {
+    using Host = HostFloat<Float>;
+    if constexpr (std::is_same_v<Integer, u32>) {
+      // Vector code converts by subtracting, which makes 0 into -0 when it rounds down. The compiler
+      // would drop a fabs around its own conversion.
+      return static_cast<Host>(std::fabs(static_cast<i32>(a ^ 0x80000000) + 0x1p31));
+    } else {
+      return static_cast<Host>(a);
+    }
+  });
   table.vector("v_cvt_" + integer_type + '_' + float_type,
                [](Float a) { return saturating_cast<Integer>(a); });
 }
@@ -95,13 +128,9 @@ void add_vector_convert(OpcodeTable& table) {
   add_normalising<i16>(table, "i16");
   add_normalising<u16>(table, "u16");
   table.vector("v_pack_b32_f16", [](Half a, Half b) { return packed(a.bits, b.bits); });
-  table.vector("v_cvt_pkrtz_f16_f32",
-               [](float a, float b) { return packed(half_toward_zero(a), half_toward_zero(b)); });
-  table.vector("v_cvt_pk_f16_f32", [](float a, float b, Mode mode) {
-    return packed(nearest_half(a, mode), nearest_half(b, mode));
-  });
-  table.vector("v_cvt_pk_bf16_f32",
-               [](float a, float b) { return packed(BFloat16::from(a).bits, BFloat16::from(b).bits); });
+  add_narrowing_pair<half_toward_zero, true>(table, "v_cvt_pkrtz_f16_f32");
+  add_narrowing_pair<nearest_half, true>(table, "v_cvt_pk_f16_f32");
+  add_narrowing_pair<nearest_brain, false>(table, "v_cvt_pk_bf16_f32");
   table.vector("v_cvt_pk_u16_u32", [](u32 a, u32 b) { return packed(saturated<u16>(a), saturated<u16>(b)); });
   table.vector("v_cvt_pk_i16_i32", [](i32 a, i32 b) { return packed(saturated<i16>(a), saturated<i16>(b)); });
   table.vector("v_cvt_pk_u8_f32",

@@ -24,19 +24,31 @@ struct Division<double> {
 template <class T>
 Flagged<T> prescale(T x, T denominator, T numerator) {
   constexpr int kScale = Division<T>::kScale;
-  const auto is_tiny = [](T value) { return std::fabs(value) < FloatFormat<T>::kSmallestNormal; };
+  // Whether the true quotient is below the normal range, whatever the rounding mode.
+  const auto has_tiny_quotient = [&](T dividend) {
+    return std::isfinite(denominator) &&
+           std::fabs(dividend) / FloatFormat<T>::kSmallestNormal < std::fabs(denominator);
+  };
   const auto scale_only = [&](T which, int by) {
     return Flagged<T>{x == which ? std::ldexp(x, by) : x, true};
   };
   if (numerator == 0 || denominator == 0) return {kInvalid<T>, false};
   if (exponent_field(numerator) - exponent_field(denominator) >= Division<T>::kHugeQuotient)
     return scale_only(denominator, kScale);
-  if (is_tiny(denominator)) return {std::ldexp(x, kScale), false};
-  const bool has_tiny_quotient = is_tiny(numerator / denominator);
-  if (is_tiny(1 / denominator))
-    return has_tiny_quotient ? scale_only(denominator, -kScale) : Flagged<T>{std::ldexp(x, -kScale), false};
-  if (has_tiny_quotient) return scale_only(numerator, kScale);
+  if (exponent_field(denominator) == 0) return {std::ldexp(x, kScale), false};
+  if (has_tiny_quotient(1))
+    return has_tiny_quotient(numerator) ? scale_only(denominator, -kScale)
+                                        : Flagged<T>{std::ldexp(x, -kScale), false};
+  if (has_tiny_quotient(numerator)) return scale_only(numerator, kScale);
   return {exponent_field(numerator) <= Division<T>::kTinyNumerator ? std::ldexp(x, kScale) : x, false};
+}
+
+// Whether `sum` is the true quotient, and the correction misses it only because the reciprocal is rounded.
+// The remainder is then `step` times the denominator, and that times `sum` is the numerator, exactly.
+template <class T>
+bool is_exact_quotient(T sum, T remainder, T reciprocal, T step) {
+  const T denominator = remainder / step;
+  return 1 / denominator == reciprocal && std::fma(denominator, sum, -(denominator * sum)) == 0;
 }
 
 // The last correction of the quotient `c`, which undoes the scaling and rounds once.
@@ -49,8 +61,8 @@ T fma_and_rescale(T a, T b, T c, bool is_scaled) {
   // A sum that was rounded onto a tie between two denormals must move back to the side that it came from.
   const T lost = std::fma(a, b, c - sum);
   const T half_step = std::ldexp(std::numeric_limits<T>::denorm_min(), kScale - 1);
-  const bool is_false_tie =
-      lost != 0 && std::fabs(sum - std::ldexp(std::ldexp(sum, -kScale), kScale)) == half_step;
+  const bool is_false_tie = lost != 0 && !is_exact_quotient(sum, a, b, sum - c) &&
+                            std::fabs(sum - std::ldexp(std::ldexp(sum, -kScale), kScale)) == half_step;
   return std::ldexp(
       is_false_tie ? std::nextafter(sum, std::copysign(std::numeric_limits<T>::infinity(), lost)) : sum,
       -kScale);
@@ -66,9 +78,12 @@ T fix_up(T quotient, T denominator, T numerator) {
     return kInvalid<T>;
   if (denominator == 0 || std::isinf(numerator)) return std::copysign(kInfinity, sign);
   if (std::isinf(denominator) || numerator == 0) return std::copysign(T{0}, sign);
+  // Underflow and overflow round as MODE says.
+  constexpr int kOutOfRange = 4000;
   if (WasScaled && exponent_field(numerator) - exponent_field(denominator) < Division<T>::kUnderflow)
-    return std::copysign(T{0}, sign);
-  return std::copysign(WasScaled && std::isnan(quotient) ? kInfinity : quotient, sign);
+    return std::ldexp(std::copysign(numerator, sign), -kOutOfRange);
+  if (WasScaled && !std::isfinite(quotient)) return std::ldexp(std::copysign(numerator, sign), kOutOfRange);
+  return std::copysign(quotient, sign);
 }
 
 template <class T>

@@ -98,13 +98,16 @@ int cube_face(float x, float y, float z) {
 void add_cube_maps(OpcodeTable& table) {
   table.vector("v_cubeid_f32", [](float x, float y, float z) -> float { return cube_face(x, y, z); });
   table.vector("v_cubesc_f32", [](float x, float y, float z) -> float {
-    return std::array{-z, z, x, x, x, -x}[cube_face(x, y, z)];
+    const int face = cube_face(x, y, z);
+    return face == 0 ? -z : face == 1 ? z : face == 5 ? -x : x;
   });
   table.vector("v_cubetc_f32", [](float x, float y, float z) -> float {
-    return std::array{-y, -y, z, -z, -y, -y}[cube_face(x, y, z)];
+    const int face = cube_face(x, y, z);
+    return face == 2 ? z : face == 3 ? -z : -y;
   });
   table.vector("v_cubema_f32", [](float x, float y, float z) -> float {
-    return 2 * std::array{x, y, z}[cube_face(x, y, z) / 2];
+    const int face = cube_face(x, y, z);
+    return 2 * (face < 2 ? x : face < 4 ? y : z);
   });
 }
 
