@@ -1,0 +1,130 @@
+// Vega 7nm, section 8.1.5.
+
+#include <gtest/gtest.h>
+
+#include <optional>
+
+#include "emulator/instruction_tests/memory_routes.h"
+
+namespace lanediff::oracle {
+namespace {
+
+struct Layout {
+  BufferResource resource;
+  bool has_index;
+  bool has_offset;
+};
+
+constexpr u32 kInstructionOffset = 4;
+constexpr u32 kScalarOffset = 32;
+
+// Where dword `part` of a lane's access lies, unless it is out of range.
+std::optional<u32> place_of(const Layout& layout, const State& x, unsigned lane, unsigned part) {
+  const BufferResource& resource = layout.resource;
+  const u64 vector_index = layout.has_index ? x.v[2][lane] : 0;
+  const u64 index = vector_index + (resource.adds_lane ? lane : 0);
+  const u64 offset =
+      (layout.has_offset ? x.v[2 + layout.has_index][lane] : 0) + kInstructionOffset + 4 * part;
+  const bool is_raw = !resource.adds_lane && !resource.swizzles && !layout.has_index;
+  const bool is_structured = !resource.adds_lane && resource.stride != 0 && layout.has_index;
+  if ((is_raw && offset >= resource.records) || (is_structured && vector_index >= resource.records))
+    return {};
+  if (!resource.swizzles) return kScalarOffset + index * resource.stride + offset;
+  const u64 group = 8 << resource.index_stride;
+  return kScalarOffset + (index / group * resource.stride + offset) * group + index % group * 4;
+}
+
+void add_scripts(std::vector<Script>& scripts, const Layout& layout) {
+  const std::string operands = std::string(layout.has_index && layout.has_offset   ? "v[2:3]"
+                                           : layout.has_index || layout.has_offset ? "v2"
+                                                                                   : "off") +
+                               ", s[8:11], 32" + (layout.has_index ? " idxen" : "") +
+                               (layout.has_offset ? " offen" : "") + " offset:4";
+  const auto prepare = [=](State& x) {
+    layout.resource.store_in(x);
+    x.set_pair(kExec, 0xffff'fffe'ffff'f7ff);
+    for (const unsigned lane : LanesOf(kAllLanes)) {
+      x.v[2][lane] = layout.has_index ? lane : layout.resource.adds_lane ? 8 : 20 * lane;
+      x.v[3][lane] = lane % 2 * 8;
+    }
+  };
+  const auto for_each_dword = [=](unsigned dwords, void (*act)(u32& reg, u8* memory)) {
+    return [=](State& x) {
+      for (const unsigned lane : LanesOf(x.pair(kExec))) {
+        for (unsigned part = 0; part < dwords; ++part) {
+          const std::optional<u32> place = place_of(layout, x, lane, part);
+          act(x.v[4 + part][lane], place ? &x.global.at(*place) : nullptr);
+        }
+      }
+    };
+  };
+  scripts.push_back(
+      {"buffer_load_dwordx4 v[4:7], " + operands, prepare,
+       for_each_dword(4, [](u32& reg, u8* memory) { reg = memory != nullptr ? load<u32>(memory) : 0; })});
+  scripts.push_back({"buffer_load_ubyte v4, " + operands, prepare,
+                     for_each_dword(1, [](u32& reg, u8* memory) { reg = memory != nullptr ? *memory : 0; })});
+  scripts.push_back(
+      {"buffer_store_dwordx4 v[4:7], " + operands, prepare, for_each_dword(4, [](u32& reg, u8* memory) {
+         if (memory != nullptr) store(memory, reg);
+       })});
+  for (const char* returning : {" glc", " sc0"}) {
+    scripts.push_back({"buffer_atomic_swap v4, " + operands + returning, prepare,
+                       for_each_dword(1, [](u32& reg, u8* memory) {
+                         const u32 old = memory != nullptr ? load<u32>(memory) : 0;
+                         if (memory != nullptr) store(memory, reg);
+                         reg = old;
+                       })});
+  }
+}
+
+TEST(Instructions, BufferRangeChecksAndSwizzling) {
+  std::vector<Script> scripts;
+  for (const Layout& layout : std::initializer_list<Layout>{
+           {{.records = 612}, false, true},
+           {{.records = 0}, false, true},
+           {{.records = 12}, false, false},
+           {{.stride = 32, .records = 40}, true, false},
+           {{.stride = 48, .records = 40}, true, true},
+           {{.stride = 32, .records = 0, .adds_lane = true}, false, true},
+           {{.stride = 32, .records = 50, .swizzles = true, .index_stride = 0}, true, true},
+           {{.stride = 32, .records = 50, .swizzles = true, .index_stride = 2}, true, false},
+           {{.stride = 32, .records = 0, .swizzles = true, .index_stride = 1, .adds_lane = true},
+            false,
+            true},
+           {{.stride = 0, .records = 0, .swizzles = true, .index_stride = 3, .adds_lane = true},
+            false,
+            false},
+       }) {
+    add_scripts(scripts, layout);
+  }
+  expect_scripts(scripts);
+}
+
+TEST(Instructions, BufferEdgeCases) {
+  const auto only_lane = [](unsigned lane, BufferResource resource, u32 offset) {
+    return [=](State& x) {
+      resource.store_in(x);
+      x.set_pair(kExec, lane_bit(lane));
+      x.v[2][lane] = offset;
+    };
+  };
+  const std::string load_dword = "buffer_load_dword v4, v2, s[8:11], 0 offen";
+  expect_scripts({
+      // With the lane added, the stride has 18 bits.
+      {load_dword,
+       only_lane(1, {.base = State::global_address() - 0x14000, .stride = 0x14008, .adds_lane = true}, 0),
+       [](State& x) { x.v[4][1] = load<u32>(&x.global[8]); }},
+      // How kernels switch a lane off.
+      {load_dword, only_lane(0, {.records = 64}, 0x80000000), [](State& x) { x.v[4][0] = 0; }},
+      // An atomic is in range as a whole or not at all.
+      {"buffer_atomic_add_x2 v[4:5], v2, s[8:11], 0 offen", only_lane(0, {.records = 12}, 8), nothing},
+      {"buffer_load_short_d16_hi v4, v2, s[8:11], 0 offen", only_lane(0, {.records = 0}, 0),
+       [](State& x) { x.v[4][0] &= x.has_ecc() ? 0 : 0xffff; }},
+      {"buffer_load_dword v2, s[8:11], 0 offen lds",
+       [=](State& x) { only_lane(2, {.records = 0}, 0)(x), x.s[kM0] = 16; },
+       [](State& x) { store<u32>(&x.lds[24], 0); }},
+  });
+}
+
+}  // namespace
+}  // namespace lanediff::oracle

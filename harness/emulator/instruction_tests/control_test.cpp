@@ -1,0 +1,157 @@
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+
+#include <algorithm>
+
+#include "emulator/instruction_tests/script.h"
+#include "emulator/instruction_tests/tested_opcodes.h"
+
+namespace lanediff::oracle {
+namespace {
+
+std::vector<Script> branches() {
+  std::vector<Script> scripts;
+  const auto add = [&](const std::string& name, const Script::Change& prepare, bool is_taken) {
+    const auto effect = [=](State& x) { x.s[4] = is_taken ? x.s[4] : 1; };
+    scripts.push_back({name + " 1\ns_mov_b32 s4, 1", prepare, effect});
+    scripts.push_back({"s_branch 1\ns_endpgm\n" + name + " -2\ns_mov_b32 s4, 1", prepare, effect});
+  };
+  for (const u64 mask : {u64{0}, u64{1}, u64{1} << 63}) {
+    for (const Reg reg : {kVcc, kExec}) {
+      const std::string stem = reg == kVcc ? "s_cbranch_vcc" : "s_cbranch_exec";
+      add(stem + "z", [=](State& x) { x.set_pair(reg, mask); }, mask == 0);
+      add(stem + "nz", [=](State& x) { x.set_pair(reg, mask); }, mask != 0);
+    }
+    add("s_cbranch_scc0", [=](State& x) { x.s[kScc] = mask != 0; }, mask == 0);
+    add("s_cbranch_scc1", [=](State& x) { x.s[kScc] = mask != 0; }, mask != 0);
+  }
+  add("s_branch", nothing, true);
+  // No debugger is attached.
+  for (const std::string condition : {"sys", "user", "sys_or_user", "sys_and_user"})
+    add("s_cbranch_cdbg" + condition, nothing, false);
+  for (const std::string end : {"s_endpgm", "s_endpgm_saved", "s_endpgm_ordered_ps_done"}) {
+    scripts.push_back({end + "\ns_mov_b32 s4, 1", nothing, nothing});
+  }
+  return scripts;
+}
+
+std::vector<Script> without_effect() {
+  std::vector<Script> scripts;
+  for (const char* code : {"s_nop 3",
+                           "s_waitcnt 0",
+                           "s_barrier",
+                           "s_sleep 2",
+                           "s_wakeup",
+                           "s_setprio 2",
+                           "s_trap 3",
+                           "s_icache_inv",
+                           "s_incperflevel 1",
+                           "s_decperflevel 1",
+                           "s_ttracedata",
+                           "v_nop",
+                           "v_clrexcp",
+                           "ds_nop",
+                           "s_dcache_inv",
+                           "s_dcache_inv_vol",
+                           "s_dcache_wb",
+                           "s_dcache_wb_vol",
+                           "s_atc_probe 7, s[4:5], 0",
+                           "s_atc_probe_buffer 7, s[4:7], 0",
+                           "buffer_wbinvl1",
+                           "buffer_wbinvl1_vol",
+                           "buffer_wbl2",
+                           "buffer_invl2",
+                           "buffer_inv sc1"}) {
+    scripts.push_back({code, nothing, nothing});
+    scripts.push_back({code + std::string("\ns_mov_b32 s4, 1"), nothing, [](State& x) { x.s[4] = 1; }});
+  }
+  return scripts;
+}
+
+std::vector<Script> mode_register() {
+  return {
+      {"s_getreg_b32 s4, hwreg(HW_REG_MODE)", nothing, [](State& x) { x.s[4] = 0x3f0; }},
+      {"s_getreg_b32 s4, hwreg(HW_REG_MODE, 2, 4)", nothing, [](State& x) { x.s[4] = 0xc; }},
+      {"s_setreg_b32 hwreg(HW_REG_MODE, 4, 2), s4", [](State& x) { x.s[4] = 0xfffffffd; },
+       [](State& x) { x.mode = 0x3d0; }},
+      {"s_setreg_b32 hwreg(HW_REG_MODE), s4", [](State& x) { x.s[4] = 0x105; },
+       [](State& x) { x.mode = 0x105; }},
+      {"s_setreg_imm32_b32 hwreg(HW_REG_MODE, 1, 3), 0x15", nothing, [](State& x) { x.mode = 0x3fa; }},
+      // The very next instruction rounds up.
+      {"s_setreg_imm32_b32 hwreg(HW_REG_MODE, 0, 2), 1\nv_add_f32_e64 v4, 1.0, 1", nothing,
+       [](State& x) {
+         x.mode = 0x3f1;
+         for (u32& lane : x.v[4]) lane = 0x3f800001;
+       }},
+      {"s_setvskip s4, 35", [](State& x) { x.s[4] = 8; }, [](State& x) { x.mode |= mode::kSkipVectors; }},
+      {"s_setvskip 1, 0\nv_mov_b32 v4, 0\nds_read_b32 v4, v4\ns_mov_b32 s4, 1\ns_setvskip 0, 0", nothing,
+       [](State& x) { x.s[4] = 1; }},
+  };
+}
+
+std::vector<Script> special_operands() {
+  const auto set_v4 = [](State& x, u32 value) { std::fill_n(x.v[4], kMaxLanes, value); };
+  return {
+      {"s_mov_b32 s4, scc", [](State& x) { x.s[kScc] = 1; }, [](State& x) { x.s[4] = 1; }},
+      {"s_mov_b32 s4, vccz", [](State& x) { x.set_pair(kVcc, 0); }, [](State& x) { x.s[4] = 1; }},
+      {"s_mov_b32 s4, vccz", [](State& x) { x.set_pair(kVcc, u64{1} << 40); }, [](State& x) { x.s[4] = 0; }},
+      {"s_mov_b32 s4, execz", [](State& x) { x.set_pair(kExec, 0); }, [](State& x) { x.s[4] = 1; }},
+      {"s_mov_b64 s[4:5], src_shared_base", nothing, [](State& x) { x.set_pair(4, kLdsAperture); }},
+      {"s_mov_b64 s[4:5], src_private_base", nothing, [](State& x) { x.set_pair(4, kScratchAperture); }},
+      {"s_getreg_b32 s4, hwreg(HW_REG_SH_MEM_BASES, 16, 16)", nothing,
+       [](State& x) { x.s[4] = kLdsAperture >> 48; }},
+      {"s_getreg_b32 s4, hwreg(HW_REG_SH_MEM_BASES, 0, 16)", nothing,
+       [](State& x) { x.s[4] = kScratchAperture >> 48; }},
+      {"s_mov_b32 exec_hi, m0", nothing, [](State& x) { x.s[kExec + 1] = x.s[kM0]; }},
+      {"s_mov_b64 flat_scratch, vcc", nothing, [](State& x) { x.set_pair(kFlatScratch, x.pair(kVcc)); }},
+      {"v_mov_b32 v4, vcc_hi", nothing, [=](State& x) { set_v4(x, x.s[kVcc + 1]); }},
+      {"v_mov_b32 v4, exec_lo", nothing, [=](State& x) { set_v4(x, ~0U); }},
+      {"v_cmp_eq_u32_e64 exec, 0, 1", nothing, [](State& x) { x.set_pair(kExec, 0); }},
+      {"v_add_co_u32_e64 v4, exec, 2, 1", nothing, [=](State& x) { set_v4(x, 3), x.set_pair(kExec, 0); }},
+  };
+}
+
+const TestedOpcodes kBranches(first_mnemonics(branches()));
+const TestedOpcodes kWithoutEffect(first_mnemonics(without_effect()));
+const TestedOpcodes kModeRegister(first_mnemonics(mode_register()));
+const TestedOpcodes kOthers({"s_getpc_b64", "s_setpc_b64", "s_swappc_b64", "s_call_b64", "s_memtime",
+                             "s_memrealtime"});
+
+TEST(Instructions, Branches) { expect_scripts(branches()); }
+TEST(Instructions, HintsAndCacheControlChangeNothing) { expect_scripts(without_effect()); }
+TEST(Instructions, ModeRegister) { expect_scripts(mode_register()); }
+TEST(Instructions, SpecialOperands) { expect_scripts(special_operands()); }
+
+TEST(Instructions, JumpsAndCalls) {
+  const std::string skipped = "\ns_mov_b32 s8, 1\ns_mov_b32 s9, 2";
+  const std::vector<std::string> jumps{"s_setpc_b64 s[4:5]" + skipped,
+                                       "s_swappc_b64 s[4:5], s[4:5]" + skipped,
+                                       "s_call_b64 s[4:5], 1" + skipped, "s_getpc_b64 s[4:5]"};
+  for (const std::string& target : all_targets()) {
+    Bench bench(target, jumps);
+    for (const std::string& code : jumps) {
+      State before = State::junk();
+      before.set_pair(4, bench.address_of(code) + 8);
+      State expected = before;
+      if (!code.starts_with("s_setpc")) expected.set_pair(4, bench.address_of(code) + 4);
+      if (!code.starts_with("s_getpc")) expected.s[9] = 2;
+      bench.expect(code, before, expected);
+    }
+  }
+}
+
+TEST(Instructions, ClocksAdvance) {
+  const std::vector<std::string> reads{"s_memtime s[4:5]\ns_nop 0\ns_memtime s[6:7]",
+                                       "s_memrealtime s[4:5]\ns_nop 0\ns_memrealtime s[6:7]"};
+  for (const std::string& target : all_targets()) {
+    Bench bench(target, reads);
+    for (const std::string& code : reads) {
+      const State after = bench.run(code, State::junk());
+      EXPECT_LT(after.pair(4), after.pair(6)) << code;
+      EXPECT_LT(after.pair(6) - after.pair(4), 10000) << code;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace lanediff::oracle

@@ -1,0 +1,102 @@
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+
+#include "emulator/instruction_tests/bit_loops.h"
+#include "emulator/instruction_tests/script.h"
+#include "emulator/instruction_tests/tested_opcodes.h"
+
+namespace lanediff::oracle {
+namespace {
+
+constexpr u64 kMasks[]{kAllLanes, 0, 0x9d3c'55aa'f00f'1e70, u64{1} << 45};
+constexpr unsigned kA0 = State::kVectors;
+
+Script::Change with_exec(u64 exec) {
+  return [=](State& x) { x.set_pair(kExec, exec); };
+}
+
+// v4 gets v5 from the lane that `source_of` names, or 0 if that lane is off.
+Script::Change gathers(const std::function<unsigned(const State&, unsigned lane)>& source_of) {
+  return [=](State& x) {
+    for (const unsigned lane : LanesOf(x.pair(kExec))) {
+      const unsigned from = source_of(x, lane);
+      x.v[4][lane] = bit(x.pair(kExec), from) ? x.v[5][from] : 0;
+    }
+  };
+}
+
+Script::Change copies(unsigned to, unsigned from) {
+  return [=](State& x) {
+    for (const unsigned lane : LanesOf(x.pair(kExec))) x.v[to][lane] = x.v[from][lane];
+  };
+}
+
+// Vega 7nm, section 12.13.1.
+unsigned swizzled(unsigned lane, unsigned pattern) {
+  const unsigned n = lane % 32;
+  const unsigned mask = bits(pattern, 4, 0);
+  const unsigned middle = bits(pattern, 9, 5);
+  if (pattern >= 0xe000) return lane - n + (reversed(n, 5) >> count_ones(mask, 5) | (n & mask));
+  if (pattern >= 0xc000)
+    return lane - n + ((n & mask) | ((bit(pattern, 10) ? n - middle : n + middle) % 32 & ~mask));
+  if (pattern >= 0x8000) return lane / 4 * 4 + field(pattern, lane % 4 * 2, 2);
+  return lane - n + (((n & mask) | middle) ^ bits(pattern, 14, 10));
+}
+
+void add_permutes(std::vector<Script>& scripts, u64 exec) {
+  const auto lane_in_v6 = [](const State& x, unsigned lane) { return (x.v[6][lane] + 22) / 4 % 64; };
+  scripts.push_back({"ds_bpermute_b32 v4, v6, v5 offset:22", with_exec(exec), gathers(lane_in_v6)});
+  scripts.push_back({"ds_permute_b32 v4, v6, v5 offset:22", with_exec(exec), [=](State& x) {
+                       u32 arrived[kMaxLanes]{};
+                       for (const unsigned lane : LanesOf(exec)) arrived[lane_in_v6(x, lane)] = x.v[5][lane];
+                       for (const unsigned lane : LanesOf(exec)) x.v[4][lane] = arrived[lane];
+                     }});
+  Random random("swizzles");
+  for (unsigned i = 0; i < 64; ++i) {
+    const unsigned pattern = i % 8 << 13 | random.below(1 << 13);
+    scripts.push_back({fmt::format("ds_swizzle_b32 v4, v5 offset:{}", pattern), with_exec(exec),
+                       gathers([=](const State&, unsigned lane) { return swizzled(lane, pattern); })});
+  }
+}
+
+std::vector<Script> cross_lane() {
+  std::vector<Script> scripts;
+  for (const u64 exec : kMasks) {
+    const auto add = [&](const char* code, const Script::Change& effect) {
+      scripts.push_back({code, with_exec(exec), effect});
+    };
+    add("v_readfirstlane_b32 s4, v5",
+        [=](State& x) { x.s[4] = x.v[5][exec == 0 ? 0 : lowest_one(exec, 64)]; });
+    add("v_readlane_b32 s4, v5, 63", [](State& x) { x.s[4] = x.v[5][63]; });
+    add("v_readlane_b32 s4, v5, s4", [](State& x) { x.s[4] = x.v[5][x.s[4] % 64]; });
+    add("v_readlane_b32 vcc_hi, v5, m0", [](State& x) { x.s[kVcc + 1] = x.v[5][x.s[kM0] % 64]; });
+    add("v_writelane_b32 v4, s4, m0", [](State& x) { x.v[4][x.s[kM0] % 64] = x.s[4]; });
+    add("v_writelane_b32 v4, -2, 33", [](State& x) { x.v[4][33] = -2; });
+    add("v_swap_b32 v4, v5", [=](State& x) {
+      for (const unsigned lane : LanesOf(exec)) std::swap(x.v[4][lane], x.v[5][lane]);
+    });
+    add("v_accvgpr_read_b32 v4, a5", copies(4, kA0 + 5));
+    add("v_accvgpr_write_b32 a4, v5", copies(kA0 + 4, 5));
+    add("v_accvgpr_mov_b32 a4, a5", copies(kA0 + 4, kA0 + 5));
+    add("v_accvgpr_write_b32 a4, -2.0", [=](State& x) {
+      for (const unsigned lane : LanesOf(exec)) x.v[kA0 + 4][lane] = 0xc0000000;
+    });
+    for (unsigned halves = 0; halves < 4; ++halves) {
+      scripts.push_back(
+          {fmt::format("v_pk_mov_b32 v[4:5], v[4:5], s[6:7] op_sel:[{},{}]", halves % 2, halves / 2),
+           with_exec(exec), [=](State& x) {
+             copies(4, 4 + halves % 2)(x);
+             for (const unsigned lane : LanesOf(exec)) x.v[5][lane] = x.s[6 + halves / 2];
+           }});
+    }
+    add_permutes(scripts, exec);
+  }
+  return scripts;
+}
+
+const TestedOpcodes kTested(first_mnemonics(cross_lane()));
+
+TEST(Instructions, MovesBetweenLanesAndFiles) { expect_scripts(cross_lane()); }
+
+}  // namespace
+}  // namespace lanediff::oracle

@@ -1,0 +1,103 @@
+// The LDS instructions with addresses of their own kind (Vega 7nm, sections 10.3.3 and 12.13).
+
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+
+#include "emulator/instruction_tests/operands.h"
+#include "emulator/instruction_tests/script.h"
+#include "emulator/instruction_tests/tested_opcodes.h"
+
+namespace lanediff::oracle {
+namespace {
+
+constexpr u64 kSomeLanes = 0xb6d1'ffff'0f35'c8e3;
+
+struct PairAccess {
+  std::string verb;
+  unsigned dwords;
+  bool strides;
+  unsigned offsets[2];
+
+  bool reads() const { return verb != "write"; }
+  bool writes() const { return verb != "read"; }
+
+  // The result lands on the address, in v2.
+  std::string code() const {
+    return fmt::format(
+        "ds_{}2{}{}_b{} {}v2{} offset0:{} offset1:{}", verb, strides ? "st64" : "",
+        verb == "wrxchg" ? "_rtn" : "", 32 * dwords, reads() ? register_text('v', 2, 2 * dwords) + ", " : "",
+        writes() ? ", " + register_text('v', 4, dwords) + ", " + register_text('v', 10, dwords) : "",
+        offsets[0], offsets[1]);
+  }
+
+  void apply(State& x, unsigned lane) const {
+    const unsigned bytes = 4 * dwords;
+    const auto memory = [&, base = x.v[2][lane]](unsigned i) {
+      return &x.lds[base + offsets[i] * bytes * (strides ? 64 : 1)];
+    };
+    const u64 old[]{load<u64>(memory(0)), load<u64>(memory(1))};
+    // With equal offsets only the first data is written.
+    for (const unsigned i : {1, 0}) {
+      const Wide data = x.vector(i == 0 ? 4 : 10, lane, dwords);
+      if (writes()) std::memcpy(memory(i), &data, bytes);
+    }
+    for (unsigned i = 0; i < 2 && reads(); ++i) x.set_vector(2 + i * dwords, lane, dwords, old[i]);
+  }
+};
+
+void add_pairs(std::vector<Script>& scripts) {
+  for (const char* verb : {"read", "write", "wrxchg"}) {
+    for (const unsigned dwords : {1, 2}) {
+      for (const PairAccess& access :
+           {PairAccess{verb, dwords, false, {255, 3}}, PairAccess{verb, dwords, false, {7, 7}},
+            PairAccess{verb, dwords, true, {2, 27}}}) {
+        scripts.push_back({access.code(),
+                           [=](State& x) {
+                             x.set_pair(kExec, kSomeLanes);
+                             for (const unsigned lane : LanesOf(kSomeLanes)) x.v[2][lane] = 8 * (63 - lane);
+                           },
+                           [=](State& x) {
+                             for (const unsigned lane : LanesOf(kSomeLanes)) access.apply(x, lane);
+                           }});
+      }
+    }
+  }
+}
+
+std::vector<Script> lds_scripts() {
+  const auto prepare = [](State& x) {
+    x.set_pair(kExec, kSomeLanes);
+    x.s[kM0] = 0x40;
+  };
+  const auto with_m0_zero = [=](State& x) { prepare(x), x.s[kM0] = 0; };
+  const auto counts = [](int step) {
+    return [=](State& x) {
+      const u32 old = load<u32>(&x.lds[12]);
+      store<u32>(&x.lds[12], old + step * std::popcount(kSomeLanes));
+      for (const unsigned lane : LanesOf(kSomeLanes)) x.v[4][lane] = old;
+    };
+  };
+  std::vector<Script> scripts{
+      {"ds_read_addtid_b32 v4 offset:300", prepare,
+       [](State& x) {
+         for (const unsigned lane : LanesOf(kSomeLanes))
+           x.v[4][lane] = load<u32>(&x.lds[0x40 + 300 + 4 * lane]);
+       }},
+      {"ds_write_addtid_b32 v4 offset:300", prepare,
+       [](State& x) {
+         for (const unsigned lane : LanesOf(kSomeLanes)) store(&x.lds[0x40 + 300 + 4 * lane], x.v[4][lane]);
+       }},
+      {"ds_append v4 offset:12", with_m0_zero, counts(1)},
+      {"ds_consume v4 offset:12", with_m0_zero, counts(-1)},
+      {"ds_append v4 offset:12", [](State& x) { x.set_pair(kExec, 0); }, nothing},
+  };
+  add_pairs(scripts);
+  return scripts;
+}
+
+const TestedOpcodes kTested(first_mnemonics(lds_scripts()));
+
+TEST(Instructions, LdsPairsCountersAndLaneAddresses) { expect_scripts(lds_scripts()); }
+
+}  // namespace
+}  // namespace lanediff::oracle

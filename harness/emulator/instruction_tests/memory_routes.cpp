@@ -1,0 +1,90 @@
+#include "emulator/instruction_tests/memory_routes.h"
+
+namespace lanediff::oracle {
+namespace {
+
+using Aim = decltype(MemoryRoute::aim);
+
+Aim pointer_from(u64 base) {
+  return [=](State& x, unsigned lane, u32 at) { x.set_vector(2, lane, 2, base + at); };
+}
+
+// A vector offset with its top bit set must not be taken as negative.
+void aim_from_scalar_base(State& x, unsigned lane, u32 at) {
+  x.set_pair(8, State::global_address() - 0x90000000);
+  x.v[2][lane] = 0x90000000 + at + 8;
+}
+
+void aim_raw_buffer(State& x, unsigned lane, u32 at) {
+  BufferResource{.base = State::global_address() - 100}.store_in(x);
+  x.s[12] = 60;
+  x.v[2][lane] = at + 28;
+}
+
+void aim_structured_buffer(State& x, unsigned lane, u32 at) {
+  BufferResource{.base = State::global_address() - 16, .stride = 48}.store_in(x);
+  x.v[2][lane] = at / 48;
+  x.v[3][lane] = at % 48;
+}
+
+// As compiled code does it: the scalar offset counts the bytes of the whole wave.
+void aim_scratch_buffer(State& x, unsigned lane, u32 at) {
+  BufferResource{.base = State::scratch_address(), .swizzles = true, .index_stride = 3, .adds_lane = true}
+      .store_in(x);
+  x.s[12] = 8 * kMaxLanes;
+  x.v[2][lane] = at - 12;
+}
+
+}  // namespace
+
+std::string MemoryRoute::code(const std::string& name, const std::string& result,
+                              const std::string& data) const {
+  if (family == "buffer")
+    return name + ' ' + (data.empty() ? result : data) + (data.empty() && result.empty() ? "" : ", ") +
+           address + tail;
+  return name + ' ' + (result.empty() ? "" : result + ", ") + address + (data.empty() ? "" : ", " + data) +
+         tail;
+}
+
+u8* MemoryRoute::memory(State& state, unsigned lane, u32 at) const {
+  if (space == Space::Scratch) return &state.scratch[lane * State::kScratchBytes + at];
+  return &(space == Space::Lds ? state.lds : state.global)[at];
+}
+
+u32 MemoryRoute::place_of(unsigned lane, u32 alignment) const {
+  if (is_uniform) return 48;
+  const u32 slack = lane * 5 % 16 / alignment * alignment;
+  return space == Space::Scratch ? 32 + lane % 3 * 16 + slack : 512 + lane * 37 % 64 * 240 + slack;
+}
+
+const std::vector<MemoryRoute>& memory_routes() {
+  static const std::vector<MemoryRoute> routes{
+      {"flat", Space::Global, "v[2:3]", " offset:4095", pointer_from(State::global_address() - 4095)},
+      {"flat", Space::Lds, "v[2:3]", " offset:24", pointer_from(kLdsAperture - 24)},
+      {"flat", Space::Scratch, "v[2:3]", " offset:8", pointer_from(kScratchAperture - 8)},
+      {"global", Space::Global, "v[2:3]", ", off offset:-4096", pointer_from(State::global_address() + 4096)},
+      {"global", Space::Global, "v2", ", s[8:9] offset:-8", aim_from_scalar_base},
+      {"scratch", Space::Scratch, "v2", ", off offset:-8", pointer_from(8)},
+      {"scratch", Space::Scratch, "off", ", s8 offset:4", [](State& x, unsigned, u32 at) { x.s[8] = at - 4; },
+       true},
+      {"scratch", Space::Scratch, "off", ", off offset:48", [](State&, unsigned, u32) {}, true},
+      {"scratch", Space::Scratch, "v2", ", s8 offset:4",
+       [](State& x, unsigned lane, u32 at) { x.s[8] = 16, x.v[2][lane] = at - 20; }},
+      {"buffer", Space::Global, "v2", ", s[8:11], s12 offen offset:12", aim_raw_buffer},
+      {"buffer", Space::Global, "v[2:3]", ", s[8:11], 16 idxen offen", aim_structured_buffer},
+      {"buffer", Space::Scratch, "v2", ", s[8:11], s12 offen offset:4", aim_scratch_buffer},
+      // The sum wraps, as LLVM counts on when it folds an offset.
+      {"ds", Space::Lds, "v2", " offset:4000", pointer_from(-u64{4000})},
+  };
+  return routes;
+}
+
+void BufferResource::store_in(State& state) const {
+  // Channels in order, 32-bit unsigned; with the lane added, the format field is part of the stride instead.
+  const u32 format = 0xfac | 4 << 12 | (adds_lane ? stride >> 14 : 4) << 15;
+  state.set_pair(8, base | u64{stride % (1 << 14)} << 48 | u64{swizzles} << 63);
+  state.s[10] = records;
+  state.s[11] = format | u32{swizzles} << 19 | index_stride << 21 | u32{adds_lane} << 23;
+}
+
+}  // namespace lanediff::oracle

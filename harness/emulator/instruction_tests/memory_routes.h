@@ -1,0 +1,44 @@
+#pragma once
+
+#include "emulator/instruction_tests/script.h"
+
+namespace lanediff::oracle {
+
+enum class Space : u8 { Global, Lds, Scratch };
+
+// One way for vector memory instructions to reach one address space.
+struct MemoryRoute {
+  // flat, global, scratch, buffer or ds
+  std::string family;
+  Space space;
+  std::string address;
+  // What follows the address and the data.
+  std::string tail;
+  // Sets the registers that send `lane` to byte `at` of the space, or of its own scratch.
+  std::function<void(State&, unsigned lane, u32 at)> aim;
+  // All lanes use the same `at`.
+  bool is_uniform = false;
+
+  // Leaves out operands that are empty.
+  std::string code(const std::string& name, const std::string& result, const std::string& data) const;
+  u8* memory(State& state, unsigned lane, u32 at) const;
+  // Where each lane goes: apart, out of order, and aligned to `alignment`.
+  u32 place_of(unsigned lane, u32 alignment) const;
+};
+
+const std::vector<MemoryRoute>& memory_routes();
+
+struct BufferResource {
+  u64 base = State::global_address();
+  u32 stride = 0;
+  u32 records = ~0U;
+  bool swizzles = false;
+  // 0 to 3, for 8 to 64.
+  u32 index_stride = 0;
+  bool adds_lane = false;
+
+  // Puts it in s[8:11] (Vega 7nm, section 8.1.8).
+  void store_in(State& state) const;
+};
+
+}  // namespace lanediff::oracle

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <optional>
+
+#include "emulator/instruction_tests/vector_rules.h"
+
+namespace lanediff::oracle {
+
+// Some bits of an operand. A width of 0 is all of it.
+struct Slice {
+  unsigned low = 0;
+  unsigned width = 0;
+};
+
+struct SourceForm {
+  // v, s, or c for a constant.
+  char file = 'v';
+  unsigned reg = 0;
+  Constant constant{};
+  // The second of each is for the high half of a packed instruction.
+  Slice slices[2]{};
+  bool neg[2]{};
+  bool abs = false;
+  bool sign_extends = false;
+  // For mixed precision.
+  bool is_half = false;
+};
+
+struct DppForm {
+  std::string control;
+  // Negative for a lane with no source.
+  std::function<int(int)> source_of;
+  unsigned row_mask = 15;
+  unsigned bank_mask = 15;
+  bool reads_zero = false;
+};
+
+// One way to write an instruction: its encoding, operands and modifiers.
+struct VectorForm {
+  enum class Rest : u8 { Zero, SignExtend, Keep };
+
+  std::string text;
+  std::vector<SourceForm> sources;
+  unsigned result = 16;
+  Slice result_slice;
+  Rest rest = Rest::Zero;
+  unsigned flag_in = kVcc;
+  unsigned flag_out = kVcc;
+  bool clamp = false;
+  // The output modifier, as a power of two.
+  int output_power = 0;
+  u32 truth_table = 0;
+  std::optional<DppForm> dpp;
+};
+
+enum class Encoding : u8 { Plain, Short, Long, Sdwa, Dpp };
+
+// Plain is VGPRs and no modifiers. The others are random, and the assembler may refuse them.
+VectorForm make_form(const VectorRule& rule, Encoding encoding, Random& random);
+VectorForm make_dpp_form(const VectorRule& rule, const DppForm& dpp, Random& random);
+// Every control, with all rows and banks on (CDNA4, section 13.3.9).
+const std::vector<DppForm>& dpp_controls();
+
+// The state after `form` runs. Where the manuals leave a choice, it takes the one made in `actual`.
+State expected_after(const VectorRule& rule, const VectorForm& form, Generation generation,
+                     const State& before, const State& actual);
+
+}  // namespace lanediff::oracle
