@@ -155,6 +155,8 @@ def test_built_code_brings_its_own_target(project):
     project.assemble("k", "global_store_dword v1, v0, s[16:17]", "gfx906")
     result = project.run("check", "k.hsaco", "case.toml").result
     assert (result["verdict"], result["target"]) == ("pass", "gfx906")
+    project.write("case.toml", 'source = "k.s"\n' + OUT + OUT.replace("out", "in"))
+    assert project.run("check", "k.o", "case.toml").result["target"] == "gfx906"
 
 
 def test_colour_only_on_a_terminal(cases):

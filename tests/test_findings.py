@@ -76,16 +76,44 @@ def test_missing_wait_names_both_instructions_and_can_be_ignored(project):
     load = "global_load_dword v2, v1, s[18:19]"
     outcome = project.judge(load + WAIT + STORE, load + STORE)
     (found,) = outcome.findings()
-    assert (outcome.verdict, found["rule"], found["register"]) == ("regressed", "read-before-load", "v2")
+    assert (outcome.verdict, found["rule"], found["register"]) == ("regressed", "read-before-vmem", "v2")
     assert [step["instruction"].split()[0] for step in found["trace"]] == ["global_load_dword", "global_store_dword"]
     assert "s_waitcnt vmcnt(0)" in found["mend"] and "section 4.4" in found["citation"]
-    assert project.judge(load + STORE, flags=["--ignore", "read-before-load"]).verdict == "pass"
-    assert project.judge(load + STORE, flags=["--ignore", "write-before-load"]).verdict == "wrong"
+    assert project.judge(load + STORE, flags=["--ignore", "read-before-vmem"]).verdict == "pass"
+    assert project.judge(load + STORE, flags=["--ignore", "write-before-vmem"]).verdict == "wrong"
 
 
 def test_an_old_fault_does_not_hide_a_difference(project):
     unwaited = "global_load_dword v2, v1, s[18:19]"
     assert project.judge(unwaited + STORE, unwaited + ";v_not_b32 v2, v2" + STORE).verdict == "differs"
+
+
+def test_a_timing_fault_in_before_explains_no_difference(project):
+    load = "global_load_dword v2, v1, s[18:19]"
+    assert project.judge(load + STORE, load + WAIT + STORE).verdict == "fixed"
+    assert project.judge(load + STORE, load + WAIT + "v_not_b32 v2, v2" + STORE).verdict == "differs"
+
+
+def test_undefined_words_in_both_builds_hide_no_others(project):
+    def all_but_lane_0(value):
+        return f"s_mov_b64 exec, -2;v_mov_b32 v2, {value};s_mov_b64 exec, -1" + STORE
+
+    assert project.judge(all_but_lane_0(1), all_but_lane_0(1)).verdict == "undecided"
+    assert project.judge(all_but_lane_0(1), all_but_lane_0(2)).verdict == "differs"
+
+
+def test_a_source_may_leave_bytes_undefined_unless_the_case_expects_them(project):
+    project.write("k.ll", """
+        @never_written = internal addrspace(3) global i32 undef
+        define amdgpu_kernel void @k(ptr addrspace(1) %out) {
+          %junk = load volatile i32, ptr addrspace(3) @never_written
+          store i32 %junk, ptr addrspace(1) %out
+          ret void
+        }""")
+    for content, verdict in ("count = 1", "undecided"), ("expect = [0]", "wrong"):
+        project.write("case.toml", f'source = "k.ll"\narg = [{{type = "u32", {content}}}]')
+        outcome = project.run("check", "llc-22", "case.toml")
+        assert outcome.verdict == verdict and outcome.findings("undefined-lane")
 
 
 # The second load replaces the first one's address by another that is in bounds.
@@ -128,3 +156,32 @@ def test_a_lost_update_is_a_race_although_both_orders_agree(project):
     body = ("v_mov_b32 v3, 0;ds_write_b32 v3, v3" + WAIT + "s_barrier;ds_read_b32 v2, v3" + WAIT +
             "v_add_u32 v2, 1, v2;ds_write_b32 v3, v2" + WAIT + "s_barrier;ds_read_b32 v2, v3" + WAIT + STORE)
     assert project.judge(body, case=TWO_WAVES).faults == {("race", "only")}
+
+
+@pytest.mark.parametrize("build", ["llc-19", "llc-22"])
+def test_atomics_made_of_compare_and_swap_are_no_race_and_stay_in_bounds(project, build):
+    project.write("k.ll", """
+        @sum = internal addrspace(3) global double undef
+        declare i32 @llvm.amdgcn.workitem.id.x()
+        declare void @llvm.amdgcn.s.barrier()
+        define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %byte) {
+          %id = call i32 @llvm.amdgcn.workitem.id.x()
+          %float = uitofp i32 %id to double
+          %term = fmul double %float, 0.1
+          store double 0.0, ptr addrspace(3) @sum
+          fence syncscope("workgroup") seq_cst
+          call void @llvm.amdgcn.s.barrier()
+          %old = atomicrmw fadd ptr addrspace(3) @sum, double %term monotonic
+          fence syncscope("workgroup") seq_cst
+          call void @llvm.amdgcn.s.barrier()
+          %total = load double, ptr addrspace(3) @sum
+          store double %total, ptr addrspace(1) %out
+          %older = atomicrmw add ptr addrspace(1) %byte, i8 1 monotonic
+          ret void
+        }""")
+    project.write("case.toml", """
+        source = "k.ll"
+        block = [192]
+        arg = [{type = "f64", expect = [1833.6], tolerance = 1e-12}, {type = "u8", expect = [192]}]""")
+    outcome = project.run("check", build, "case.toml")
+    assert outcome.verdict == "pass", outcome.stdout

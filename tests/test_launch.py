@@ -72,7 +72,7 @@ EXPECTED = [word for group, item in itertools.product(range(12), range(140))
     ("llc-13 -O0", "gfx908"),
     ("llc-14", "gfx90a"),
     ("llc-15 -O0 --amdhsa-code-object-version=5", "gfx902"),
-    ("llc-16 -amdgpu-enable-flat-scratch", "gfx906"),
+    ("llc-16 -mattr=+enable-flat-scratch", "gfx906"),
     ("llc-19 --amdhsa-code-object-version=4", "gfx942"),
     ("llc-22 -global-isel", "gfx90a"),
     ("llc-22 -O0", "gfx950"),

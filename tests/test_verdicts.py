@@ -46,6 +46,7 @@ def test_with_expected_values(project, bodies, verdict, code, faults):
     ([PARTLY_WRITTEN] * 2, "undecided", {("undefined-lane", "before"), ("undefined-lane", "after")}),
     ([WILD_STORE], "wrong", {("out-of-bounds", "only")}),
     ([WILD_STORE] * 2, "undecided", {("out-of-bounds", "before"), ("out-of-bounds", "after")}),
+    ([WILD_STORE, ""], "undecided", {("out-of-bounds", "before")}),
     ([UNSUPPORTED, WILD_STORE], "undecided", {("out-of-bounds", "after")}),
     ([IDS, IDS + "again: s_branch again"], "regressed", {("hang", "after")}),
 ])
@@ -90,6 +91,20 @@ def test_results_that_scheduling_decides_are_not_blamed(project):
     outcome = project.judge(tickets(1), tickets(2))
     assert outcome.verdict == "undecided"
     assert "scheduling" in outcome.result["reason"]
+
+
+def test_scheduling_excuses_only_what_it_can_explain(project):
+    def float_sum(scale):
+        return (f"v_cvt_f32_u32 v2, v0;v_mul_f32 v2, {scale}, v2;v_mov_b32 v3, 0;ds_write_b32 v3, v3;"
+                "ds_add_f32 v3, v2;ds_read_b32 v2, v3;s_waitcnt lgkmcnt(0)" + STORE)
+
+    case = floats("201.6", "tolerance = 1e-6")
+    assert project.judge(float_sum(0.1), float_sum(0.2), case=case).verdict == "regressed"
+
+
+def test_lanes_that_collide_for_lack_of_a_mask_are_wrong(project):
+    case = "block = [128]\n" + OUT.replace("count = 64", "expect = [0]") + IN
+    assert project.judge("v_mov_b32 v1, 0;" + IDS, case=case).verdict == "wrong"
 
 
 def floats(expected, tolerance=""):

@@ -11,14 +11,42 @@
 namespace lanediff {
 namespace {
 
-constexpr Rule kRead{"read-before-load", FindingKind::MissingWait,
-                     "a register is read while a load has yet to fill it"};
-constexpr Rule kWrite{"write-before-load", FindingKind::MissingWait,
-                      "a register is written, and an earlier load may then overwrite it"};
+// One rule for each kind of load, so that an old fault with one kind cannot hide a new one with another.
+using RulesByLoad = std::array<Rule, 4>;
+constexpr RulesByLoad kReads{{
+    {"read-before-smem", FindingKind::MissingWait, "a register is read before a scalar load has filled it"},
+    {"read-before-lds", FindingKind::MissingWait, "a register is read before an LDS load has filled it"},
+    {"read-before-flat", FindingKind::MissingWait, "a register is read before a flat load has filled it"},
+    {"read-before-vmem", FindingKind::MissingWait, "a register is read before a vector load has filled it"},
+}};
+constexpr RulesByLoad kWrites{{
+    {"write-before-smem", FindingKind::MissingWait,
+     "a register is written with a scalar load to it in flight"},
+    {"write-before-lds", FindingKind::MissingWait, "a register is written with an LDS load to it in flight"},
+    {"write-before-flat", FindingKind::MissingWait, "a register is written with a flat load to it in flight"},
+    {"write-before-vmem", FindingKind::MissingWait,
+     "a register is written with a vector load to it in flight"},
+}};
 constexpr Rule kLdsCopy{"lds-before-copy", FindingKind::MissingWait,
                         "LDS is used while a load straight into it is in flight"};
 constexpr Rule kBarrier{"lds-store-at-barrier", FindingKind::MissingWait,
                         "another wave uses LDS whose store was still in flight at the barrier"};
+
+const Rule& rule_for(const RulesByLoad& rules, const Instruction& load) {
+  return rules[load.format == Format::Smem   ? 0
+               : load.format == Format::Ds   ? 1
+               : load.format == Format::Flat ? 2
+                                             : 3];
+}
+
+// An index out of range gives poison, which correct code may compute and drop. It reaches any register at
+// all.
+bool is_indexed(const Wave& wave, const Instruction& instruction) {
+  const bool uses_m0 = is_relative_move(instruction) ||
+                       (is_valu(instruction.format) && (wave.registers.mode & mode::kGprIndexing) != 0);
+  return uses_m0 && (is_salu(instruction.format) ? wave.registers.scalars[kM0]
+                                                 : bits(wave.registers.scalars[kM0], 7, 0)) != 0;
+}
 
 // Flat stores complete in any order, so nothing else bounds how many are remembered.
 constexpr size_t kMaxLdsStores = 128;
@@ -206,7 +234,7 @@ class MissingWaitChecker final : public Observer {
     }
   }
 
-  // Returns true if it raised an alarm.
+  // Returns true if it raised a finding, after which the load need not be watched.
   bool objects_to(const Wave& wave, const InFlight& flight, const Load& load,
                   const Instruction& instruction) {
     const bool is_scalar = !is_vector(load.result.first);
@@ -222,16 +250,18 @@ class MissingWaitChecker final : public Observer {
     const Reg reg =
         std::max(std::ranges::find_if(reads ? instruction.reads : instruction.writes, overlaps)->first,
                  load.result.first);
-    raise(reads ? kRead : kWrite, wave, instruction, *load.instruction, reg, lanes,
+    raise(rule_for(reads ? kReads : kWrites, *load.instruction), wave, instruction, *load.instruction, reg,
+          lanes,
           register_name(reg) + (reads ? " is read before its load has returned"
                                       : " is written while a load into it is in flight"),
           fmt::format("put `{}` before the second instruction", flight.counters.wait_for(load.ticket)));
-    return true;
+    return !is_indexed(wave, instruction);
   }
 
   void raise(const Rule& rule, const Wave& wave, const Instruction& at, const Instruction& earlier,
              std::optional<Reg> reg, u64 lanes, std::string message, std::string mend) {
     alarms_.raise({.rule = &rule,
+                   .weight = is_indexed(wave, at) ? Alarm::Weight::Note : Alarm::Weight::Finding,
                    .site = wave.site(at),
                    .earlier = &earlier,
                    .reg = reg,
@@ -255,7 +285,11 @@ class MissingWaitChecker final : public Observer {
 }  // namespace
 
 Checker missing_wait_checker() {
-  return checker_of<MissingWaitChecker>({&kRead, &kWrite, &kLdsCopy, &kBarrier});
+  std::vector<const Rule*> rules{&kLdsCopy, &kBarrier};
+  for (const RulesByLoad* family : {&kReads, &kWrites}) {
+    for (const Rule& rule : *family) rules.push_back(&rule);
+  }
+  return checker_of<MissingWaitChecker>(std::move(rules));
 }
 
 }  // namespace lanediff

@@ -9,7 +9,7 @@ struct Pair {
   const char* code;
   const char* too_weak;
   const char* enough;
-  const char* rule = "read-before-load";
+  const char* rule = "read-before-";
   const char* target = "gfx900";
   u32 work_items = 64;
 };
@@ -21,44 +21,83 @@ struct Pair {
 const Pair kPairs[] = {
     {"vector_load", GLOBAL("v2") USE_V2, "lgkmcnt(0)", "vmcnt(0)"},
     {"loads_return_in_order", GLOBAL("v2") GLOBAL("v3") USE_V2, "vmcnt(2)", "vmcnt(1)"},
-    {"stores_count_in_order", GLOBAL("v2") "global_store_dword v1, v0, s[16:17]\n" USE_V2, "vmcnt(2)", "vmcnt(1)"},
-    {"loads_with_no_lane_count", GLOBAL("v2") "s_mov_b64 exec, 0\n" GLOBAL("v3") "s_mov_b64 exec, -1\n" USE_V2, "vmcnt(2)", "vmcnt(1)"},
+    {"stores_count_in_order", GLOBAL("v2") "global_store_dword v1, v0, s[16:17]\n" USE_V2, "vmcnt(2)",
+     "vmcnt(1)"},
+    {"loads_with_no_lane_count",
+     GLOBAL("v2") "s_mov_b64 exec, 0\n" GLOBAL("v3") "s_mov_b64 exec, -1\n" USE_V2, "vmcnt(2)", "vmcnt(1)"},
     {"high_bits_of_vmcnt", GLOBAL("v2") ".rept 20\n" GLOBAL("v3") ".endr\n" USE_V2, "vmcnt(21)", "vmcnt(20)"},
     {"cache_operations_do_not_count", GLOBAL("v2") "buffer_wbinvl1_vol\n" USE_V2, "vmcnt(1)", "vmcnt(0)"},
-    {"scalar_loads_return_in_any_order", "s_load_dword s30, s[16:17], 0\ns_load_dword s31, s[16:17], 4\n{}\ns_mov_b32 s32, s30", "lgkmcnt(1)", "lgkmcnt(0)"},
+    {"scalar_loads_return_in_any_order",
+     "s_load_dword s30, s[16:17], 0\ns_load_dword s31, s[16:17], 4\n{}\ns_mov_b32 s32, s30", "lgkmcnt(1)",
+     "lgkmcnt(0)"},
     {"lds_returns_in_order", "ds_read_b32 v2, v1\nds_read_b32 v3, v1\n" USE_V2, "lgkmcnt(2)", "lgkmcnt(1)"},
-    {"scalar_load_may_overtake_lds", "ds_read_b32 v2, v1\ns_load_dword s30, s[16:17], 0\n" USE_V2, "lgkmcnt(1)", "lgkmcnt(0)"},
+    {"scalar_load_may_overtake_lds", "ds_read_b32 v2, v1\ns_load_dword s30, s[16:17], 0\n" USE_V2,
+     "lgkmcnt(1)", "lgkmcnt(0)"},
     {"permute", "ds_bpermute_b32 v2, v1, v0\n" USE_V2, "vmcnt(0)", "lgkmcnt(0)"},
     {"clock", "s_memtime s[30:31]\n{}\ns_mov_b32 s32, s31", "vmcnt(0)", "lgkmcnt(0)"},
-    {"flat_needs_lgkmcnt", FLAT_ADDRESS "flat_load_dword v2, v[8:9]\n" USE_V2, "vmcnt(0)", "vmcnt(0) lgkmcnt(0)"},
-    {"flat_needs_vmcnt", FLAT_ADDRESS "flat_load_dword v2, v[8:9]\n" USE_V2, "lgkmcnt(0)", "vmcnt(0) lgkmcnt(0)"},
-    {"flat_may_overtake", FLAT_ADDRESS GLOBAL("v2") "flat_load_dword v3, v[8:9]\n" USE_V2, "vmcnt(1)", "vmcnt(0)"},
+    {"flat_needs_lgkmcnt", FLAT_ADDRESS "flat_load_dword v2, v[8:9]\n" USE_V2, "vmcnt(0)",
+     "vmcnt(0) lgkmcnt(0)"},
+    {"flat_needs_vmcnt", FLAT_ADDRESS "flat_load_dword v2, v[8:9]\n" USE_V2, "lgkmcnt(0)",
+     "vmcnt(0) lgkmcnt(0)"},
+    {"flat_may_overtake", FLAT_ADDRESS GLOBAL("v2") "flat_load_dword v3, v[8:9]\n" USE_V2, "vmcnt(1)",
+     "vmcnt(0)"},
     {"atomic_result", "global_atomic_add v2, v1, v0, s[16:17] glc\n" USE_V2, "vmcnt(1)", "vmcnt(0)"},
-    {"branch_on_a_load", "s_load_dwordx2 vcc, s[16:17], 0\n{}\ns_cbranch_vccz over\nover:", "vmcnt(0)", "lgkmcnt(0)"},
-    {"across_a_call", GLOBAL("v2") "s_call_b64 s[30:31], callee\ns_endpgm\ncallee:" USE_V2 "s_setpc_b64 s[30:31]", "vmcnt(1)", "vmcnt(0)"},
-    {"round_a_loop", "s_mov_b32 s30, 0\nagain:" USE_V2 GLOBAL("v2") "s_xor_b32 s30, s30, 1\ns_cbranch_scc1 again", "vmcnt(1)", "vmcnt(0)"},
-    {"overwritten_by_alu", GLOBAL("v2") "{}\nv_mov_b32 v2, 0", "vmcnt(1)", "vmcnt(0)", "write-before-load"},
-    {"overwritten_by_another_queue", GLOBAL("v2") "{}\nds_read_b32 v2, v1", "lgkmcnt(0)", "vmcnt(0)", "write-before-load"},
-    {"overwritten_by_a_scalar_load", "s_load_dword s30, s[16:17], 0\n{}\ns_load_dword s30, s[16:17], 4", "lgkmcnt(1)", "lgkmcnt(0)", "write-before-load"},
-    {"copy_to_lds", "s_mov_b32 m0, 0\ns_nop 0\nglobal_load_lds_dword v1, s[16:17]\n{}\nds_read_b32 v2, v1", "lgkmcnt(0)", "vmcnt(0)", "lds-before-copy", "gfx942"},
-    {"store_at_a_barrier", "ds_write_b32 v1, v0\n{}\ns_barrier\ns_waitcnt lgkmcnt(0)\nv_xor_b32 v1, 0x100, v1\nds_read_b32 v2, v1", "vmcnt(0)", "lgkmcnt(0)", "lds-store-at-barrier", "gfx90a", 128},
-    {"flat_store_at_a_barrier", "s_mov_b64 s[30:31], src_shared_base\nv_mov_b32 v8, v1\nv_mov_b32 v9, s31\nflat_store_dword v[8:9], v0\n{}\ns_barrier\nv_xor_b32 v1, 0x100, v1\nds_read_b32 v2, v1", "vmcnt(0)", "lgkmcnt(0)", "lds-store-at-barrier", "gfx90a", 128},
+    {"branch_on_a_load", "s_load_dwordx2 vcc, s[16:17], 0\n{}\ns_cbranch_vccz over\nover:", "vmcnt(0)",
+     "lgkmcnt(0)"},
+    {"across_a_call",
+     GLOBAL("v2") "s_call_b64 s[30:31], callee\ns_endpgm\ncallee:" USE_V2 "s_setpc_b64 s[30:31]", "vmcnt(1)",
+     "vmcnt(0)"},
+    {"round_a_loop",
+     "s_mov_b32 s30, 0\nagain:" USE_V2 GLOBAL("v2") "s_xor_b32 s30, s30, 1\ns_cbranch_scc1 again", "vmcnt(1)",
+     "vmcnt(0)"},
+    {"overwritten_by_alu", GLOBAL("v2") "{}\nv_mov_b32 v2, 0", "vmcnt(1)", "vmcnt(0)", "write-before-"},
+    {"overwritten_by_another_queue", GLOBAL("v2") "{}\nds_read_b32 v2, v1", "lgkmcnt(0)", "vmcnt(0)",
+     "write-before-"},
+    {"overwritten_by_a_scalar_load", "s_load_dword s30, s[16:17], 0\n{}\ns_load_dword s30, s[16:17], 4",
+     "lgkmcnt(1)", "lgkmcnt(0)", "write-before-"},
+    {"copy_to_lds", "s_mov_b32 m0, 0\ns_nop 0\nglobal_load_lds_dword v1, s[16:17]\n{}\nds_read_b32 v2, v1",
+     "lgkmcnt(0)", "vmcnt(0)", "lds-before-copy", "gfx942"},
+    {"store_at_a_barrier",
+     "ds_write_b32 v1, v0\n{}\ns_barrier\ns_waitcnt lgkmcnt(0)\nv_xor_b32 v1, 0x100, v1\nds_read_b32 v2, v1",
+     "vmcnt(0)", "lgkmcnt(0)", "lds-store-at-barrier", "gfx90a", 128},
+    {"flat_store_at_a_barrier",
+     "s_mov_b64 s[30:31], src_shared_base\nv_mov_b32 v8, v1\nv_mov_b32 v9, s31\nflat_store_dword v[8:9], "
+     "v0\n{}\ns_barrier\nv_xor_b32 v1, 0x100, v1\nds_read_b32 v2, v1",
+     "vmcnt(0)", "lgkmcnt(0)", "lds-store-at-barrier", "gfx90a", 128},
 };
 
-std::vector<std::string> broken_by(const std::string& body, const char* target = "gfx900", u32 work_items = 64) {
-  return rules_broken_by({.body = body, .target = target, .block = {work_items, 1, 1}, .lds = 512}, FindingKind::MissingWait);
+std::vector<std::string> broken_by(const std::string& body, const char* target = "gfx900",
+                                   u32 work_items = 64) {
+  return rules_broken_by({.body = body, .target = target, .block = {work_items, 1, 1}, .lds = 512},
+                         FindingKind::MissingWait);
 }
 
 class MissingWait : public testing::TestWithParam<Pair> {};
 
 TEST_P(MissingWait, IsTheDifferenceBetweenTwoWaits) {
   const Pair& pair = GetParam();
-  const auto with = [&](const std::string& wait) { return broken_by(fmt::format(fmt::runtime(pair.code), "s_waitcnt " + wait), pair.target, pair.work_items); };
-  EXPECT_THAT(with(pair.too_weak), testing::ElementsAre(pair.rule));
+  const auto with = [&](const std::string& wait) {
+    return broken_by(fmt::format(fmt::runtime(pair.code), "s_waitcnt " + wait), pair.target, pair.work_items);
+  };
+  EXPECT_THAT(with(pair.too_weak), testing::ElementsAre(testing::StartsWith(pair.rule)));
   EXPECT_THAT(with(pair.enough), testing::IsEmpty());
 }
 
-INSTANTIATE_TEST_SUITE_P(, MissingWait, testing::ValuesIn(kPairs), [](const auto& pair) { return pair.param.name; });
+INSTANTIATE_TEST_SUITE_P(, MissingWait, testing::ValuesIn(kPairs),
+                         [](const auto& pair) { return pair.param.name; });
+
+TEST(MissingWaitRule, NamesTheKindOfLoad) {
+  EXPECT_THAT(broken_by(GLOBAL("v2") "ds_read_b32 v3, v1\ns_load_dword s30, s[16:17], 0\nv_mov_b32 v7, "
+                                     "v2\nv_mov_b32 v3, 0\nv_mov_b32 v7, s30"),
+              testing::ElementsAre("read-before-vmem", "write-before-lds", "read-before-smem"));
+}
+
+TEST(MissingWaitRule, ThroughAnIndexIsOnlyANote) {
+  const CheckedKernel kernel(
+      {.body = GLOBAL("v4") "s_set_gpr_idx_on 2, gpr_idx(SRC0)\nv_mov_b32 v7, v2\ns_set_gpr_idx_off"});
+  EXPECT_THAT(kernel.alarms(FindingKind::MissingWait),
+              testing::ElementsAre(testing::Field(&Alarm::weight, Alarm::Weight::Note)));
+}
 
 TEST(NoWaitNeeded, LaterLoadOfTheSameQueueMayReuseTheRegister) {
   EXPECT_THAT(broken_by(GLOBAL("v2") GLOBAL("v2")), testing::IsEmpty());
@@ -66,18 +105,26 @@ TEST(NoWaitNeeded, LaterLoadOfTheSameQueueMayReuseTheRegister) {
 }
 
 TEST(NoWaitNeeded, OtherLanesOfTheRegisterAreFree) {
-  EXPECT_THAT(broken_by("s_mov_b64 exec, 1\n" GLOBAL("v2") "s_mov_b64 exec, 2\nv_mov_b32 v2, 0"), testing::IsEmpty());
+  EXPECT_THAT(broken_by("s_mov_b64 exec, 1\n" GLOBAL("v2") "s_mov_b64 exec, 2\nv_mov_b32 v2, 0"),
+              testing::IsEmpty());
 }
 
 TEST(NoWaitNeeded, FullCounterStallsTheWave) {
-  const auto after = [](int loads) { return broken_by(fmt::format("ds_read_b32 v2, v1\n.rept {}\nds_read_b32 v3, v1\n.endr\nv_mov_b32 v7, v2", loads)); };
+  const auto after = [](int loads) {
+    return broken_by(
+        fmt::format("ds_read_b32 v2, v1\n.rept {}\nds_read_b32 v3, v1\n.endr\nv_mov_b32 v7, v2", loads));
+  };
   EXPECT_THAT(after(14), testing::SizeIs(1));
   EXPECT_THAT(after(15), testing::IsEmpty());
 }
 
 TEST(NoWaitNeeded, LdsThatNoCopyOrOtherWaveTouches) {
-  EXPECT_THAT(broken_by("s_mov_b32 m0, 0\ns_nop 0\nglobal_load_lds_dword v1, s[16:17]\nds_read_b32 v2, v1 offset:256", "gfx942"), testing::IsEmpty());
-  EXPECT_THAT(broken_by("ds_write_b32 v1, v0\ns_barrier\nds_read_b32 v2, v1", "gfx900", 128), testing::IsEmpty());
+  EXPECT_THAT(
+      broken_by("s_mov_b32 m0, 0\ns_nop 0\nglobal_load_lds_dword v1, s[16:17]\nds_read_b32 v2, v1 offset:256",
+                "gfx942"),
+      testing::IsEmpty());
+  EXPECT_THAT(broken_by("ds_write_b32 v1, v0\ns_barrier\nds_read_b32 v2, v1", "gfx900", 128),
+              testing::IsEmpty());
 }
 
 }  // namespace

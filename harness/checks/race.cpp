@@ -16,15 +16,26 @@ using WaveSets = u64;
 constexpr unsigned kWavesInSet = 16;
 constexpr WaveSets kFirstWaveInAllBytes = 0x0001'0001'0001'0001;
 
+enum Use : u8 { kLoad, kStore, kAtomic, kCompareAndSwap, kUseCount };
+
+// Compilers make atomics that hardware lacks out of a plain load and a compare-and-swap loop.
+constexpr std::array<std::array<bool, kUseCount>, kUseCount> kClashes{{
+    {false, true, true, false},
+    {true, true, true, true},
+    {true, true, false, false},
+    {false, true, false, false},
+}};
+
 // Who has used one dword of LDS since the last barrier, for each kind of access.
 struct Cell {
   u64 interval = 0;
-  std::array<WaveSets, 3> users{};
-  std::array<const Instruction*, 3> first_use{};
+  std::array<WaveSets, kUseCount> users{};
+  std::array<const Instruction*, kUseCount> first_use{};
 };
 
-constexpr unsigned index_of(MemoryOperation::Kind kind) {
-  return static_cast<unsigned>(kind) - static_cast<unsigned>(MemoryOperation::Kind::Load);
+Use use_of(const Instruction& instruction, const Access& access) {
+  if (access.kind != MemoryOperation::Kind::Atomic) return access.writes() ? kStore : kLoad;
+  return instruction.opcode->name.find("_cmp") != std::string::npos ? kCompareAndSwap : kAtomic;
 }
 
 class RaceChecker final : public Observer {
@@ -41,9 +52,8 @@ class RaceChecker final : public Observer {
   void accessing(const Wave& wave, const Instruction& instruction, const Access& access) override {
     if (access.space != Access::Space::Lds || has_suspicion_) return;
     const WaveSets own = kFirstWaveInAllBytes << (wave.index % kWavesInSet);
-    const unsigned kind = index_of(access.kind);
-    // Loads do not clash with loads, nor atomics with atomics.
-    const unsigned harmless = access.kind == MemoryOperation::Kind::Store ? 3 : kind;
+    const Use kind = use_of(instruction, access);
+
     for (const unsigned lane : LanesOf(access.lanes)) {
       const u64 end = access.addresses[lane] + access.bytes;
       for (u64 at = access.addresses[lane]; at < end; at = (at | 3) + 1) {
@@ -52,7 +62,7 @@ class RaceChecker final : public Observer {
         if (cell.interval != interval_) cell = {interval_};
         for (unsigned other = 0; other < cell.users.size(); ++other) {
           const WaveSets clashing = cell.users[other] & bytes & ~own;
-          if (clashing != 0 && other != harmless)
+          if (clashing != 0 && kClashes[kind][other])
             return suspect(wave, instruction, *cell.first_use[other], lane, at, clashing);
         }
         if (cell.users[kind] == 0) cell.first_use[kind] = &instruction;

@@ -5,7 +5,10 @@ namespace {
 
 // Two waves. v2 is the address in v1 of the same lane in the other wave, and v3 is 0 or 1 by wave.
 bool is_suspect(const std::string& body) {
-  const TestKernel kernel{.body = "v_xor_b32 v2, 0x100, v1\nv_lshrrev_b32 v3, 6, v0\n" + body, .grid = {2, 1, 1}, .block = {128, 1, 1}, .lds = 512};
+  const TestKernel kernel{.body = "v_xor_b32 v2, 0x100, v1\nv_lshrrev_b32 v3, 6, v0\n" + body,
+                          .grid = {2, 1, 1},
+                          .block = {128, 1, 1},
+                          .lds = 512};
   return !rules_broken_by(kernel, FindingKind::Race).empty();
 }
 
@@ -16,11 +19,14 @@ TEST(Race, StoreMeetsAnyOtherAccess) {
   EXPECT_TRUE(is_suspect("ds_add_u32 v1, v0\nds_read_b32 v4, v2"));
 }
 
-TEST(Race, BarrierKeepsThemApart) { EXPECT_FALSE(is_suspect("ds_write_b32 v1, v0\ns_barrier\nds_read_b32 v4, v2")); }
+TEST(Race, BarrierKeepsThemApart) {
+  EXPECT_FALSE(is_suspect("ds_write_b32 v1, v0\ns_barrier\nds_read_b32 v4, v2"));
+}
 
 TEST(Race, LoadsOrAtomicsAloneDoNotClash) {
   EXPECT_FALSE(is_suspect("ds_read_b32 v4, v1\nds_read_b32 v5, v2"));
   EXPECT_FALSE(is_suspect("ds_add_u32 v1, v0\nds_add_u32 v2, v0"));
+  EXPECT_FALSE(is_suspect("ds_read_b32 v4, v2\nds_cmpst_rtn_b32 v5, v1, v0, v0"));
 }
 
 TEST(Race, BytesOfOneDwordAreApart) {

@@ -45,7 +45,9 @@ std::set<std::string> rules_named(const std::vector<std::string>& names) {
       rules.emplace(rule->name);
       is_known = true;
     }
-    if (!is_known) throw InputError("--ignore {}: no such rule; `lanediff doctor --rules` lists them", name);
+    if (!is_known)
+      throw InputError(
+          "--ignore {}: no such rule can be ignored; `lanediff doctor --rules` lists those that can", name);
   }
   return rules;
 }

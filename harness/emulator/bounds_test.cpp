@@ -12,7 +12,7 @@ struct Edge {
   const char* rule;
 };
 
-// The buffer has 40 bytes, LDS 100 and scratch 24.
+// The buffer has 40 bytes, LDS 98 and scratch 24.
 const Edge kEdges[] = {
     {"store_at_the_end", "global_store_dword v1, v0, s[16:17] offset:{}", 36, 37, "global"},
     {"load_in_the_padding", "global_load_dword v2, v1, s[16:17] offset:{}", 60, 61, "global"},
@@ -20,23 +20,32 @@ const Edge kEdges[] = {
     {"scalar_load", "s_load_dwordx8 s[32:39], s[16:17], {}", 32, 36, "global"},
     {"kernel_arguments", "s_load_dword s32, s[4:5], {}", 60, 64, "global"},
     {"atomic_in_the_padding", "global_atomic_add v1, v0, s[16:17] offset:{}", 36, 40, "global"},
+    {"widened_atomic", "ds_or_b32 v1, v0 offset:{}", 96, 100, "lds"},
     {"misaligned_atomic", "global_atomic_add_x2 v1, v[0:1], s[16:17] offset:{}", 8, 4, "alignment"},
     {"store_to_arguments", "global_store_dword v1, v0, s[{0}:{0}+1]", 16, 4, "read-only"},
-    {"lds_store", "ds_write_b32 v1, v0 offset:{}", 96, 97, "lds"},
+    {"lds_store", "ds_write_b32 v1, v0 offset:{}", 94, 95, "lds"},
     {"lds_load", "ds_read2_b32 v[2:3], v1 offset1:{}", 31, 32, "lds"},
     {"scratch_store", "buffer_store_dword v0, off, s[0:3], 0 offset:{}", 20, 24, "scratch"},
     {"scratch_load", "scratch_load_dword v2, v1, off offset:{}", 60, 64, "scratch"},
-    {"another_lanes_scratch", "s_mov_b32 s30, {}\nbuffer_store_dword v0, off, s[0:3], s30", 256, 4, "scratch"},
-    {"flat_scratch_not_set_up", "s_add_u32 flat_scratch_hi, flat_scratch_hi, {}\nscratch_store_dword v1, v0, off", 0, 1, "scratch"},
+    {"another_lanes_scratch", "s_mov_b32 s30, {}\nbuffer_store_dword v0, off, s[0:3], s30", 256, 4,
+     "scratch"},
+    {"flat_scratch_not_set_up",
+     "s_add_u32 flat_scratch_hi, flat_scratch_hi, {}\nscratch_store_dword v1, v0, off", 0, 1, "scratch"},
     {"unallocated_register", "v_mov_b32 v[{}], 0", 15, 16, "register"},
-    {"jump", "s_getpc_b64 s[30:31]\ns_add_u32 s30, s30, 12\ns_addc_u32 s31, s31, {}\ns_setpc_b64 s[30:31]", 0, 1, "jump"},
+    {"jump", "s_getpc_b64 s[30:31]\ns_add_u32 s30, s30, 12\ns_addc_u32 s31, s31, {}\ns_setpc_b64 s[30:31]", 0,
+     1, "jump"},
 };
 
 class Bounds : public testing::TestWithParam<Edge> {};
 
 TEST_P(Bounds, EndWhereTheyShould) {
   const auto stop_at = [](int number) {
-    const TestKernel kernel{.body = fmt::format(fmt::runtime(GetParam().code), number), .buffers = {std::vector<u32>(10)}, .block = {1, 1, 1}, .lds = 100, .scratch = 24, .vgprs = 16};
+    const TestKernel kernel{.body = fmt::format(fmt::runtime(GetParam().code), number),
+                            .buffers = {std::vector<u32>(10)},
+                            .block = {1, 1, 1},
+                            .lds = 98,
+                            .scratch = 24,
+                            .vgprs = 16};
     return LoadedTestKernel(kernel).run().stop;
   };
   const Stop inside = stop_at(GetParam().inside);
@@ -46,7 +55,8 @@ TEST_P(Bounds, EndWhereTheyShould) {
   EXPECT_EQ(outside.fault.rule, GetParam().rule);
 }
 
-INSTANTIATE_TEST_SUITE_P(, Bounds, testing::ValuesIn(kEdges), [](const auto& edge) { return edge.param.name; });
+INSTANTIATE_TEST_SUITE_P(, Bounds, testing::ValuesIn(kEdges),
+                         [](const auto& edge) { return edge.param.name; });
 
 }  // namespace
 }  // namespace lanediff

@@ -86,7 +86,7 @@ void store_from_lds(MemoryPort& port, Wave& wave, const Instruction& instruction
       wave, instruction, {Access::Space::Lds, Kind::Load, lanes, lds_slots(wave, instruction), 4, {}});
   const LanePointers& to =
       port.open(wave, instruction, {buffer.space(), Kind::Store, lanes, addresses, 4, {}});
-  in_lane_order(lanes, port.disturbance(), [&](unsigned lane) { std::memcpy(to[lane], from[lane], 4); });
+  for_each_lane(lanes, [&](unsigned lane) { std::memcpy(to[lane], from[lane], 4); });
 }
 
 }  // namespace

@@ -28,9 +28,11 @@ struct Disturbance {
   Junk junk;
   WaveOrder wave_order = WaveOrder::Forward;
   bool reverses_workgroups = false;
-  // The order in which the lanes of one instruction apply their atomics and stores.
+  // The order in which the lanes of one instruction apply their atomics.
   bool reverses_lanes = false;
   std::optional<Restart> restart;
+
+  bool reorders() const { return wave_order != WaveOrder::Forward || reverses_workgroups || reverses_lanes; }
 };
 
 }  // namespace lanediff

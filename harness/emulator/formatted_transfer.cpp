@@ -74,7 +74,7 @@ void FormattedTransfer::load_lanes(u64 in_range, const LanePointers& from, Lanes
 
 void FormattedTransfer::store_lanes(u64 in_range, const LanePointers& to) const {
   const Lanes* data = &wave_.registers.vector(instruction_.sources[kData].reg);
-  in_lane_order(in_range, port_.disturbance(), [&](unsigned lane) {
+  for_each_lane(in_range, [&](unsigned lane) {
     BufferFormat::Element element{};
     for (unsigned i = 0; i < format_->components(); ++i) {
       format_->write(element, i, packed_item(data, lane, first_item() + i, operation_.element_bits),

@@ -39,7 +39,10 @@ bool point_within(LanePointers& pointers, const Access& access, u8* bytes, u64 b
 
 // Whether an access at `offset` stays inside `size` bytes, or for a load inside their padding.
 bool fits(Access& access, u64 offset, u64 size, u64 padded_size) {
-  const u64 limit = access.writes() ? size : padded_size;
+  // Compilers widen an atomic on one or two bytes to the dword around it.
+  const u64 limit = !access.writes()                      ? padded_size
+                    : access.reads() && access.bytes == 4 ? std::min(align_up(size, 4), padded_size)
+                                                          : size;
   if (offset >= limit || offset + access.bytes > limit) return false;
   access.reads_padding |= offset + access.bytes > size;
   return true;
@@ -92,6 +95,7 @@ const LanePointers& MemoryPort::open(Wave& wave, const Instruction& instruction,
     resolve(wave, access);
   }
   if (access.lanes == 0) return pointers_;
+  activity_.has_used_atomics |= access.kind == MemoryOperation::Kind::Atomic;
   if (access.space == Access::Space::Global) note_activity(instruction, access);
   for (const auto& observer : observers_) observer->accessing(wave, instruction, access);
   return pointers_;

@@ -25,6 +25,7 @@ class MemoryPort {
 
   struct Activity {
     bool has_stored = false;
+    bool has_used_atomics = false;
     u64 global_loads = 0;
     // Loads that ask again for what the same instruction last asked for, as a spin on a flag does.
     u64 polls = 0;

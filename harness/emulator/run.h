@@ -31,6 +31,7 @@ struct Run {
   u64 steps = 0;
   u64 longest_workgroup_steps = 0;
   bool has_stored = false;
+  bool has_used_atomics = false;
   bool has_read_environment = false;
 
   bool finished() const { return stop.kind == Stop::Kind::Finished; }

@@ -35,7 +35,8 @@ class Scheduler {
     while (!grid_.is_stopped && (!resident_.empty() || admit())) take_turn();
     for (const auto* workgroups : {&resident_, &idle_}) {
       for (const Workgroup& workgroup : *workgroups) {
-        run_.has_stored |= workgroup.has_stored();
+        run_.has_stored |= workgroup.activity().has_stored;
+        run_.has_used_atomics |= workgroup.activity().has_used_atomics;
         run_.has_read_environment |= workgroup.has_read_environment();
       }
     }
@@ -71,7 +72,7 @@ class Scheduler {
     if (launch_steps > limits_.launch || workgroup.steps() + !has_ended > limits_.workgroup) {
       const bool is_launch = launch_steps > limits_.launch;
       return stop({Stop::Kind::StepLimit,
-                   fmt::format("the step limit was reached: {} instructions in {}",
+                   fmt::format("the step limit was reached: {} instructions in {} (--max-steps sets it)",
                                is_launch ? limits_.launch : limits_.workgroup,
                                is_launch ? "the launch" : "one workgroup"),
                    turn.stop.site});
@@ -87,7 +88,14 @@ class Scheduler {
       if (is_first_stuck_turn) return;
       resident_.splice(resident_.end(), resident_, resident_.begin());
       if (admit()) stuck_turns_ = 0;
-      if (stuck_turns_ > resident_.size()) stop(std::move(turn.stop));
+      if (stuck_turns_ <= resident_.size()) return;
+      if (grid_.started < grid_.size) {
+        turn.stop.kind = Stop::Kind::StepLimit;
+        turn.stop.message =
+            fmt::format("all workgroups wait, perhaps for ones past the emulator's limit of {} waves at once",
+                        kMaxResidentWaves);
+      }
+      stop(std::move(turn.stop));
     }
   }
 
@@ -121,6 +129,7 @@ Run run_grid(const Dispatch& dispatch, GlobalMemory& global, const RunOptions& o
     run.steps += part.steps;
     run.longest_workgroup_steps = std::max(run.longest_workgroup_steps, part.longest_workgroup_steps);
     run.has_stored |= part.has_stored;
+    run.has_used_atomics |= part.has_used_atomics;
     run.has_read_environment |= part.has_read_environment;
   }
   return run;

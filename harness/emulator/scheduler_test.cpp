@@ -71,6 +71,16 @@ TEST(Scheduler, WorkgroupsThatAllWaitInVainRepeat) {
             Stop::Kind::Repeating);
 }
 
+TEST(Scheduler, WaitingForWorkgroupsThatCannotStartIsNoProofOfAHang) {
+  const Stop stop = stop_of({.body = "v_cmp_eq_u32 vcc, 0, v0\ns_cbranch_vccz done\n" +
+                                     waiting_for_later_workgroups("") + "\ndone:",
+                             .buffers = {{999}},
+                             .grid = {129, 1, 1},
+                             .block = {1024, 1, 1}});
+  EXPECT_EQ(stop.kind, Stop::Kind::StepLimit);
+  EXPECT_THAT(stop.message, HasSubstr("2048 waves"));
+}
+
 TEST(Scheduler, EndlessLoopIsFoundWithoutStartingTheWholeGrid) {
   const lanediff::Run run =
       LoadedTestKernel({.body = "again: s_xor_b32 s24, s24, 1\ns_barrier\ns_branch again",

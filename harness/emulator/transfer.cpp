@@ -116,15 +116,16 @@ void Transfer::load_to_lds(u64 lanes, const LanePointers& from, const Piece& pie
   for (const unsigned lane : LanesOf(lanes)) std::memcpy(to[lane], loaded[lane].data(), bytes);
 }
 
+// Where lanes store to one address, the highest wins.
 void Transfer::store_lanes(u64 lanes, const LanePointers& to, const Piece& piece) const {
   if (piece.bytes >= 4) {
-    in_lane_order(lanes, port_.disturbance(), [&](unsigned lane) {
+    for_each_lane(lanes, [&](unsigned lane) {
       for (unsigned i = 0; i < piece.bytes / 4; ++i) store(to[lane] + 4 * i, piece.data[i][lane]);
     });
     return;
   }
   const unsigned shift = operation_.half == HalfOf::High ? 16 : 0;
-  in_lane_order(lanes, port_.disturbance(), [&](unsigned lane) {
+  for_each_lane(lanes, [&](unsigned lane) {
     const u32 value = piece.data[0][lane] >> shift;
     if (piece.bytes == 1) {
       *to[lane] = static_cast<u8>(value);

@@ -37,7 +37,7 @@ class Workgroup {
   Turn run(u64 steps);
 
   u64 steps() const { return steps_; }
-  bool has_stored() const { return port_.activity().has_stored; }
+  const MemoryPort::Activity& activity() const { return port_.activity(); }
   bool has_read_environment() const;
 
  private:

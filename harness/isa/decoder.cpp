@@ -3,6 +3,7 @@
 #include <llvm-c/Disassembler.h>
 #include <llvm-c/Target.h>
 
+#include <algorithm>
 #include <mutex>
 
 #include "isa/gfx9/fields.h"
@@ -29,9 +30,14 @@ class Decoder::Disassembler {
   };
 
   Line read(std::span<const u8> code) const {
+    if (gfx9::has_impossible_operand(code)) return {};
     std::array<char, 256> text{};
-    const size_t size = LLVMDisasmInstruction(context_.get(), const_cast<u8*>(code.data()), code.size(), 0,
-                                              text.data(), text.size());
+    // It also crashes on a literal that is cut off, so it always gets a whole instruction's worth.
+    std::array<u8, 32> padded{};
+    std::copy_n(code.begin(), std::min(code.size(), padded.size()), padded.begin());
+    const size_t size =
+        LLVMDisasmInstruction(context_.get(), padded.data(), padded.size(), 0, text.data(), text.size());
+    if (size > code.size()) return {};
     std::string_view trimmed = text.data();
     trimmed.remove_prefix(std::min(trimmed.find_first_not_of(" \t"), trimmed.size()));
     return {size, std::string(trimmed.substr(0, trimmed.find_last_not_of(' ') + 1))};
@@ -66,6 +72,11 @@ Instruction Decoder::decode(std::span<const u8> code, u64 address) const {
     instruction.addressing.zeroes_other_half = has_ecc_;
     gfx9::read_fields(instruction, code.first(size), processor_);
     instruction.complete();
+    // LLVM prints a branch's distance as an unsigned number.
+    if (instruction.opcode->control == Control::Branch) {
+      instruction.text.replace(text.rfind(' ') + 1, std::string::npos,
+                               std::to_string(sign_extend(instruction.immediate, 16)));
+    }
     return instruction;
   } catch (const Unsupported& obstacle) {
     return {.obstacle = obstacle.what(), .size = instruction.size, .address = address, .text = text};

@@ -14,7 +14,10 @@ Target default_target(const Case& subject, const Builds& builds) {
   std::optional<fs::path> built;
   if (source_kind(subject.source) == SourceKind::CodeObject) built = subject.source;
   for (const auto& build : builds) {
-    if (std::optional<fs::path> code = build->prebuilt_file()) built = std::move(code);
+    // Compiling links it, if it needs that.
+    if (!build->is_prebuilt()) continue;
+    const Module module = build->compile({.source = subject.source});
+    if (!module.failure) built = module.code;
   }
   if (!built) return {};
   try {

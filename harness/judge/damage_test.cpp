@@ -1,5 +1,5 @@
-// Whatever is done to a code object, judging it ends with a verdict. scripts/sanitize runs this under ASan and
-// UBSan.
+// Whatever is done to a code object, judging it ends with a verdict. scripts/sanitize runs this under ASan
+// and UBSan.
 
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
@@ -23,7 +23,7 @@ kernel void k(global int* out, global const float* in) {
   __builtin_amdgcn_s_barrier();
   float x = tile[127 - id];
 #ifdef __gfx950__
-  x += __builtin_amdgcn_mfma_f32_16x16x4f32(x, x, (float4)0, 0, 0, 0).y;
+  x += __builtin_amdgcn_mfma_f32_16x16x4f32(x, x, (float4)0, 0, 0, 0)[1];
 #endif
   __atomic_fetch_add(out + id % 5, pick(values, id) + (int)x + __builtin_amdgcn_mov_dpp(id, 0x1b, 15, 15, 1), 0);
 })";
@@ -37,7 +37,10 @@ arg = [{type = "i32", count = 5}, {type = "f32", count = 128, fill = 6}]
 class Damage : public testing::TestWithParam<const char*> {
  protected:
   void SetUp() override {
-    const Module module = build_->compile({.source = folder_.write("k.cl", kSource), .target = Target::parse(GetParam()), .flags = {"-gline-tables-only", "-fdebug-prefix-map=" + folder_.path().string() + "=."}});
+    const Module module = build_->compile(
+        {.source = folder_.write("k.cl", kSource),
+         .target = Target::parse(GetParam()),
+         .flags = {"-gline-tables-only", "-fdebug-prefix-map=" + folder_.path().string() + "=."}});
     ASSERT_FALSE(module.failure) << module.failure->message;
     whole_ = read_file(module.code);
     const auto code = load_code_objects(module.code, std::nullopt).at(0);
@@ -51,18 +54,22 @@ class Damage : public testing::TestWithParam<const char*> {
   Verdict verdict_of(const std::string& bytes) {
     folder_.write("damaged.hsaco", bytes);
     const JudgeSettings settings{.builds = {build_}, .run = {.limits = {50'000, 50'000}}};
-    const Verdict verdict = judge_case(folder_.write("case.toml", kCase), std::nullopt, settings).at(0).verdict;
+    const Verdict verdict =
+        judge_case(folder_.write("case.toml", kCase), std::nullopt, settings).at(0).verdict;
     ++seen_[verdict];
     return verdict;
   }
 
   Verdict verdict_with_flips(size_t start, size_t size) {
     std::string damaged = whole_;
-    for (int flips = *any_below(4); flips >= 0; --flips) damaged[start + *any_below(size)] ^= static_cast<char>(1 << *any_below(8));
+    for (int flips = *any_below(4); flips >= 0; --flips)
+      damaged[start + *any_below(size)] ^= static_cast<char>(1 << *any_below(8));
     return verdict_of(damaged);
   }
 
-  static rc::Gen<int> any_below(size_t end) { return rc::gen::resize(rc::kNominalSize, rc::gen::inRange(0, static_cast<int>(end))); }
+  static rc::Gen<int> any_below(size_t end) {
+    return rc::gen::resize(rc::kNominalSize, rc::gen::inRange(0, static_cast<int>(end)));
+  }
 
   TemporaryFolder folder_;
   std::shared_ptr<const Build> build_ = Build::resolve("clang-22");
@@ -73,7 +80,8 @@ class Damage : public testing::TestWithParam<const char*> {
 };
 
 TEST_P(Damage, TruncatedFileIsAnError) {
-  EXPECT_TRUE(rc::check([&] { RC_ASSERT(verdict_of(whole_.substr(0, *any_below(whole_.size()))) == Verdict::Error); }));
+  EXPECT_TRUE(rc::check(
+      [&] { RC_ASSERT(verdict_of(whole_.substr(0, *any_below(whole_.size()))) == Verdict::Error); }));
 }
 
 TEST_P(Damage, FlippedBitsAnywhereGiveAVerdict) {

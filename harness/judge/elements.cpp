@@ -38,7 +38,7 @@ Difference differing(ScalarType type, const Bytes& first, const Bytes& second, C
 }  // namespace
 
 void Difference::add(u64 element) {
-  if (count++ == 0) first = element;
+  if (count++ == 0 || element < first) first = element;
   flags[element] = true;
 }
 
@@ -51,6 +51,13 @@ Difference Difference::without(const Difference& other) const {
   return rest;
 }
 
+void Difference::include(const Difference& other) {
+  if (flags.size() < other.flags.size()) flags.resize(other.flags.size());
+  for (u64 element = 0; element < other.flags.size(); ++element) {
+    if (other.flags[element] && !flags[element]) add(element);
+  }
+}
+
 double default_tolerance(ScalarType type) {
   switch (type) {
     case ScalarType::BF16: return 0x1p-6;
@@ -61,12 +68,8 @@ double default_tolerance(ScalarType type) {
   }
 }
 
-Difference compare_bits(ScalarType type, const Bytes& first, const Bytes& second) {
-  return differing(type, first, second, [](size_t) { return true; });
-}
-
 Difference compare_elements(ScalarType type, const Bytes& expected, const Bytes& found, double tolerance) {
-  if (!is_float(type)) return compare_bits(type, expected, found);
+  if (!is_float(type)) return differing(type, expected, found, [](size_t) { return true; });
   std::optional<double> typical;
   return differing(type, expected, found, [&](size_t at) {
     const double a = float_at(type, &expected[at]);

@@ -17,6 +17,7 @@ struct Difference {
   void add(u64 element);
   // Those of its elements that `other` lacks.
   Difference without(const Difference& other) const;
+  void include(const Difference& other);
 };
 
 // Allowed where the source lets correct builds round differently, and the case sets none.
@@ -26,9 +27,6 @@ double default_tolerance(ScalarType type);
 // one, floats may differ by that share of the larger of the two or of the buffer's median magnitude: a sum
 // that cancels is only as exact as its terms.
 Difference compare_elements(ScalarType type, const Bytes& expected, const Bytes& found, double tolerance);
-
-// Every changed bit counts.
-Difference compare_bits(ScalarType type, const Bytes& first, const Bytes& second);
 
 // Elements that are part of an address that each build chooses for itself, in both contents.
 Difference build_dependent_addresses(ScalarType type, const Bytes& first, const Bytes& second);

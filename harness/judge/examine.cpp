@@ -22,7 +22,7 @@ void weigh_stop(const Subject& subject, Evidence& evidence) {
     case Stop::Kind::Repeating:
       evidence.findings.push_back(finding_of_stop(subject, FindingKind::Hang, {}, stop.message));
       break;
-    case Stop::Kind::StepLimit: evidence.obstacle = stop.message + "; --max-steps sets another"; break;
+
     default: evidence.obstacle = stop.message;
   }
 }
@@ -84,21 +84,6 @@ bool also_faults(const Subject& subject, const OutOfBounds& fault) {
   } catch (const Found&) {
     return true;
   }
-}
-
-Scheduling probe_scheduling(const Subject& subject) {
-  Scheduling scheduling;
-  const auto probe = [&](const Disturbance& disturbance, std::set<size_t>& buffers) {
-    const Change change = change_under(subject, disturbance);
-    for (size_t i = 0; i < change.buffers.size(); ++i) {
-      if (change.buffers[i]) buffers.insert(i);
-    }
-  };
-  const Dispatch& dispatch = subject.dispatch();
-  if (dispatch.waves_per_workgroup > 1) probe({.wave_order = WaveOrder::Reverse}, scheduling.by_waves);
-  if (volume(dispatch.launch.grid) > 1) probe({.reverses_workgroups = true}, scheduling.by_waves);
-  probe({.reverses_lanes = true}, scheduling.by_lanes);
-  return scheduling;
 }
 
 }  // namespace lanediff

@@ -13,14 +13,4 @@ Finding finding_of_stop(const Subject& subject, FindingKind kind, std::string ru
 // Whether the build has this fault too, once it is let past those that stop it sooner.
 bool also_faults(const Subject& subject, const OutOfBounds& fault);
 
-// Which buffers depend on what hardware leaves to chance.
-struct Scheduling {
-  // The order of waves and workgroups, which a missing barrier also exposes.
-  std::set<size_t> by_waves;
-  // The order of lanes within one atomic or store, which no compiler controls.
-  std::set<size_t> by_lanes;
-};
-
-Scheduling probe_scheduling(const Subject& subject);
-
 }  // namespace lanediff

@@ -1,5 +1,6 @@
 #include "judge/judge.h"
 
+#include "case/source_kind.h"
 #include "judge/compiled.h"
 #include "judge/verdict.h"
 #include "support/error.h"
@@ -96,7 +97,10 @@ class CaseJudge {
   }
 
   Result judge_launch(const Launch& launch, const RunSettings& run) {
-    ValueRules rules{.uses_expected = settings_.uses_expected};
+    const std::optional<SourceKind> kind = source_kind(case_.source);
+    ValueRules rules{.uses_expected = settings_.uses_expected,
+                     .is_compiled = kind != SourceKind::Assembly && kind != SourceKind::CodeObject &&
+                                    !settings_.builds.back()->is_prebuilt()};
     std::vector<Contestant> sides;
     std::optional<double> coverage;
     for (size_t i = 0; i < compiled_.size(); ++i) {
@@ -145,7 +149,9 @@ std::vector<Result> judge_case(const fs::path& file, const std::optional<Target>
     heading.reason =
         message.find(heading.case_file) != std::string::npos ? message : heading.case_file + ": " + message;
     // A case that cannot be read has no kernel name to be picked by.
-    if (settings.selects && heading.kernel.empty() && !settings.selects(heading.case_file) && !settings.selects(heading.name)) return {};
+    if (settings.selects && heading.kernel.empty() && !settings.selects(heading.case_file) &&
+        !settings.selects(heading.name))
+      return {};
   }
   return {heading};
 }

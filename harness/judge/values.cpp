@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "judge/describe.h"
+#include "judge/scheduling.h"
 
 namespace lanediff {
 namespace {
@@ -12,7 +13,7 @@ constexpr const char* kValueRule = "value";
 class ValueJudge {
  public:
   ValueJudge(std::span<Contestant> sides, const Launch& launch, const ValueRules& rules)
-      : sides_(sides), launch_(launch), rules_(rules) {}
+      : sides_(sides), launch_(launch), rules_(rules), scheduling_(sides) {}
 
   ValueEvidence run() && {
     for (size_t i = 0; i < launch_.buffers.size(); ++i) {
@@ -30,26 +31,20 @@ class ValueJudge {
     return buffer.tolerance.value_or(rules_.floats_may_vary ? default_tolerance(buffer.type) : 0);
   }
 
-  // A result that chance decides on every side is the kernel's own doing. On one side alone it may be a lost
-  // barrier.
-  bool is_excused_by_scheduling(size_t buffer) {
-    if (scheduling_.empty()) {
-      for (const Contestant& side : sides_) {
-        if (side.finished()) scheduling_.push_back(probe_scheduling(*side.subject));
-      }
-    }
-    const bool is_excused =
-        std::ranges::all_of(scheduling_,
-                            [&](const Scheduling& of) { return of.by_waves.contains(buffer); }) ||
-        (!launch_.buffers[buffer].expected ? scheduling_.front().by_lanes.contains(buffer)
-                                           : std::ranges::all_of(scheduling_, [&](const Scheduling& of) {
-                                               return of.by_lanes.contains(buffer);
-                                             }));
-    if (is_excused)
-      evidence_.obstacle =
-          fmt::format("`{}` depends on scheduling: on the order of lanes, waves or workgroups",
-                      launch_.buffers[buffer].name);
-    return is_excused;
+  bool is_excused_by_scheduling(size_t index, const Bytes& wanted, const Bytes& found, bool is_expected) {
+    const Buffer& buffer = launch_.buffers[index];
+    if (!scheduling_.explains(index, wanted, found, tolerance(buffer), is_expected)) return false;
+    evidence_.obstacle =
+        fmt::format("`{}` depends on scheduling: on the order of waves, workgroups or atomics", buffer.name);
+    return true;
+  }
+
+  // Where junk or a race decides some of a buffer in both builds, those elements say nothing.
+  Difference without_shared_chance(const Difference& difference, size_t index) const {
+    const auto is_unstable = [&](const Contestant& side) { return side.evidence.unstable.contains(index); };
+    if (!std::ranges::all_of(sides_, is_unstable)) return difference;
+    return difference.without(sides_[0].evidence.unstable.at(index))
+        .without(sides_[1].evidence.unstable.at(index));
   }
 
   void against_expected(size_t index) {
@@ -57,14 +52,12 @@ class ValueJudge {
     std::vector<Difference> wrong(sides_.size());
     for (size_t i = 0; i < sides_.size(); ++i) {
       if (!sides_[i].finished()) continue;
-      wrong[i] = compare_elements(buffer.type, *buffer.expected, sides_[i].subject->run().buffers[index],
-                                  tolerance(buffer));
+      const Bytes& found = sides_[i].subject->run().buffers[index];
+      wrong[i] = compare_elements(buffer.type, *buffer.expected, found, tolerance(buffer));
+      if (wrong[i] && is_excused_by_scheduling(index, *buffer.expected, found, true)) wrong[i] = {};
     }
-    if (std::ranges::none_of(wrong, &Difference::operator bool) || is_excused_by_scheduling(index)) return;
-
-    const bool is_stable = !sides_[0].evidence.unstable_buffers.contains(index);
     evidence_.has_new_wrong_elements |=
-        sides_.size() == 2 && is_stable && wrong[0] && wrong[1].without(wrong[0]);
+        sides_.size() == 2 && wrong[0] && without_shared_chance(wrong[1].without(wrong[0]), index);
     for (size_t i = 0; i < sides_.size(); ++i) {
       if (!wrong[i]) continue;
       const Subject& subject = *sides_[i].subject;
@@ -87,12 +80,8 @@ class ValueJudge {
     const Buffer& buffer = launch_.buffers[index];
     const Run& before = sides_[0].subject->run();
     const Run& after = sides_[1].subject->run();
-    const auto is_unstable = [&](const Contestant& side) {
-      return side.evidence.unstable_buffers.contains(index);
-    };
-    if (std::ranges::all_of(sides_, is_unstable)) return;
-    const Difference all =
-        compare_elements(buffer.type, before.buffers[index], after.buffers[index], tolerance(buffer));
+    const Difference all = without_shared_chance(
+        compare_elements(buffer.type, before.buffers[index], after.buffers[index], tolerance(buffer)), index);
     if (!all) return;
     Difference difference =
         all.without(build_dependent_addresses(buffer.type, before.buffers[index], after.buffers[index]));
@@ -102,7 +91,7 @@ class ValueJudge {
     } else if (before.has_read_environment && after.has_read_environment) {
       evidence_.obstacle =
           fmt::format("`{}` differs, and the kernel reads a clock or a hardware id", buffer.name);
-    } else if (!is_excused_by_scheduling(index)) {
+    } else if (!is_excused_by_scheduling(index, before.buffers[index], after.buffers[index], false)) {
       evidence_.disagreements.push_back({index, std::move(difference)});
     }
   }
@@ -115,8 +104,7 @@ class ValueJudge {
   std::span<Contestant> sides_;
   const Launch& launch_;
   const ValueRules& rules_;
-  // Of the sides that finished, and found only once a difference asks for it.
-  std::vector<Scheduling> scheduling_;
+  SchedulingProbe scheduling_;
   ValueEvidence evidence_;
 };
 

@@ -10,6 +10,8 @@ struct ValueRules {
   bool uses_expected = true;
   // The source lets correct builds round differently.
   bool floats_may_vary = false;
+  // The code comes from a language in which a correct program may store undefined bytes, such as padding.
+  bool is_compiled = false;
 };
 
 struct ValueEvidence {

@@ -13,7 +13,7 @@ struct Decision {
 class Arbiter {
  public:
   Arbiter(std::span<Contestant> sides, const Launch& launch, const ValueRules& rules)
-      : sides_(sides), launch_(launch), uses_expected_(rules.uses_expected) {
+      : sides_(sides), launch_(launch), rules_(rules) {
     for (size_t i = 0; i < sides.size(); ++i) weigh_early_stop(sides[i], sides[sides.size() - 1 - i]);
     values_ = weigh_values(sides, launch, rules);
   }
@@ -24,9 +24,9 @@ class Arbiter {
  private:
   // Whether the case says what the kernel must give: in that buffer, or with no name in any.
   bool is_expected(const std::string& name = {}) const {
-    return uses_expected_ && std::ranges::any_of(launch_.buffers, [&](const Buffer& buffer) {
-             return buffer.expected && (name.empty() || buffer.name == name);
-           });
+    return std::ranges::any_of(launch_.buffers, [&](const Buffer& buffer) {
+      return buffer.expected && (name.empty() || buffer.name == name);
+    });
   }
 
   // A trap or the step limit is a fault only beside something that shows the kernel can end.
@@ -52,7 +52,7 @@ class Arbiter {
                                               *side.evidence.obstacle);
     if (values_.obstacle) return values_.obstacle;
     const auto has_stored = [](const Contestant& any) {
-      return any.subject && any.subject->run().has_stored;
+      return any.finished() && any.subject->run().has_stored;
     };
     if (values_.disagreements.empty() && std::ranges::none_of(sides_, has_stored))
       return "nothing stored: the kernel wrote to no buffer, so there is nothing to judge";
@@ -60,7 +60,15 @@ class Arbiter {
   }
 
   Decision decide_alone() const {
-    if (!sides_[0].evidence.findings.empty()) return {Verdict::Wrong};
+    const std::vector<Finding>& faults = sides_[0].evidence.findings;
+    const auto is_undefined_output = [&](const Finding& finding) {
+      return finding.kind == FindingKind::UndefinedLane && may_be_the_kernels_own(finding);
+    };
+    if (!faults.empty() && rules_.is_compiled && std::ranges::all_of(faults, is_undefined_output)) {
+      return {Verdict::Undecided,
+              "the source itself may leave those bytes undefined; `expect` or a second build would tell"};
+    }
+    if (!faults.empty()) return {Verdict::Wrong};
     const std::optional<std::string> obstacle = obstacle_to_clearing(sides_[0]);
     return {obstacle ? Verdict::Undecided : Verdict::Pass, obstacle};
   }
@@ -84,13 +92,21 @@ class Arbiter {
            also_faults(*before.subject, sides_[1].subject->run().stop.fault);
   }
 
+  // The emulator runs in order, so a broken timing rule changes no value, and explains no difference.
+  bool is_blamed_for_disagreements(const Contestant& side) const {
+    const auto is_mismatch = [](const Finding& finding) { return finding.kind == FindingKind::Mismatch; };
+    return std::ranges::any_of(side.evidence.findings, is_mismatch) ||
+           std::ranges::all_of(values_.disagreements,
+                               [&](const auto& one) { return side.evidence.unstable.contains(one.buffer); });
+  }
+
   Decision decide_pair() const {
     const Contestant& before = sides_[0];
     const Contestant& after = sides_[1];
     const std::vector<Finding>& faults = after.evidence.findings;
     const bool before_is_wrong = !before.evidence.findings.empty();
     if (faults.empty()) {
-      if (!before_is_wrong && !values_.disagreements.empty()) return {Verdict::Differs};
+      if (!is_blamed_for_disagreements(before)) return {Verdict::Differs};
       std::optional<std::string> obstacle = obstacle_to_clearing(after);
       if (!obstacle && !before_is_wrong) obstacle = obstacle_to_clearing(before);
       return {obstacle ? Verdict::Undecided : before_is_wrong ? Verdict::Fixed : Verdict::Pass, obstacle};
@@ -118,7 +134,7 @@ class Arbiter {
 
   std::span<Contestant> sides_;
   const Launch& launch_;
-  bool uses_expected_;
+  const ValueRules& rules_;
   ValueEvidence values_;
 };
 

@@ -32,7 +32,7 @@ size_t first_changed_buffer(const Change& change) {
 
 void mark_unstable(const Change& change, Evidence& evidence) {
   for (size_t i = 0; i < change.buffers.size(); ++i) {
-    if (change.buffers[i]) evidence.unstable_buffers.insert(i);
+    if (change.buffers[i]) evidence.unstable[i].include(change.buffers[i]);
   }
 }
 
@@ -53,8 +53,10 @@ Change change_under(const Subject& subject, const Disturbance& disturbance) {
   const auto is_out_of_steps = [](const Run& run) { return run.stop.kind == Stop::Kind::StepLimit; };
   if (first.finished() && rerun.finished()) {
     for (size_t i = 0; i < first.buffers.size(); ++i) {
-      change.buffers.push_back(
-          compare_bits(subject.dispatch().launch.buffers[i].type, first.buffers[i], rerun.buffers[i]));
+      const Buffer& buffer = subject.dispatch().launch.buffers[i];
+      const double tolerance =
+          disturbance.reorders() ? std::max(buffer.tolerance.value_or(0), default_tolerance(buffer.type)) : 0;
+      change.buffers.push_back(compare_elements(buffer.type, first.buffers[i], rerun.buffers[i], tolerance));
     }
   } else if (rerun.stop.kind == Stop::Kind::Unsupported ||
              (is_out_of_steps(rerun) && !Subject::dwarfs(limits, first))) {
@@ -92,11 +94,12 @@ void witness_unwritten_state(const Subject& subject, const Alarm& suspicion, Evi
       return report("how the kernel ends depends on registers or memory that were never written",
                     std::nullopt);
     for (size_t i = 0; i < buffers.size(); ++i) {
-      if (!change.buffers[i] || !evidence.unstable_buffers.insert(i).second) continue;
+      if (!change.buffers[i] || evidence.unstable.contains(i)) continue;
       report(share_of_buffer(buffers[i], change.buffers[i].count) +
                  " depend on registers or memory that were never written",
              i);
     }
+    mark_unstable(change, evidence);
   }
 }
 

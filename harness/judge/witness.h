@@ -11,7 +11,7 @@ struct Change {
   Run rerun;
   // One of the two faults or hangs, and the other does not, or not in the same way.
   bool ends_differently = false;
-  // For each buffer, where both runs finished.
+  // For each buffer, where both runs finished. Another order may round floats otherwise, which is no change.
   std::vector<Difference> buffers;
   // Set where the rerun can say nothing, because the emulator gave up on it.
   std::optional<std::string> obstacle;
@@ -28,8 +28,8 @@ struct Evidence {
   std::vector<Finding> notes;
   // Why it cannot be cleared, if it cannot.
   std::optional<std::string> obstacle;
-  // Buffers that junk or the order of waves decides, of which a comparison says nothing.
-  std::set<size_t> unstable_buffers;
+  // For each buffer that has any, the elements that junk or a race decides.
+  std::map<size_t, Difference> unstable;
 };
 
 // Reruns with other junk in all unwritten state.

@@ -60,8 +60,7 @@ class Build {
   virtual const std::string& word() const = 0;
   // The release of a build that needs a front end (an llc), else nothing.
   virtual std::optional<int> reads_ir_up_to() const = 0;
-  // The file of a build that is code already built, else nothing.
-  virtual std::optional<fs::path> prebuilt_file() const { return std::nullopt; }
+  virtual bool is_prebuilt() const { return false; }
   // Cached by content. Throws InputError for an unreadable source or a missing tool, and Unsupported for a
   // kind of source that lanediff cannot build.
   virtual Module compile(const CompileRequest& request) const = 0;

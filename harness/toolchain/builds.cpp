@@ -106,7 +106,7 @@ class PrebuiltBuild final : public Build {
 
   const std::string& word() const override { return word_; }
   std::optional<int> reads_ir_up_to() const override { return {}; }
-  std::optional<fs::path> prebuilt_file() const override { return file_; }
+  bool is_prebuilt() const override { return true; }
   Module compile(const CompileRequest& request) const override {
     return load_built_code(file_, request.time_limit);
   }

@@ -51,6 +51,17 @@ u64 inline_float(unsigned index, Type type) {
   }
 }
 
+u64 first_64_bits(std::span<const u8> code) {
+  u64 word = 0;
+  std::copy_n(code.begin(), std::min(code.size(), sizeof word), reinterpret_cast<u8*>(&word));
+  return word;
+}
+
+// The compares, v_readfirstlane and v_readlane.
+bool has_scalar_destination(unsigned vop3_opcode) {
+  return vop3_opcode < 256 || vop3_opcode == 322 || vop3_opcode == 649;
+}
+
 u64 constant_of(unsigned code, Type type, u32 literal) {
   if (code >= 128 && code <= 192) return code - 128;
   if (code >= 193 && code <= 208) return u64{192} - code;
@@ -81,9 +92,30 @@ Operand source_operand(unsigned code, OperandType type, u32 literal) {
   return Operand::of_constant(type.dwords == 1 ? static_cast<u32>(value) : value, type.dwords);
 }
 
+bool has_impossible_operand(std::span<const u8> code) {
+  constexpr unsigned kReservedPart = 7;
+  const u64 word = first_64_bits(code);
+  switch (const Format format = format_of(static_cast<u32>(word))) {
+    case Format::Vop1:
+    case Format::Vop2:
+    case Format::Vopc:
+      return bits(word, 8, 0) == kSdwaCode &&
+             (bits(word, 50, 48) == kReservedPart || bits(word, 58, 56) == kReservedPart ||
+              (format != Format::Vopc && (bits(word, 42, 40) == kReservedPart || bits(word, 44, 43) == 3)));
+    case Format::Vop3:
+      if (has_scalar_destination(bits(word, 25, 16)) && bits(word, 7, 0) == kLiteralCode) return true;
+      [[fallthrough]];
+    case Format::Vop3p:
+      return bits(word, 40, 32) == kLiteralCode || bits(word, 49, 41) == kLiteralCode ||
+             bits(word, 58, 50) == kLiteralCode;
+    case Format::Mubuf:
+    case Format::Mtbuf: return bits(word, 63, 56) == kLiteralCode;
+    default: return false;
+  }
+}
+
 void read_fields(Instruction& instruction, std::span<const u8> code, const Processor& processor) {
-  u64 word = 0;
-  std::memcpy(&word, code.data(), std::min(code.size(), sizeof word));
+  const u64 word = first_64_bits(code);
   instruction.format = format_of(static_cast<u32>(word));
   if (is_salu(instruction.format)) {
     read_scalar_fields(instruction, word);

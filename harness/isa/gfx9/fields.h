@@ -9,6 +9,9 @@
 
 namespace lanediff::gfx9 {
 
+// Reserved SDWA selectors, and a literal in a format that has none. LLVM 22's disassembler crashes on these.
+bool has_impossible_operand(std::span<const u8> code);
+
 // Fills in the format, operands and modifiers of an instruction whose opcode is known.
 void read_fields(Instruction& instruction, std::span<const u8> code, const Processor& processor);
 
@@ -21,6 +24,7 @@ void read_conversion_selects(Instruction& instruction);
 // A scaled product has 128 bits.
 void read_matrix_fields(Instruction& instruction, std::span<const u8> code, const Processor& processor);
 
+constexpr unsigned kSdwaCode = 249;
 constexpr unsigned kLiteralCode = 255;
 
 // From a source field of up to nine bits.

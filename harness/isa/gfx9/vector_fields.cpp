@@ -5,7 +5,6 @@
 namespace lanediff::gfx9 {
 namespace {
 
-constexpr unsigned kSdwaCode = 249;
 constexpr unsigned kDppCode = 250;
 constexpr unsigned kFirstVop3OnlyOpcode = 448;
 constexpr OperandType kLaneMask{Type::U64, 2};
