@@ -46,6 +46,7 @@ def test_with_expected_values(project, bodies, verdict, code, faults):
     ([PARTLY_WRITTEN] * 2, "undecided", {("undefined-lane", "before"), ("undefined-lane", "after")}),
     ([WILD_STORE], "wrong", {("out-of-bounds", "only")}),
     ([WILD_STORE] * 2, "undecided", {("out-of-bounds", "before"), ("out-of-bounds", "after")}),
+    ([PARTLY_WRITTEN, ""], "undecided", {("undefined-lane", "before"), ("mismatch", "both")}),
     ([WILD_STORE, ""], "undecided", {("out-of-bounds", "before")}),
     ([UNSUPPORTED, WILD_STORE], "undecided", {("out-of-bounds", "after")}),
     ([IDS, IDS + "again: s_branch again"], "regressed", {("hang", "after")}),

@@ -168,7 +168,7 @@ TEST_F(CaseTest, EachMistakeGetsItsLineAndCause) {
 
 TEST_F(CaseTest, ATypoGivesACaseOrAnInputError) {
   constexpr std::string_view kTypos = "[]{}\"'=,.+-#\\ \n\r019aex_";
-  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): a failure must repeat.
+  std::mt19937 random(1);
   for (int round = 0; round < 2000; ++round) {
     std::string text = kPointers;
     text[random() % text.size()] = kTypos[random() % kTypos.size()];

@@ -92,7 +92,7 @@ TEST(ScalarType, TextIsShort) {
 }
 
 TEST(ScalarType, TextReadsBackAsTheSameBits) {
-  std::mt19937_64 random(1);  // NOLINT(bugprone-random-generator-seed): a failure must repeat.
+  std::mt19937_64 random(1);
   for (const ScalarType type : {I8, I16, I32, I64, U8, U16, U32, U64, F16, BF16, F32, F64}) {
     const bool is_exhaustive = size_of(type) <= 2;
     for (u64 i = 0; i <= (is_exhaustive ? low_bits(8 * size_of(type)) : 5000); ++i) {

@@ -4,7 +4,11 @@ namespace lanediff {
 namespace {
 
 bool is_suspect(const std::string& body, u32 work_items = 64) {
-  const TestKernel kernel{.body = body, .buffers = {std::vector<u32>(63)}, .block = {work_items, 1, 1}, .lds = 512, .scratch = 16};
+  const TestKernel kernel{.body = body,
+                          .buffers = {std::vector<u32>(63)},
+                          .block = {work_items, 1, 1},
+                          .lds = 512,
+                          .scratch = 16};
   return !rules_broken_by(kernel, FindingKind::UndefinedLane).empty();
 }
 
@@ -23,7 +27,9 @@ TEST(UndefinedLane, LanesPastTheWorkgroupHaveNoId) {
 }
 
 TEST(UndefinedLane, LaterTripWithMoreLanesIsCheckedAgain) {
-  EXPECT_TRUE(is_suspect("s_mov_b64 exec, 1\nv_mov_b32 v2, 0\ns_branch again\nagain: v_mov_b32 v3, v2\ns_lshl_b64 exec, exec, 1\ns_cbranch_execnz again"));
+  EXPECT_TRUE(
+      is_suspect("s_mov_b64 exec, 1\nv_mov_b32 v2, 0\ns_branch again\nagain: v_mov_b32 v3, v2\ns_lshl_b64 "
+                 "exec, exec, 1\ns_cbranch_execnz again"));
 }
 
 TEST(UndefinedLane, ScalarsAndTheirFlags) {
@@ -43,7 +49,8 @@ TEST(UndefinedLane, MemoryIsWrittenByteByByte) {
   const std::string spill = "buffer_store_short v0, off, s[0:3], 0 offset:4\n";
   EXPECT_FALSE(is_suspect(spill + "buffer_load_ushort v2, off, s[0:3], 0 offset:4"));
   EXPECT_TRUE(is_suspect(spill + "buffer_load_dword v2, off, s[0:3], 0 offset:4"));
-  EXPECT_TRUE(is_suspect("s_mov_b64 exec, 1\n" + spill + "s_mov_b64 exec, 3\nbuffer_load_ushort v2, off, s[0:3], 0 offset:4"));
+  EXPECT_TRUE(is_suspect("s_mov_b64 exec, 1\n" + spill +
+                         "s_mov_b64 exec, 3\nbuffer_load_ushort v2, off, s[0:3], 0 offset:4"));
 }
 
 TEST(UndefinedLane, PaddingAfterABuffer) {

@@ -43,7 +43,7 @@ class LoadTest : public testing::Test {
   }
 
   void expect_damage_is_survived(const std::string& whole, int rounds) {
-    std::mt19937_64 random(1);  // NOLINT(bugprone-random-generator-seed): a failure must repeat.
+    std::mt19937_64 random(1);
     for (int round = 0; round < rounds && !HasFailure(); ++round) {
       SCOPED_TRACE(round);
       std::string damaged = whole;

@@ -102,7 +102,8 @@ class WaveSetup {
         }
       }
     }
-    for (Reg reg = kVgpr0; reg < kVgpr0 + (is_packed ? 1 : axes); ++reg) preset_.push_back({reg, exec});
+    for (unsigned i = 0; i < (is_packed ? 1 : axes); ++i)
+      preset_.push_back({static_cast<Reg>(kVgpr0 + i), exec});
   }
 
   Wave& wave_;

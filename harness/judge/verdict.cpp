@@ -51,11 +51,8 @@ class Arbiter {
                                 : fmt::format("{}: {}", side.side == Side::Before ? "BEFORE" : "AFTER",
                                               *side.evidence.obstacle);
     if (values_.obstacle) return values_.obstacle;
-    const auto has_stored = [](const Contestant& any) {
-      return any.finished() && any.subject->run().has_stored;
-    };
-    if (values_.disagreements.empty() && std::ranges::none_of(sides_, has_stored))
-      return "nothing stored: the kernel wrote to no buffer, so there is nothing to judge";
+    if (!side.subject || !side.subject->run().has_stored)
+      return "nothing stored: the kernel wrote to no buffer";
     return std::nullopt;
   }
 

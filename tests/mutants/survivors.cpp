@@ -22,7 +22,9 @@ class UseRecorder final : public Observer {
  public:
   explicit UseRecorder(std::map<u64, Use>& uses) : uses_(uses) {}
 
-  void wave_started(const Wave& wave, std::span<const PresetRegister>) override { waves_[wave.index] = State{WaitCounters()}; }
+  void wave_started(const Wave& wave, std::span<const PresetRegister>) override {
+    waves_[wave.index] = State{WaitCounters()};
+  }
 
   void block_ran(const Wave& wave, const Block& block) override {
     State& state = waves_[wave.index];
