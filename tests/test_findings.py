@@ -43,6 +43,12 @@ def test_junk_that_is_dropped_is_no_finding(project, body):
     assert project.judge(body + STORE).verdict == "pass"
 
 
+def test_a_loop_that_junk_keeps_going(project):
+    body = "again: s_sub_u32 s9, s9, 1;s_cbranch_scc0 again;v_mov_b32 v2, v0" + STORE
+    outcome = project.judge(body, flags=["--max-steps", "100000"])
+    assert "with zeros, the kernel ends" in outcome.findings("undefined-lane")[0]["details"][0]["text"]
+
+
 def test_out_of_bounds_names_the_buffer_the_lanes_and_the_address_chain(project):
     (found,) = project.judge("v_add_u32 v1, 8, v1;v_mov_b32 v2, v0" + STORE).findings()
     assert (found["kind"], found["argument"], found["lanes"]) == ("out-of-bounds", "out", [62, 63])

@@ -33,6 +33,10 @@ RunOptions Subject::options(const Disturbance& disturbance) const {
 Run Subject::rerun(const Disturbance& disturbance) const {
   RunOptions threaded = options(disturbance);
   threaded.threads = settings_.threads;
+  // Beside a run that used up its steps, only a far shorter one proves anything.
+  if (run_.stop.kind == Stop::Kind::StepLimit) {
+    threaded.limits = {threaded.limits.workgroup / kHangFactor + 1, threaded.limits.launch / kHangFactor + 1};
+  }
   return run_on_emulator(dispatch_, threaded);
 }
 

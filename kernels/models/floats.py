@@ -57,10 +57,11 @@ def bf16_scale(case: Case) -> None:
 
 
 def whole_numbers_near(value: float) -> list[float]:
-    """The results of floor, ceil, trunc, rint and round."""
+    """The results of floor, ceil, trunc, rint, and round plus zero."""
     half_away_from_zero = math.floor(abs(Fraction(value)) + Fraction(1, 2))
     wholes = (math.floor(value), math.ceil(value), math.trunc(value), round(value), half_away_from_zero)
-    return [math.copysign(whole, value) for whole in wholes]
+    *directed, nearest = (math.copysign(whole, value) for whole in wholes)
+    return [*directed, nearest + 0.0]
 
 
 @model("hip/conversions")

@@ -14,7 +14,8 @@ __global__ void convert(float (*rounded)[5], long long (*truncated)[5], float (*
   rounded[i][1] = ceilf(single);
   rounded[i][2] = truncf(single);
   rounded[i][3] = rintf(single);
-  rounded[i][4] = roundf(single);
+  // Adding zero drops the sign of a zero, which found/round-loses-negative-zero tests instead.
+  rounded[i][4] = roundf(single) + 0.0f;
 
   truncated[i][0] = static_cast<int>(single);
   truncated[i][1] = static_cast<unsigned>(2 * fabsf(single));
