@@ -67,10 +67,13 @@ struct BlockFootprints {
       Entry& entry = entries.emplace_back(Entry{.is_wait = instruction.opcode->control == Control::Wait});
       for (const RegisterRange range : instruction.reads) entry.footprint |= footprint_of(range);
       for (const RegisterRange range : instruction.writes) entry.footprint |= footprint_of(range);
+      whole = {whole.footprint | entry.footprint, whole.is_wait || entry.is_wait};
     }
   }
 
   std::vector<Entry> entries;
+  // Of all its instructions together.
+  Entry whole;
 };
 
 struct Load {
@@ -142,15 +145,7 @@ class MissingWaitChecker final : public Observer {
     set_idle(wave, is_idle);
     if (is_idle || last.opcode == nullptr) return;
     if (is_memory(last.format)) flight.ticket = flight.counters.ticket_for(last);
-    const Instruction* instruction = block.instructions.data();
-    for (const auto [footprint, is_wait] : footprints_[block].entries) {
-      if (is_wait) {
-        flight.counters.wait(counts_of(*instruction));
-        settle(flight, counts_of(*instruction));
-      }
-      if ((footprint & flight.footprint) != 0) check_registers(wave, flight, *instruction);
-      ++instruction;
-    }
+    walk(wave, flight, block);
     if (is_memory(last.format)) issue(wave, flight, last);
     if (last.opcode->control != Control::Barrier) return;
     for (const LdsStore& store : flight.lds_stores)
@@ -188,6 +183,20 @@ class MissingWaitChecker final : public Observer {
   }
 
  private:
+  void walk(const Wave& wave, InFlight& flight, const Block& block) {
+    const BlockFootprints& footprints = footprints_[block];
+    if (!footprints.whole.is_wait && (footprints.whole.footprint & flight.footprint) == 0) return;
+    const Instruction* instruction = block.instructions.data();
+    for (const auto [footprint, is_wait] : footprints.entries) {
+      if (is_wait) {
+        flight.counters.wait(counts_of(*instruction));
+        settle(flight, counts_of(*instruction));
+      }
+      if ((footprint & flight.footprint) != 0) check_registers(wave, flight, *instruction);
+      ++instruction;
+    }
+  }
+
   static void settle(InFlight& flight, const Counts& counts) {
     const auto completes = [&](auto& entry) {
       flight.counters.settle(entry.ticket, counts);

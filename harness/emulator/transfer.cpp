@@ -2,6 +2,8 @@
 
 #include <atomic>
 
+#include "isa/simd.h"
+
 namespace lanediff {
 namespace {
 
@@ -15,6 +17,16 @@ T exchange_atomically(u8* at, Change change) {
   while (!word.compare_exchange_weak(old, static_cast<T>(change(old)))) {
   }
   return old;
+}
+
+// The commonest load of all: each lane takes the dword after its neighbour's.
+[[gnu::always_inline]] inline bool load_if_coalesced(Lanes& result, const LanePointers& from) {
+  const auto first = std::bit_cast<std::uintptr_t>(from[0]);
+  std::uintptr_t strays = 0;
+  for (size_t lane = 0; lane < kMaxLanes; ++lane)
+    strays |= std::bit_cast<std::uintptr_t>(from[lane]) ^ (first + 4 * lane);
+  if (strays == 0) std::memcpy(result.data(), from[0], sizeof result);
+  return strays == 0;
 }
 
 u64 lane_value(const Lanes* registers, unsigned lane, unsigned bytes) {
@@ -82,6 +94,8 @@ u32 Transfer::load_narrow(const u8* from) const {
 
 void Transfer::load_lanes(u64 lanes, const LanePointers& from, const Piece& piece) {
   Lanes* result = &wave_.registers.vector(instruction_.result.reg + piece.dword);
+  static const auto load_coalesced = SimdVersions<load_if_coalesced>::best();
+  if (piece.bytes == 4 && lanes == ~u64{0} && load_coalesced(*result, from)) return;
   for (unsigned i = 0; i < piece.bytes / 4; ++i) {
     u32* __restrict dwords = result[i].data();
     for_each_lane(lanes, [&, i](unsigned lane) { dwords[lane] = load<u32>(from[lane] + 4 * i); });
