@@ -36,10 +36,14 @@ endif()
 
 find_program(LANEDIFF_CCACHE ccache)
 if(LANEDIFF_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
-  set(CMAKE_CXX_COMPILER_LAUNCHER ${LANEDIFF_CCACHE})
+  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_SLOPPINESS=pch_defines,time_macros ${LANEDIFF_CCACHE})
+endif()
+if(CMAKE_CXX_COMPILER STREQUAL LANEDIFF_CLANG)
+  add_link_options(-fuse-ld=lld)
 endif()
 
 include(cmake/dependencies.cmake)
+include(cmake/precompiled.cmake)
 include(cmake/library.cmake)
 
 # In the order that data flows: a folder links only those before it.

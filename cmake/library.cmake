@@ -1,9 +1,9 @@
-# lanediff_library(NAME [USES target...] [PRIVATE target...] [TESTS_USE target...])
+# lanediff_library(NAME [PRECOMPILED set] [USES target...] [PRIVATE target...] [TESTS_USE target...])
 #
 # The folder's sources become the library lanediff_NAME. Its *_test.cpp files, and all that is in a folder
 # named *_tests, become the program NAME_test.
 function(lanediff_library name)
-  cmake_parse_arguments(ARG "" "" "USES;PRIVATE;TESTS_USE" ${ARGN})
+  cmake_parse_arguments(ARG "" "PRECOMPILED" "USES;PRIVATE;TESTS_USE" ${ARGN})
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.h)
   set(tests ${sources})
   list(FILTER sources EXCLUDE REGEX "(_test|/main|_tests/[^/]*)\\.cpp$")
@@ -13,6 +13,10 @@ function(lanediff_library name)
   set_target_properties(lanediff_${name} PROPERTIES LINKER_LANGUAGE CXX)
   target_include_directories(lanediff_${name} PUBLIC ${PROJECT_SOURCE_DIR}/harness ${PROJECT_SOURCE_DIR})
   target_link_libraries(lanediff_${name} PUBLIC ${ARG_USES} PRIVATE ${ARG_PRIVATE})
+  if(NOT ARG_PRECOMPILED)
+    set(ARG_PRECOMPILED standard)
+  endif()
+  lanediff_use_precompiled(lanediff_${name} ${ARG_PRECOMPILED})
 
   if(tests)
     lanediff_test(${name}_test SOURCES ${tests} USES lanediff_${name} ${ARG_TESTS_USE})
@@ -27,9 +31,20 @@ function(lanediff_test name)
   add_executable(${name} ${ARG_SOURCES})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   target_link_libraries(${name} PRIVATE ${ARG_USES} GTest::gmock_main rapidcheck)
-  # Optimising GoogleTest's macros takes longer than the tests run.
-  target_compile_options(${name} PRIVATE -O0)
+  lanediff_use_precompiled(${name} tests)
   target_compile_definitions(${name} PRIVATE LANEDIFF_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
                        PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1")
 endfunction()
+
+# A program or shared library that lanediff starts or loads. It lies in lib/lanediff, where own_file() looks.
+function(lanediff_own_file target)
+  set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${LANEDIFF_OWN_FOLDER}
+                                             LIBRARY_OUTPUT_DIRECTORY ${LANEDIFF_OWN_FOLDER})
+  add_dependencies(lanediff_own_files ${target})
+  install(TARGETS ${target} DESTINATION lib/lanediff)
+endfunction()
+
+set(LANEDIFF_OWN_FOLDER ${PROJECT_BINARY_DIR}/lib/lanediff)
+file(MAKE_DIRECTORY ${LANEDIFF_OWN_FOLDER})
+add_custom_target(lanediff_own_files)

@@ -1,7 +1,7 @@
 add_executable(mutate mutants/mutate.cpp mutants/survivors.cpp)
 set_target_properties(mutate PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 target_link_libraries(mutate PRIVATE lanediff_judge)
-target_compile_options(mutate PRIVATE -O0)
+lanediff_use_precompiled(mutate unoptimised)
 target_compile_definitions(mutate PRIVATE LANEDIFF_LLC="${LLVM_TOOLS_BINARY_DIR}/llc")
 
 # Each file is a test of its own, so that ctest runs them side by side.

@@ -1,6 +1,5 @@
-lanediff_library(emulator USES lanediff_isa lanediff_code_object
+lanediff_library(emulator PRECOMPILED hot USES lanediff_isa lanediff_code_object
                  TESTS_USE lanediff_toolchain lanediff_llvm ${LANEDIFF_MPFR})
-target_compile_options(lanediff_emulator PRIVATE ${LANEDIFF_HOT_FLAGS})
 
 # Each instruction set has its own copy of every lane loop. The other tests run the host's widest.
 if(LANEDIFF_TESTS)
