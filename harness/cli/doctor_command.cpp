@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "checks/checkers.h"
-#include "cli/options.h"
+#include "cli/commands.h"
 #include "isa/opcode_survey.h"
 #include "isa/simd.h"
 #include "reports/terminal.h"
@@ -9,6 +9,11 @@
 
 namespace lanediff {
 namespace {
+
+struct DoctorOptions {
+  std::optional<std::string> isa_target;
+  bool lists_rules = false;
+};
 
 void print_tools() {
   std::vector<ToolStatus> tools = survey_tools();
@@ -45,13 +50,24 @@ void print_rules() {
     fmt::print("{:<14}  {:<{}}  {}\n", name_of(rule->kind), rule->name, width, rule->summary);
 }
 
-}  // namespace
-
 int execute(const DoctorOptions& options) {
   if (options.isa_target) print_opcodes(Target::parse(*options.isa_target));
   if (options.lists_rules) print_rules();
   if (!options.isa_target && !options.lists_rules) print_tools();
   return 0;
+}
+
+}  // namespace
+
+void add_doctor_command(CLI::App& app, int& exit_code) {
+  const auto options = std::make_shared<DoctorOptions>();
+  CLI::App* doctor =
+      app.add_subcommand("doctor", "List the compilers and devices found, and how to get what is missing");
+  doctor->add_option("--isa", options->isa_target, "List each opcode as exact, approximate or unsupported")
+      ->type_name("TARGET");
+  doctor->add_flag("--rules", options->lists_rules, "List the checkers' rules");
+  doctor->footer("Examples:\n  lanediff doctor\n  lanediff doctor --isa gfx942");
+  doctor->callback([options, &exit_code] { exit_code = execute(*options); });
 }
 
 }  // namespace lanediff

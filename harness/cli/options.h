@@ -2,7 +2,6 @@
 
 #include <optional>
 #include <string>
-#include <variant>
 #include <vector>
 
 #include "support/bytes.h"
@@ -27,22 +26,5 @@ struct JudgeOptions {
   bool uses_expected = true;
   std::optional<std::string> printed_buffer;
 };
-
-struct DoctorOptions {
-  std::optional<std::string> isa_target;
-  bool lists_rules = false;
-};
-
-// The command line asked for help, or was wrong, and that has been printed.
-struct Exit {
-  int code;
-};
-
-std::variant<Exit, JudgeOptions, DoctorOptions> parse_command_line(int argc, const char* const* argv);
-
-// These return the exit code, and throw InputError.
-int execute(const JudgeOptions& options);
-int execute(const DoctorOptions& options);
-inline int execute(const Exit& exit) { return exit.code; }
 
 }  // namespace lanediff

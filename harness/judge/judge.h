@@ -26,5 +26,8 @@ struct JudgeSettings {
 // One result for a case file, and one for each kernel of a bare kernel file. Bad input is a result too.
 std::vector<Result> judge_case(const fs::path& file, const std::optional<Target>& target,
                                const JudgeSettings& settings);
+// The same for a case in memory. Its `file` only names it, and is where relative paths in its flags start.
+std::vector<Result> judge_case(const Case& subject, const std::optional<Target>& target,
+                               const JudgeSettings& settings);
 
 }  // namespace lanediff

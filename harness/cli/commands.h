@@ -1,0 +1,19 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+
+#include "cli/options.h"
+
+// Each command is a file. It runs in its CLI11 callback, sets `exit_code`, and may throw InputError.
+namespace lanediff {
+
+// `compare`, `check` and `run`.
+void add_judge_commands(CLI::App& app, int& exit_code);
+void add_doctor_command(CLI::App& app, int& exit_code);
+
+// The flags of every command that judges kernels, and the foot of its help.
+void add_common_options(CLI::App& command, JudgeOptions& options, const std::string& examples);
+// What a build and a PATH are, and the exit codes.
+extern const char* const kBuildsAndPaths;
+
+}  // namespace lanediff

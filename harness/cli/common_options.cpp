@@ -1,0 +1,52 @@
+#include "cli/commands.h"
+
+namespace lanediff {
+
+const char* const kBuildsAndPaths = R"(
+A build is one shell word:
+  llc-19, clang-22, a path to either, or an LLVM build or install folder
+  "llc-22 -O0 -global-isel"   any of those with flags
+  llvm@17                     that release's llc, installed from conda-forge if the system lacks it
+  x.hsaco, librocblas.so      code that is already built
+A PATH is a case file, a kernel file, or a folder that is searched for both.
+
+Exit status: 1 if any result is regressed, wrong or differs; else 2 for an error; else 3 for
+undecided; else 0.)";
+
+void add_common_options(CLI::App& command, JudgeOptions& options, const std::string& examples) {
+  const auto repeatable = [](CLI::Option* option) { return option->allow_extra_args(false); };
+  repeatable(
+      command.add_option("--target", options.targets, "Such as gfx900 or gfx90a:xnack+; may be repeated"))
+      ->type_name("TARGET")
+      ->delimiter(',');
+  command.add_option("--device", options.device, "Where kernels run (default: emulator)")
+      ->type_name("DEVICE");
+  command.add_option("-j,--jobs", options.jobs, "How many cores to use (default: all)")
+      ->option_text("N")
+      ->check(CLI::Range(1, 4096));
+  command.add_option("--filter", options.filter, "Only cases whose path or kernel name matches")
+      ->type_name("REGEX");
+  command.add_option("--shard", options.shard, "Only part I of N, counted from 1")->type_name("I/N");
+  command
+      .add_option("--max-steps", options.max_steps,
+                  "Wave instructions for one launch (default: 250000000 for each workgroup)")
+      ->option_text("N")
+      ->check(CLI::Range(i64{1}, i64{1} << 62));
+  command
+      .add_option("--compile-timeout", options.compile_seconds,
+                  "When a compiler counts as hung (default: 300)")
+      ->option_text("SECONDS")
+      ->check(CLI::Range(1, 1'000'000));
+  repeatable(command.add_option("--fail-on", options.fail_on, "Only these verdicts affect the exit status"))
+      ->type_name("VERDICT,...")
+      ->delimiter(',');
+  repeatable(command.add_option("--ignore", options.ignored_rules,
+                                "Turn a checker's rule off; `doctor --rules` lists them"))
+      ->type_name("RULE")
+      ->delimiter(',');
+  command.add_option("--json", options.json, "Also write the results as JSON; - is standard output")
+      ->type_name("FILE");
+  command.footer("Examples:\n" + examples + '\n' + kBuildsAndPaths);
+}
+
+}  // namespace lanediff

@@ -1,0 +1,57 @@
+#include "judge/on_emulator.h"
+
+#include "case/source_kind.h"
+#include "judge/verdict.h"
+
+namespace lanediff {
+namespace {
+
+// Below this, starting threads costs more than they save.
+constexpr u64 kLeastWorkgroupsForThreads = 8;
+
+// A code object before v4 cannot say "any", so only the user's word counts there.
+bool is_xnack_on(const Target& asked, const CodeObject& code) {
+  return asked.xnack.value_or(code.version() >= 4 && code.target().xnack.value_or(false));
+}
+
+Result judge_once(const Trial& trial, const std::optional<std::string>& name, const Launch& launch,
+                  unsigned threads) {
+  const JudgeSettings& settings = trial.settings();
+  RunSettings run = settings.run;
+  run.threads = threads;
+  Result result = trial.heading();
+  std::vector<Contestant> sides;
+  for (size_t i = 0; i < trial.compiled().size(); ++i) {
+    Contestant& side = sides.emplace_back(trial.contestant(i));
+    if (trial.compiled()[i].crash) continue;
+    const LoadedKernel kernel = find_kernel(trial.compiled()[i].code, name);
+    result.kernel = kernel.kernel->name;
+    side.subject = std::make_unique<Subject>(kernel, launch, run);
+    side.evidence = examine(*side.subject, is_xnack_on(trial.request().target, *kernel.code));
+    result.coverage = side.subject->coverage();
+  }
+  const std::optional<SourceKind> kind = source_kind(trial.subject().source);
+  decide(result, sides, launch,
+         {.uses_expected = settings.uses_expected,
+          .floats_may_vary = trial.floats_may_vary(name, launch),
+          .is_compiled = kind != SourceKind::Assembly && kind != SourceKind::CodeObject &&
+                         !settings.builds.back()->is_prebuilt()});
+  const bool is_final = threads == 1 || result.verdict == Verdict::Pass;
+  if (is_final && settings.take_outputs && sides.back().finished())
+    settings.take_outputs(launch, sides.back().subject->run().buffers);
+  return result;
+}
+
+}  // namespace
+
+// Threads are a shortcut to `pass`. Any other verdict comes from runs that can be repeated exactly.
+Result judge_on_emulator(const Trial& trial, const std::optional<std::string>& kernel, const Launch& launch,
+                         unsigned threads) {
+  if (threads > 1 && volume(launch.grid) >= kLeastWorkgroupsForThreads) {
+    if (Result result = judge_once(trial, kernel, launch, threads); result.verdict == Verdict::Pass)
+      return result;
+  }
+  return judge_once(trial, kernel, launch, 1);
+}
+
+}  // namespace lanediff

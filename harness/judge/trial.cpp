@@ -1,0 +1,67 @@
+#include "judge/trial.h"
+
+#include "support/error.h"
+
+namespace lanediff {
+
+Trial::Trial(Case subject, const std::optional<Target>& target, const JudgeSettings& settings,
+             Result& heading)
+    : case_(std::move(subject)), settings_(settings) {
+  request_ = {.source = case_.source,
+              .target = target ? *target : default_target(case_, settings.builds),
+              .flags = case_.flags};
+  request_.flags_folder = case_.file.parent_path();
+  request_.time_limit = settings.compile_time_limit;
+  heading.target = request_.target.id();
+  for (const auto& build : settings.builds) {
+    if (const std::optional<int> release = build->reads_ir_up_to())
+      request_.newest_readable_ir = std::min(*release, request_.newest_readable_ir.value_or(*release));
+  }
+  compiled_ = compile_with_each(settings.builds, request_, settings.run.threads > 1);
+  for (const Compiled& one : compiled_) {
+    if (one.module.front_end) heading.front_end = one.module.front_end;
+  }
+  heading_ = heading;
+}
+
+Side Trial::side(size_t build) const {
+  return compiled_.size() == 1 ? Side::Only : build == 0 ? Side::Before : Side::After;
+}
+
+Contestant Trial::contestant(size_t build) const {
+  Contestant contestant{.side = side(build)};
+  if (compiled_[build].crash) contestant.evidence.findings.push_back(*compiled_[build].crash);
+  return contestant;
+}
+
+bool Trial::floats_may_vary(const std::optional<std::string>& kernel, const Launch& launch) const {
+  if (std::ranges::none_of(launch.buffers, is_float, &Buffer::type)) return false;
+  for (size_t i = 0; i < compiled_.size(); ++i) {
+    if (compiled_[i].crash) continue;
+    const std::string& symbol = find_kernel(compiled_[i].code, kernel).kernel->symbol;
+    if (settings_.builds[i]->floats_may_vary(request_, compiled_[i].module, symbol)) return true;
+  }
+  return false;
+}
+
+bool is_selected(const JudgeSettings& settings, const Result& heading, const std::string& kernel) {
+  return !settings.selects || settings.selects(heading.case_file) || settings.selects(heading.name) ||
+         (!kernel.empty() && settings.selects(kernel));
+}
+
+Result result_of_exception(Result heading) {
+  try {
+    throw;
+  } catch (const Unsupported& obstacle) {
+    heading.verdict = Verdict::Undecided;
+    heading.reason = obstacle.what();
+  } catch (const std::exception& error) {
+    const std::string message = error.what();
+    heading.verdict = Verdict::Error;
+    heading.reason =
+        message.find(heading.case_file) != std::string::npos ? message : heading.case_file + ": " + message;
+  }
+  return heading;
+}
+
+}  // namespace lanediff

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "judge/compiled.h"
+#include "judge/contestant.h"
+#include "judge/judge.h"
+
+namespace lanediff {
+
+// A case's source as every build compiled it: what all its kernels and launches share. Safe to share between
+// threads.
+class Trial {
+ public:
+  // Compiles, and adds what it learns to `heading`. Throws InputError and Unsupported.
+  Trial(Case subject, const std::optional<Target>& target, const JudgeSettings& settings, Result& heading);
+
+  const Case& subject() const { return case_; }
+  const JudgeSettings& settings() const { return settings_; }
+  const CompileRequest& request() const { return request_; }
+  // One for each build.
+  const std::vector<Compiled>& compiled() const { return compiled_; }
+  // What every result starts from.
+  const Result& heading() const { return heading_; }
+
+  Side side(size_t build) const;
+  // With its compiler's crash, if there was one, and no run yet.
+  Contestant contestant(size_t build) const;
+  // Whether correct builds of the kernel may round this launch's floats differently.
+  bool floats_may_vary(const std::optional<std::string>& kernel, const Launch& launch) const;
+
+ private:
+  Case case_;
+  const JudgeSettings& settings_;
+  CompileRequest request_;
+  std::vector<Compiled> compiled_;
+  Result heading_;
+};
+
+// Whether the user's filter picks the case that `heading` names, or this kernel of it.
+bool is_selected(const JudgeSettings& settings, const Result& heading, const std::string& kernel);
+
+// Judges one launch on the chosen device. `kernel` is a name as find_kernel takes it. Throws InputError and
+// Unsupported.
+Result judge_launch(const Trial& trial, const std::optional<std::string>& kernel, const Launch& launch,
+                    unsigned threads);
+
+// The result for the exception that is being handled.
+Result result_of_exception(Result heading);
+
+}  // namespace lanediff

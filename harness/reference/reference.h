@@ -1,0 +1,77 @@
+#pragma once
+
+// What LLVM IR means, with no backend involved. It shares no code with the emulator's instructions.
+
+#include <memory>
+#include <span>
+
+#include "case/launch.h"
+#include "case/target.h"
+#include "support/files.h"
+
+namespace llvm {
+class Module;
+}
+
+namespace lanediff {
+
+// Makes up global memory as the kernel first touches it, so that a launch can be inferred.
+class MemoryMaker {
+ public:
+  enum class Element : u8 { Integer, Half, BFloat, Float, Double, Pointer };
+
+  virtual ~MemoryMaker() = default;
+  // Is asked about each access outside the launch's buffers. If it says no, that is out of bounds.
+  virtual bool allows(u64 address, u64 size, bool writes) = 0;
+  // Gives one scalar of a load its first value, where nothing has yet been loaded or stored.
+  virtual void make(u64 address, Element element, std::span<u8> bytes) = 0;
+};
+
+struct ReferenceOptions {
+  Target target;
+  // A step is one IR instruction of one wave.
+  u64 max_steps = 20'000'000;
+  MemoryMaker* memory_maker = nullptr;
+};
+
+struct ReferenceRun {
+  enum class End : u8 {
+    Finished,
+    // The kernel's own fault: undefined behaviour, or a data race.
+    Undefined,
+    Trapped,
+    // Something that the reference does not know, such as inline assembly.
+    Unknown,
+    StepLimit,
+  };
+
+  End end = End::Finished;
+  // Why it did not finish, with the IR line.
+  std::string message;
+  // The launch's buffers and variables, in its order, as the run left them.
+  std::vector<Bytes> buffers;
+  // For each buffer, nothing, or a flag for each byte that the kernel leaves undefined.
+  std::vector<std::vector<bool>> undefined;
+  bool has_stored = false;
+  u64 steps = 0;
+  // The basic blocks that ran, sorted, by numbers that hold for this ReferenceModule.
+  std::vector<u32> blocks_reached;
+
+  bool finished() const { return end == End::Finished; }
+};
+
+// Safe to share between threads.
+class ReferenceModule {
+ public:
+  // Text IR or bitcode. Throws Unsupported for IR that LLVM 22 cannot read.
+  static std::shared_ptr<const ReferenceModule> load(const fs::path& file);
+
+  virtual ~ReferenceModule() = default;
+  // For reading only.
+  virtual const llvm::Module& ir() const = 0;
+  // `kernel` is its symbol. Throws InputError where the launch does not fit the kernel.
+  virtual ReferenceRun run(const std::string& kernel, const Launch& launch,
+                           const ReferenceOptions& options) const = 0;
+};
+
+}  // namespace lanediff
