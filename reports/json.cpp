@@ -42,6 +42,14 @@ Json step_json(const TraceStep& step) {
   return object;
 }
 
+Json detail_json(const Detail& detail) { return {{"label", detail.label}, {"text", detail.text}}; }
+
+Json stretch_json(const Stretch& stretch) {
+  Json object{{"instructions", stretch.instructions}};
+  add_location(object, stretch.start);
+  return object;
+}
+
 Json finding_json(const Finding& finding) {
   Json lanes = Json::array();
   for (unsigned lane = 0; lane < finding.wave_size; ++lane) {
@@ -58,9 +66,7 @@ Json finding_json(const Finding& finding) {
   object["register"] = or_null(finding.register_name);
   object["citation"] = or_null(finding.citation);
   object["mend"] = or_null(finding.mend);
-  object["details"] = array_of(finding.details, [](const Detail& detail) {
-    return Json{{"label", detail.label}, {"text", detail.text}};
-  });
+  object["details"] = array_of(finding.details, detail_json);
   object["trace"] = array_of(finding.trace, step_json);
   return object;
 }
@@ -77,6 +83,9 @@ Json result_json(const Result& result) {
           {"reason", or_null(result.reason)},
           // Rounded down, so that 1 means all.
           {"coverage", result.coverage ? Json(std::floor(*result.coverage * 1e4) / 1e4) : Json()},
+          {"unrun_changes", array_of(result.unrun_changes, stretch_json)},
+          {"launches", or_null(result.launches)},
+          {"launch_details", array_of(result.launch_details, detail_json)},
           {"findings", array_of(result.findings, finding_json)},
           {"notes", array_of(result.notes, finding_json)}};
 }

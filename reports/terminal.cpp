@@ -7,6 +7,8 @@
 #include <map>
 #include <utility>
 
+#include "reports/causes.h"
+
 namespace lanediff {
 namespace {
 
@@ -46,6 +48,7 @@ class Printer {
     if (result_.reason) paragraph("", *result_.reason);
     findings(result_.findings);
     notes();
+    launch();
     if (result_.verdict != Verdict::Pass && text_.size() > heading_size) text_ += '\n';
     return std::move(text_);
   }
@@ -60,13 +63,29 @@ class Printer {
     std::ranges::transform(verdict, verdict.begin(),
                            [](char letter) { return static_cast<char>(letter - 'a' + 'A'); });
     std::vector<std::string> parts{result_.name};
-    const bool is_bare = !result_.coverage && !result_.kernel.empty();
+    const bool is_bare = (result_.launches || !result_.coverage) && !result_.kernel.empty();
     if (is_bare && result_.kernel != result_.name) parts[0] += ':' + result_.kernel;
     if (!result_.target.empty()) parts.push_back(result_.target);
     parts.push_back(fmt::format("{}", fmt::join(result_.builds, " -> ")));
     if (result_.front_end) parts.push_back("(IR from " + *result_.front_end + ')');
+    if (result_.coverage && (result_.launches || !result_.unrun_changes.empty())) parts.push_back(reach());
     text_ += styled(fg(colour_of(result_.verdict)) | fmt::emphasis::bold, verdict) + "  " +
              printable(fmt::format("{}", fmt::join(parts, "  "))) + '\n';
+  }
+
+  std::string reach() const {
+    size_t unrun = 0;
+    for (const Stretch& stretch : result_.unrun_changes) unrun += stretch.instructions;
+    std::string text = fmt::format("({}% ran", static_cast<int>(*result_.coverage * 100));
+    if (result_.launches > 1U) text += fmt::format(" in {} launches", *result_.launches);
+    if (unrun != 0) text += fmt::format("; {} changed instruction{} did not", unrun, unrun == 1 ? "" : "s");
+    return text + ')';
+  }
+
+  void launch() {
+    for (const Detail& detail : result_.launch_details) {
+      if (result_.verdict != Verdict::Pass || detail.label == "saved") row(detail.label, detail.text);
+    }
   }
 
   // Lines after the first are indented further.
@@ -144,6 +163,18 @@ class Printer {
   std::string text_;
 };
 
+// Of the kernels whose launches were inferred.
+std::string median_coverage(std::span<const Result> results) {
+  std::vector<double> shares;
+  for (const Result& result : results) {
+    if (result.launches) shares.push_back(result.coverage.value_or(0));
+  }
+  if (shares.size() < 2) return "";
+  std::ranges::sort(shares);
+  return fmt::format("Median coverage of the {} kernels with no case: {}%\n", shares.size(),
+                     static_cast<int>(shares[(shares.size() - 1) / 2] * 100));
+}
+
 }  // namespace
 
 std::string printable(std::string_view text) {
@@ -166,7 +197,8 @@ std::string terminal_summary(std::span<const Result> results) {
     if (const auto count = std::ranges::count(results, verdict, &Result::verdict))
       counts.push_back(fmt::format("{} {}", count, name_of(verdict)));
   }
-  return fmt::format("{} result{}{}{}\n", results.size(), results.size() == 1 ? "" : "s",
+  return printable(shared_causes(results)) + median_coverage(results) +
+         fmt::format("{} result{}{}{}\n", results.size(), results.size() == 1 ? "" : "s",
                      results.empty() ? "" : ": ", fmt::join(counts, ", "));
 }
 

@@ -63,7 +63,7 @@ Case load_case(const fs::path& file) {
   if (is_toml_file(file)) return read_case_file(file);
   if (source_kind(file)) return {.file = file, .source = file};
   if (file.filename() == "compile_commands.json") {
-    throw InputError("{}: a compilation database is not supported yet; name case files or kernel files",
+    throw InputError("{}: is a whole project, and this needs one case file or kernel file",
                      file.string());
   }
   throw InputError("{}: is neither a case file (.toml) nor a kernel file ({})", file.string(),

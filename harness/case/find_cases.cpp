@@ -52,6 +52,12 @@ bool is_case_entry(const Setting& entry) {
   return entry.kind != Setting::Kind::Table && std::ranges::count(kCaseKeys, lower_case(entry.key)) != 0;
 }
 
+// The others are HIP only where a case, a project or the user names them.
+bool is_searched_for(const fs::path& file) {
+  const std::string extension = lower_case(file.extension().string());
+  return source_kind(file) && extension != ".cc" && extension != ".cxx" && extension != ".cu";
+}
+
 class CaseFinder {
  public:
   void add_path(const fs::path& path) {
@@ -86,7 +92,7 @@ class CaseFinder {
     for (const fs::path& entry : entries) {
       if (fs::is_directory(entry, error)) {
         add_folder(entry, visited);
-      } else if (is_toml_file(entry) ? note_case(entry) : source_kind(entry).has_value()) {
+      } else if (is_toml_file(entry) ? note_case(entry) : is_searched_for(entry)) {
         found_.push_back(entry);
       }
     }

@@ -58,7 +58,7 @@ TEST_F(FindCasesTest, KeepsWhatCannotBeUsedForLoadCaseToReport) {
   EXPECT_THAT(refusal("gone"), HasSubstr("gone: cannot read it"));
   EXPECT_THAT(refusal("empty"), HasSubstr("empty: found no case file or kernel file"));
   EXPECT_THAT(refusal("empty/notes.txt"), HasSubstr("is neither a case file"));
-  EXPECT_THAT(refusal("compile_commands.json"), HasSubstr("not supported yet"));
+  EXPECT_THAT(refusal("compile_commands.json"), HasSubstr("is a whole project"));
 }
 
 TEST_F(FindCasesTest, ABareKernelHasNoLaunch) {

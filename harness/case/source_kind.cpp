@@ -11,7 +11,7 @@ std::optional<SourceKind> source_kind(const fs::path& file) {
       .Case(".bc", SourceKind::Bitcode)
       .Case(".mir", SourceKind::MachineIr)
       .Case(".s", SourceKind::Assembly)
-      .Cases({".hip", ".cpp"}, SourceKind::Hip)
+      .Cases({".hip", ".cpp", ".cc", ".cxx", ".cu"}, SourceKind::Hip)
       .Case(".cl", SourceKind::OpenCl)
       .Case(".comp", SourceKind::Glsl)
       .Case(".spv", SourceKind::Spirv)

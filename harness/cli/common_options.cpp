@@ -8,7 +8,8 @@ A build is one shell word:
   "llc-22 -O0 -global-isel"   any of those with flags
   llvm@17                     that release's llc, installed from conda-forge if the system lacks it
   x.hsaco, librocblas.so      code that is already built
-A PATH is a case file, a kernel file, or a folder that is searched for both.
+A PATH is a case file, a kernel file, a folder that is searched for both, or a
+compile_commands.json. Launches are inferred for kernels that no case describes.
 
 Exit status: 1 if any result is regressed, wrong or differs; else 2 for an error; else 3 for
 undecided; else 0.)";
@@ -46,6 +47,8 @@ void add_common_options(CLI::App& command, JudgeOptions& options, const std::str
       ->delimiter(',');
   command.add_option("--json", options.json, "Also write the results as JSON; - is standard output")
       ->type_name("FILE");
+  command.add_option("--save", options.save_folder, "Write each bare kernel's deciding launch there, as a case")
+      ->type_name("DIR");
   command.footer("Examples:\n" + examples + '\n' + kBuildsAndPaths);
 }
 

@@ -23,6 +23,7 @@ struct JudgeOptions {
   std::vector<std::string> fail_on;
   std::vector<std::string> ignored_rules;
   std::optional<std::string> json;
+  std::optional<std::string> save_folder;
   bool uses_expected = true;
   std::optional<std::string> printed_buffer;
 };

@@ -61,10 +61,7 @@ std::vector<Task> tasks_of(const JudgeOptions& options) {
       targets.emplace_back(target);
   }
   if (targets.empty()) targets.emplace_back();
-  std::vector<Task> tasks;
-  for (const fs::path& file : find_cases({options.paths.begin(), options.paths.end()})) {
-    for (const std::optional<Target>& target : targets) tasks.push_back({file, target});
-  }
+  const std::vector<Task> tasks = plan_tasks({options.paths.begin(), options.paths.end()}, targets);
   return options.shard ? shard_of(tasks, *options.shard) : tasks;
 }
 
@@ -77,6 +74,7 @@ JudgeSettings settings_of(const JudgeOptions& options) {
                          .compile_time_limit = std::chrono::seconds(options.compile_seconds)};
   settings.run.ignored_rules = rules_named(options.ignored_rules);
   if (options.max_steps) settings.run.limits = {*options.max_steps, *options.max_steps};
+  settings.save_folder = options.save_folder;
   if (options.filter) settings.selects = matcher_of(*options.filter);
   for (const std::string& word : options.builds) settings.builds.push_back(Build::resolve(word));
   return settings;

@@ -98,18 +98,23 @@ const Symbol* Program::function_at(u64 address) const {
   return address - kImageBase - function.address < function.size ? &function : nullptr;
 }
 
-double Program::coverage() const {
+std::vector<u64> Program::executed() const {
   const std::scoped_lock lock(mutex_);
-  std::set<u64> executed;
-  std::set<const Symbol*> entered;
+  std::vector<u64> addresses;
   for (const Block& block : blocks_) {
     for (const Instruction& instruction : block.instructions) {
-      const Symbol* function = function_at(instruction.address);
-      if (function == nullptr) continue;
-      executed.insert(instruction.address);
-      entered.insert(function);
+      if (function_at(instruction.address) != nullptr) addresses.push_back(instruction.address - kImageBase);
     }
   }
+  std::ranges::sort(addresses);
+  addresses.erase(std::unique(addresses.begin(), addresses.end()), addresses.end());
+  return addresses;
+}
+
+double Program::coverage(const std::vector<u64>& executed) const {
+  const std::scoped_lock lock(mutex_);
+  std::set<const Symbol*> entered;
+  for (const u64 address : executed) entered.insert(function_at(kImageBase + address));
   size_t total = 0;
   for (const Symbol* function : entered) {
     total += decoder_.count_instructions(std::span(image_).subspan(function->address, function->size));

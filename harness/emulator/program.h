@@ -47,8 +47,11 @@ class Program {
 
   // The function that a guest address lies in.
   const Symbol* function_at(u64 address) const;
-  // The share of instructions that have run, in the functions that have been entered.
-  double coverage() const;
+  // The instructions that have run, by their addresses in the code object, sorted.
+  std::vector<u64> executed() const;
+  // Their share of the functions that they lie in.
+  double coverage(const std::vector<u64>& executed) const;
+  double coverage() const { return coverage(executed()); }
 
  private:
   std::span<const u8> code_at(u64 address) const;

@@ -32,7 +32,7 @@ std::vector<Result> judge_bare_kernels(const Trial& trial) {
       results.back().reason = kNoLaunch;
     }
   }
-  if (kernels == 0 && is_picked("")) throw Unsupported("it has no kernel");
+  if (kernels == 0 && !trial.settings().project_captures && is_picked("")) throw Unsupported("it has no kernel");
   return results;
 }
 

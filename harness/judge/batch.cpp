@@ -1,31 +1,74 @@
 #include "judge/batch.h"
 
 #include <future>
-#include <thread>
+
+#include "judge/captures.h"
+#include "judge/crew.h"
+#include "toolchain/compile_commands.h"
 
 namespace lanediff {
+namespace {
+
+bool is_capture(const Task& task) { return task.captures && !task.in_project; }
+
+std::vector<Result> judge_task(const Task& task, JudgeSettings settings) {
+  if (is_capture(task) && task.captures->is_claimed(task.file)) return {};
+  if (!task.in_project) return judge_case(task.file, task.target, settings);
+  settings.project_captures = task.captures;
+  return judge_case(*task.in_project, task.target, settings);
+}
+
+}  // namespace
+
+std::vector<Task> plan_tasks(const std::vector<fs::path>& paths,
+                             const std::vector<std::optional<Target>>& targets) {
+  const std::vector<fs::path> files = find_cases(paths);
+  const auto captures = std::make_shared<Captures>();
+  const bool has_project = std::ranges::any_of(files, is_compilation_database);
+  std::vector<Task> tasks;
+  std::vector<Task> last;
+  const auto add = [&](Task task) {
+    for (const std::optional<Target>& target : targets) {
+      task.target = target;
+      (is_capture(task) ? last : tasks).push_back(task);
+    }
+  };
+  for (const fs::path& file : files) {
+    if (!is_compilation_database(file)) {
+      add({.file = file, .captures = has_project && captures->add(file) ? captures : nullptr});
+      continue;
+    }
+    for (const Case& entry : read_compilation_database(file))
+      add({.file = entry.file, .in_project = entry, .captures = captures});
+  }
+  tasks.insert(tasks.end(), last.begin(), last.end());
+  return tasks;
+}
 
 void judge_all(const std::vector<Task>& tasks, JudgeSettings settings, unsigned jobs,
                const std::function<void(std::vector<Result>)>& report,
                const std::function<void(size_t)>& tick) {
   if (tasks.empty()) return;
-  // Jobs that no task would take go to the workgroups of each launch.
-  const size_t workers = std::min<size_t>(jobs, tasks.size());
-  settings.run.threads = jobs / workers;
+  // Jobs that no task would take go to the workgroups of each launch, or to the kernels of a file.
+  settings.run.threads = jobs / std::min<size_t>(jobs, tasks.size());
+  Crew crew(jobs - 1);
+  settings.crew = &crew;
 
   std::vector<std::promise<std::vector<Result>>> promises(tasks.size());
-  std::atomic<size_t> started = 0;
   std::atomic<size_t> done = 0;
-  std::vector<std::jthread> threads;
-  threads.reserve(workers);
-  for (size_t i = 0; i < workers; ++i) {
-    threads.emplace_back([&](const std::stop_token& stop) {
-      for (size_t next = started++; next < tasks.size() && !stop.stop_requested(); next = started++) {
-        promises[next].set_value(judge_case(tasks[next].file, tasks[next].target, settings));
+  const std::jthread leader([&](const std::stop_token& stop) {
+    const auto judge_range = [&](size_t first, size_t end) {
+      crew.for_each(end - first, [&](size_t step) {
+        if (stop.stop_requested()) return;
+        promises[first + step].set_value(judge_task(tasks[first + step], settings));
         ++done;
-      }
-    });
-  }
+      });
+    };
+    // Whether a capture is claimed is known only once the project is done.
+    const size_t first_capture = std::ranges::find_if(tasks, is_capture) - tasks.begin();
+    judge_range(0, first_capture);
+    judge_range(first_capture, tasks.size());
+  });
   for (auto& promise : promises) {
     std::future<std::vector<Result>> results = promise.get_future();
     do tick(done);

@@ -7,7 +7,16 @@ namespace lanediff {
 struct Task {
   fs::path file;
   std::optional<Target> target;
+  // For a file of a project: how to build it.
+  std::optional<Case> in_project;
+  // For those files, and for the captures given beside them.
+  std::shared_ptr<Captures> captures;
 };
+
+// What find_cases finds, on each target, with a compilation database replaced by its HIP files. Captures come
+// last. Throws InputError for a database that cannot be used.
+std::vector<Task> plan_tasks(const std::vector<fs::path>& paths,
+                             const std::vector<std::optional<Target>>& targets);
 
 // Judges the tasks on `jobs` threads. `report` is given each task's results in the tasks' order, and `tick`
 // the number that are done, a few times a second; both on the calling thread.

@@ -1,6 +1,7 @@
 #include "judge/judge.h"
 
 #include "judge/bare_kernels.h"
+#include "judge/coverage.h"
 #include "judge/on_emulator.h"
 
 namespace lanediff {
@@ -19,7 +20,9 @@ std::vector<Result> judge_loaded(Case subject, const std::optional<Target>& targ
   if (!trial.compiled().back().crash)
     heading.kernel = find_kernel(trial.compiled().back().code, loaded.kernel).kernel->name;
   if (!is_selected(settings, heading, loaded.kernel.value_or(heading.kernel))) return {};
-  return {judge_launch(trial, loaded.kernel, *loaded.launch, settings.run.threads)};
+  Result result = judge_launch(trial, loaded.kernel, *loaded.launch, settings.run.threads);
+  settle_coverage(result, trial, loaded.kernel);
+  return {result};
 }
 
 std::vector<Result> judge_guarded(const fs::path& file, const std::function<Case()>& load,

@@ -9,6 +9,9 @@
 
 namespace lanediff {
 
+class Captures;
+class Crew;
+
 struct JudgeSettings {
   // One, or BEFORE and AFTER.
   std::vector<std::shared_ptr<const Build>> builds;
@@ -21,6 +24,12 @@ struct JudgeSettings {
   std::function<void(const Launch&)> inspect_launch;
   // Is given the last build's buffers after a run that finished.
   std::function<void(const Launch&, const std::vector<Bytes>&)> take_outputs;
+  // Where each bare kernel's deciding launch is written, as a case.
+  std::optional<fs::path> save_folder;
+  // Set for a file of a project, which need not have kernels.
+  std::shared_ptr<Captures> project_captures;
+  // The threads that share a file's kernels, if any.
+  Crew* crew = nullptr;
 };
 
 // One result for a case file, and one for each kernel of a bare kernel file. Bad input is a result too.

@@ -29,6 +29,7 @@ Result judge_once(const Trial& trial, const std::optional<std::string>& name, co
     side.subject = std::make_unique<Subject>(kernel, launch, run);
     side.evidence = examine(*side.subject, is_xnack_on(trial.request().target, *kernel.code));
     result.coverage = side.subject->coverage();
+    result.executed = side.subject->executed();
   }
   const std::optional<SourceKind> kind = source_kind(trial.subject().source);
   decide(result, sides, launch,

@@ -18,7 +18,7 @@ Subject::Subject(const LoadedKernel& kernel, const Launch& launch, const RunSett
                                      .make_observers = [&] { return make_checkers(dispatch_, alarms); },
                                      .threads = settings.threads});
   alarms_ = alarms.all();
-  coverage_ = program_.coverage();
+  executed_ = program_.executed();
 }
 
 RunOptions Subject::options(const Disturbance& disturbance) const {

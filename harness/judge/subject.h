@@ -21,7 +21,9 @@ class Subject {
   const Dispatch& dispatch() const { return dispatch_; }
   const Run& run() const { return run_; }
   const std::vector<Alarm>& alarms() const { return alarms_; }
-  double coverage() const { return coverage_; }
+  double coverage() const { return program_.coverage(executed_); }
+  // By the first run, as Program::executed gives them.
+  const std::vector<u64>& executed() const { return executed_; }
 
   // For a rerun with no checkers, on one thread, as explanations need. After a first run that ended, it gets
   // only as many steps as it takes to call it a hang.
@@ -37,7 +39,7 @@ class Subject {
   Dispatch dispatch_;
   Run run_;
   std::vector<Alarm> alarms_;
-  double coverage_ = 0;
+  std::vector<u64> executed_;
 };
 
 }  // namespace lanediff

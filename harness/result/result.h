@@ -15,6 +15,12 @@ constexpr std::array kVerdicts{Verdict::Pass,    Verdict::Fixed, Verdict::Regres
 
 std::string_view name_of(Verdict verdict);
 
+// Instructions in a row.
+struct Stretch {
+  Location start;
+  size_t instructions = 0;
+};
+
 // The judgement of one kernel of one case on one target.
 struct Result {
   std::string case_file;
@@ -31,6 +37,13 @@ struct Result {
   std::optional<std::string> reason;
   // The share of the last build's instructions that ran.
   std::optional<double> coverage;
+  // Their addresses in its code object, sorted. Only the judge reads them, to join several launches.
+  std::vector<u64> executed;
+  // Code of AFTER that BEFORE lacks, and that never ran.
+  std::vector<Stretch> unrun_changes;
+  // For a kernel that no case describes: how many launches were judged, and about the one that decided.
+  std::optional<size_t> launches;
+  std::vector<Detail> launch_details;
   std::vector<Finding> findings;
   // Shown, but of no weight in the verdict.
   std::vector<Finding> notes;

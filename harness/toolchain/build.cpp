@@ -1,15 +1,12 @@
 #include "toolchain/build.h"
 
-#include <llvm/Support/Allocator.h>
-#include <llvm/Support/CommandLine.h>
-#include <llvm/Support/StringSaver.h>
-
 #include <fstream>
 
 #include "case/source_kind.h"
 #include "support/error.h"
 #include "toolchain/builds.h"
 #include "toolchain/elf_summary.h"
+#include "toolchain/hip_command.h"
 #include "toolchain/installed.h"
 #include "toolchain/releases.h"
 #include "toolchain/text.h"
@@ -22,14 +19,6 @@ using text::Words;
 bool is_there(const fs::path& path) {
   std::error_code ignored;
   return fs::exists(path, ignored);
-}
-
-Words split_as_shell(const std::string& line) {
-  llvm::BumpPtrAllocator allocator;
-  llvm::StringSaver saver(allocator);
-  llvm::SmallVector<const char*> words;
-  llvm::cl::TokenizeGNUCommandLine(line, saver, words);
-  return {words.begin(), words.end()};
 }
 
 // The compiler or file, then the flags.

@@ -64,6 +64,11 @@ class Build {
   // Cached by content. Throws InputError for an unreadable source or a missing tool, and Unsupported for a
   // kind of source that lanediff cannot build.
   virtual Module compile(const CompileRequest& request) const = 0;
+  // The text IR that says what the source means: for HIP and OpenCL the front end's, with the device
+  // libraries linked and no pass run; for IR, the source. Nothing for assembly, MIR or built code, or if the
+  // front end fails. It is made at the first call, and cached. A compiler newer than LLVM 22 may write IR that
+  // the reference cannot read, and then another side's is worth asking for.
+  virtual std::optional<fs::path> reference_ir(const CompileRequest&, const Module&) const { return {}; }
   // Whether correct builds of `kernel` may differ in the last places of a float: the source allows
   // contraction or fast math, or calls a function that is only approximate.
   virtual bool floats_may_vary(const CompileRequest& request, const Module& module,

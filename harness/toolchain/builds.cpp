@@ -61,6 +61,15 @@ class CompilerBuild final : public Build {
     throw Unsupported("{}: Vulkan shaders are not supported yet", request.source.string());
   }
 
+  std::optional<fs::path> reference_ir(const CompileRequest& request, const Module& module) const override {
+    const std::optional<SourceKind> kind = source_kind(request.source);
+    if (kind == SourceKind::TextIr || kind == SourceKind::Bitcode) return module.ir;
+    if (kind != SourceKind::Hip && kind != SourceKind::OpenCl) return {};
+    Flags flags = all_flags(request);
+    flags.drop_target_flags(request.target);
+    return unoptimised_ir({source_compiler(), request, *kind, flags}).ir;
+  }
+
   bool floats_may_vary(const CompileRequest& request, const Module& module,
                        const std::string& kernel) const override {
     return source_floats_may_vary(request.source, all_flags(request), module.ir, kernel);

@@ -11,6 +11,8 @@ Module compile_ir(const Job& job);
 Module compile_front_end_ir(const Job& job, const fs::path& ir);
 // HIP and OpenCL C.
 Module compile_source(const Job& job);
+// What the front end of that route writes before any pass has run, in Module::ir.
+Module unoptimised_ir(const Job& job);
 Module assemble(const Job& job);
 
 }  // namespace lanediff

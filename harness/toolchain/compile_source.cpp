@@ -33,6 +33,13 @@ class ClangRun {
                       [&](const fs::path& scratch) { return with_inputs(emit_ir(scratch), scratch); });
   }
 
+  Module make_unoptimised_ir() const {
+    // The names are for messages, and for the arguments of inferred launches.
+    const Words flags = {"-Xclang", "-disable-llvm-passes", "-fno-discard-value-names"};
+    return run_cached(key("unoptimised"),
+                      [&](const fs::path& scratch) { return with_inputs(emit_ir(scratch, flags), scratch); });
+  }
+
   Module make_code() const {
     return run_cached(key("code"),
                       [&](const fs::path& scratch) { return with_inputs(emit_code(scratch), scratch); });
@@ -77,9 +84,10 @@ class ClangRun {
     return words;
   }
 
-  Module emit_ir(const fs::path& scratch) const {
+  Module emit_ir(const fs::path& scratch, Words flags = {}) const {
+    text::append(flags, {"-S", "-emit-llvm"});
     const fs::path ir = scratch / "module.ll";
-    const std::optional<CompileFailure> failure = job_.run(command(scratch, {"-S", "-emit-llvm"}), ir);
+    const std::optional<CompileFailure> failure = job_.run(command(scratch, flags), ir);
     return failure ? Module{.failure = failure} : Module{.ir = ir};
   }
 
@@ -137,13 +145,23 @@ const Compiler& choose_front_end(const Job& job) {
                    job.request.source.string(), newest);
 }
 
+Job front_end_of(const Job& job) {
+  Job front_end{job.compiler.is_clang() ? job.compiler : choose_front_end(job), job.request, job.kind, job.flags};
+  front_end.flags.backend.clear();
+  return front_end;
+}
+
 }  // namespace
+
+Module unoptimised_ir(const Job& job) {
+  const Job front_end = front_end_of(job);
+  return ClangRun(front_end).make_unoptimised_ir();
+}
 
 Module compile_source(const Job& job) {
   if (job.compiler.is_clang()) return ClangRun(job).make_code();
 
-  Job front_end{choose_front_end(job), job.request, job.kind, job.flags};
-  front_end.flags.backend.clear();
+  const Job front_end = front_end_of(job);
   Module module = ClangRun(front_end).make_ir();
   if (module.failure) {
     module.failure->kind = CompileFailure::Kind::Unusable;

@@ -1,0 +1,148 @@
+#include "judge/coverage.h"
+
+#include <utility>
+
+#include "emulator/address_map.h"
+
+namespace lanediff {
+namespace {
+
+struct Line {
+  u64 address;
+  std::string text;
+  // Without a branch's distance, which any change nearby moves.
+  std::string_view essence() const {
+    const bool branches = text.starts_with("s_branch") || text.starts_with("s_cbranch");
+    return branches ? mnemonic_of(text) : text;
+  }
+};
+
+std::span<const u8> bytes_of(const Program& program, const Symbol& function) {
+  return std::span(program.image()).subspan(function.address, function.size);
+}
+
+std::vector<Line> disassemble(const Program& program, const Symbol& function) {
+  const Decoder decoder(program.code().target());
+  const std::span<const u8> code = bytes_of(program, function);
+  std::vector<Line> lines;
+  for (u64 offset = 0; offset < code.size();) {
+    Instruction instruction = decoder.decode(code.subspan(offset), function.address + offset);
+    offset += instruction.size;
+    lines.push_back({instruction.address, std::move(instruction.text)});
+  }
+  return lines;
+}
+
+std::string joined(std::span<const Line> lines) {
+  std::string text = "\n";
+  for (const Line& line : lines) text.append(line.essence()) += '\n';
+  return text;
+}
+
+class ChangeFinder {
+ public:
+  ChangeFinder(const LoadedKernel& before, const Program& after, u64 entry, const std::vector<u64>& executed)
+      : before_kernel_(*before.kernel),
+        before_(before.code),
+        after_(after),
+        entry_(entry),
+        executed_(executed) {}
+
+  // A piece of straight code counts as changed unless the older function has the very same instructions.
+  void search(const Symbol& function, std::vector<Stretch>& found) const {
+    const Symbol* older = counterpart(function);
+    if (older != nullptr && std::ranges::equal(bytes_of(before_, *older), bytes_of(after_, function))) return;
+    const std::string known = older != nullptr ? joined(disassemble(before_, *older)) : "";
+    const std::vector<Line> lines = disassemble(after_, function);
+    size_t end_of_last = lines.size();
+    for (size_t first = 0, end = 0; first < lines.size(); first = std::max(end, first + 1)) {
+      end = end_of_unrun_piece(lines, first);
+      if (end == first ||
+          known.find(joined(std::span(lines).subspan(first, end - first))) != std::string::npos)
+        continue;
+      if (first != end_of_last) found.push_back({.start = location_of(lines[first], function)});
+      found.back().instructions += end - first;
+      end_of_last = end;
+    }
+  }
+
+ private:
+  const Symbol* counterpart(const Symbol& function) const {
+    if (function.address == entry_) return before_.function_at(kImageBase + before_kernel_.entry);
+    const std::vector<Symbol>& functions = before_.code().functions();
+    const auto same = std::ranges::find(functions, function.name, &Symbol::name);
+    return same == functions.end() ? nullptr : &*same;
+  }
+
+  size_t end_of_unrun_piece(const std::vector<Line>& lines, size_t end) const {
+    while (end < lines.size() && !std::ranges::binary_search(executed_, lines[end].address)) {
+      const Line& line = lines[end++];
+      if (line.essence() != line.text) break;
+    }
+    return end;
+  }
+
+  Location location_of(const Line& line, const Symbol& function) const {
+    return {.function = function.address == entry_ ? "" : function.source_name,
+            .pc = line.address - function.address,
+            .instruction = line.text,
+            .source = after_.code().source_line(line.address)};
+  }
+
+  const Kernel& before_kernel_;
+  Program before_;
+  const Program& after_;
+  u64 entry_;
+  const std::vector<u64>& executed_;
+};
+
+// But for where the code lies.
+auto settings_of(const Kernel& kernel) {
+  const KernelDescriptor& d = kernel.descriptor;
+  std::vector<std::tuple<std::string, u32, u32>> parameters;
+  for (const KernelParameter& parameter : kernel.parameters.value_or(std::vector<KernelParameter>{}))
+    parameters.emplace_back(parameter.kind, parameter.offset, parameter.size);
+  return std::tuple(d.lds_bytes, d.scratch_bytes, d.rsrc1, d.rsrc2, d.rsrc3, d.code_properties,
+                    d.kernarg_preload, kernel.kernarg_bytes, kernel.has_dynamic_stack, parameters);
+}
+
+}  // namespace
+
+bool has_same_code(const LoadedKernel& before, const LoadedKernel& after) {
+  if (before.code->target() != after.code->target() || before.code->version() != after.code->version() ||
+      settings_of(*before.kernel) != settings_of(*after.kernel)) {
+    return false;
+  }
+  const Program older(before.code);
+  const Program newer(after.code);
+  const Symbol& function = *newer.function_at(kImageBase + after.kernel->entry);
+  if (!std::ranges::equal(bytes_of(older, *older.function_at(kImageBase + before.kernel->entry)),
+                          bytes_of(newer, function))) {
+    return false;
+  }
+  // Only through its own address can code reach other functions, tables and variables.
+  const auto reads_pc = [](const Line& line) {
+    return line.text.starts_with("s_getpc") || line.text.starts_with("s_call");
+  };
+  return older.image() == newer.image() || std::ranges::none_of(disassemble(newer, function), reads_pc);
+}
+
+void settle_coverage(Result& result, const Trial& trial, const std::optional<std::string>& kernel) {
+  const std::vector<u64> executed = std::exchange(result.executed, {});
+  const std::vector<Compiled>& compiled = trial.compiled();
+  if (executed.empty() || compiled.back().crash) return;
+  const LoadedKernel after = find_kernel(compiled.back().code, kernel);
+  const Program program(after.code);
+  result.coverage = program.coverage(executed);
+  if (compiled.size() == 1 || compiled.front().crash || result.coverage == 1) return;
+
+  const ChangeFinder finder(find_kernel(compiled.front().code, kernel), program, after.kernel->entry,
+                            executed);
+  const Symbol* last = nullptr;
+  for (const u64 address : executed) {
+    const Symbol* function = program.function_at(kImageBase + address);
+    if (std::exchange(last, function) != function) finder.search(*function, result.unrun_changes);
+  }
+}
+
+}  // namespace lanediff
