@@ -43,7 +43,9 @@ Layout lay_out_struct(const Setting& table, ElementReader& elements) {
     if (offset % part.alignment == 0) whole.alignment = std::max(whole.alignment, part.alignment);
   }
   if (whole.bytes.empty()) table.find("fields")->fail("`fields` is empty");
-  whole.bytes.resize(align_up(whole.bytes.size(), whole.alignment));
+  const Setting* size = table.find("size");
+  whole.bytes.resize(size != nullptr ? size->as_integer(whole.bytes.size(), kMaxArgumentBytes)
+                                     : align_up(whole.bytes.size(), whole.alignment));
   return whole;
 }
 
@@ -51,7 +53,7 @@ Layout lay_out(const Setting& table, ElementReader& elements, bool is_field) {
   const bool is_struct = table.find("fields") != nullptr;
   const std::string_view owner = is_struct ? "a struct" : is_field ? "a field" : "an argument with `value`";
   std::vector<std::string_view> keys{"name", "type", "value"};
-  if (is_struct) keys = {"name", "fields"};
+  if (is_struct) keys = {"name", "fields", "size"};
   if (is_field) keys.emplace_back("offset");
   table.allow_only(keys, owner);
 

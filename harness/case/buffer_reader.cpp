@@ -54,7 +54,7 @@ void read_contents(const Setting& table, ElementType type, ElementReader& elemen
 
 void place_pointers(const Setting& table, ElementReader& elements, Buffer& buffer) {
   for (const Setting& entry : table.tables("pointers")) {
-    entry.allow_only({"offset", "to"}, "a pointer");
+    entry.allow_only({"offset", "to", "expect"}, "a pointer");
     if (!buffer.has_initial) entry.fail("a variable with `pointers` needs `data` or `fill`");
     const u64 offset = entry.require("offset", "a pointer").as_integer(0, kMaxBufferBytes);
     if (offset + kPointerBytes > buffer.initial.size()) {
@@ -64,7 +64,10 @@ void place_pointers(const Setting& table, ElementReader& elements, Buffer& buffe
     const u64 address = elements.pointer(entry.require("to", "a pointer"));
     store(&buffer.initial[offset], address);
     // A case cannot know the address, so it cannot write it into `expect` itself.
-    if (buffer.expected) store(&(*buffer.expected)[offset], address);
+    const Setting* changed = entry.find("expect");
+    if (changed != nullptr && !buffer.expected) changed->fail("`{}` itself has no `expect`", buffer.name);
+    if (buffer.expected)
+      store(&(*buffer.expected)[offset], changed != nullptr ? elements.pointer(*changed) : address);
     buffer.pointer_offsets.push_back(offset);
   }
   std::ranges::sort(buffer.pointer_offsets);

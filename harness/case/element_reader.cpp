@@ -5,6 +5,7 @@
 #include "case/npy_file.h"
 #include "case/number.h"
 #include "case/number_file.h"
+#include "case/pointers.h"
 #include "case/text.h"
 
 namespace lanediff {
@@ -40,6 +41,10 @@ Bytes ElementReader::values(ElementType type, const Setting& values) {
 
 Bytes ElementReader::contents(ElementType type, const Setting& source, std::optional<u64> count) {
   if (source.kind == Setting::Kind::Array) return values(type, source);
+  if (source.kind == Setting::Kind::Table) {
+    if (!count) source.fail("`{}` as a table needs the buffer's `count`", source.key);
+    return parts(type, source, *count);
+  }
   if (type.pointer != ElementType::Pointer::No) source.fail("`{}` needs an array of pointers", source.key);
   if (source.kind != Setting::Kind::String) source.fail("`{}` needs an array or a file's name", source.key);
   const fs::path file = source.as_path();
@@ -49,6 +54,23 @@ Bytes ElementReader::contents(ElementType type, const Setting& source, std::opti
   } catch (const InputError& error) {
     source.fail("`{}`: {}", source.key, error.what());
   }
+}
+
+Bytes ElementReader::parts(ElementType type, const Setting& table, u64 count) {
+  table.allow_only({"fill", "parts"}, "a table of elements");
+  Bytes bytes(count * type.size());
+  if (const Setting* fill = table.find("fill")) {
+    const u64 value = element(type, *fill);
+    for (u64 at = 0; at < bytes.size(); at += type.size()) std::memcpy(&bytes[at], &value, type.size());
+  }
+  for (const Setting& part : table.tables("parts")) {
+    part.allow_only({"at", "data"}, "a part");
+    const u64 at = part.require("at", "a part").as_integer(0, count) * type.size();
+    const Bytes elements = contents(type, part.require("data", "a part"), std::nullopt);
+    if (elements.size() > bytes.size() - at) part.fail("this part ends past the buffer's {} elements", count);
+    std::ranges::copy(elements, bytes.data() + at);
+  }
+  return bytes;
 }
 
 u64 ElementReader::pointer(const Setting& value) {
@@ -62,17 +84,21 @@ u64 ElementReader::pointer(const Setting& value) {
 
   const auto buffer = std::ranges::find(buffers_, name, &Buffer::name);
   if (buffer == buffers_.end()) {
+    if (name.starts_with("0x")) return value.as_element(ScalarType::U64);
     std::vector<std::string_view> names;
-    for (const Buffer& other : buffers_) {
-      if (!other.is_variable) names.push_back(other.name);
-    }
+    names.reserve(buffers_.size());
+    for (const Buffer& other : buffers_) names.push_back(other.name);
     value.fail("no buffer is named {}; {}", shown(name), suggestion(name, names));
   }
-  if (buffer->is_variable) value.fail("a pointer cannot lead to `{}`, which is a device variable", name);
+  if (buffer->is_variable) buffer->address = buffer_address(buffer - buffers_.begin());
   if (plus == std::string_view::npos) return buffer->address;
 
   Setting offset = value;
   offset.text = text.substr(plus + 1);
+  if (offset.text.starts_with('-') && !buffer->is_variable) {
+    offset.text.erase(0, 1);
+    return buffer->address - offset.as_integer(0, kMaxBytesBeforeBuffer);
+  }
   uses_.push_back({&value, &*buffer, offset.as_element(ScalarType::U64)});
   return buffer->address + uses_.back().offset;
 }

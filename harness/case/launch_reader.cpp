@@ -44,13 +44,15 @@ void read_shape(const Setting& top, Launch& launch) {
 
 void check_argument_keys(const Setting& table) {
   std::vector<std::string_view> keys = kBufferKeys;
-  keys.insert(keys.end(), {"value", "fields", "local"});
+  keys.insert(keys.end(), {"value", "fields", "size", "local"});
   for (const Setting& entry : table.items) {
     if (std::ranges::count(kCaseKeys, entry.key) != 0 && std::ranges::count(keys, entry.key) == 0) {
       entry.fail("`{}` is a key of the whole case; move it above the first [[arg]]", entry.key);
     }
   }
   table.allow_only(keys, "an [[arg]]");
+  if (const Setting* size = table.find("size"); size != nullptr && is_buffer_argument(table))
+    size->fail("`size` is for a struct; a buffer takes `count`");
   if (is_buffer_argument(table) && !table.find("count") && !table.find("data") && !table.find("expect")) {
     table.fail(
         "an [[arg]] needs `value` if it is a scalar, or `count`, `data` or `expect` if it is a buffer");

@@ -21,8 +21,10 @@ std::string_view header_value(std::string_view header, std::string_view key, cha
   return trimmed(value.substr(0, value.find(closer)), " '\"(}\n");
 }
 
+char kind_of(ScalarType type) { return is_float(type) ? 'f' : is_signed_integer(type) ? 'i' : 'u'; }
+
 void check_dtype(std::string_view dtype, ScalarType type) {
-  const char kind = is_float(type) ? 'f' : is_signed_integer(type) ? 'i' : 'u';
+  const char kind = kind_of(type);
   const std::string_view code = trimmed(dtype, "<|=");
   // NumPy has no bfloat16: its add-ons save one as two opaque bytes, and others as its bits.
   if (type == ScalarType::BF16) {
@@ -82,6 +84,20 @@ Bytes read_npy_file(const fs::path& file, ScalarType type) {
   } catch (const InputError& error) {
     throw InputError("{}: {}", file.string(), error.what());
   }
+}
+
+void write_npy_file(const fs::path& file, ScalarType type, std::span<const u8> elements) {
+  constexpr size_t kHeaderStart = 10;
+  constexpr size_t kDataStart = 128;
+  std::string content = fmt::format("{}\x01...{{'descr': '<{}{}', 'fortran_order': False, 'shape': ({},), }}",
+                                    kMagic, type == ScalarType::BF16 ? 'u' : kind_of(type), size_of(type),
+                                    elements.size() / size_of(type));
+  // The minor version, and the header's size.
+  content[kHeaderStart - 3] = 0;
+  store<u16>(&content[kHeaderStart - 2], kDataStart - kHeaderStart);
+  content.resize(kDataStart - 1, ' ');
+  content += '\n';
+  write_file(file, content.append(reinterpret_cast<const char*>(elements.data()), elements.size()));
 }
 
 }  // namespace lanediff

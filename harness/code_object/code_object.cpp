@@ -6,6 +6,7 @@
 #include "code_object/elf_target.h"
 #include "code_object/image.h"
 #include "code_object/kernel_reader.h"
+#include "code_object/metadata.h"
 #include "code_object/naming_errors.h"
 #include "code_object/source_lines.h"
 #include "code_object/symbols.h"
@@ -38,6 +39,10 @@ class ElfCodeObject final : public CodeObject {
 
   Bytes image(u64 base) const override {
     return naming_errors(origin_, [&] { return load_image(file_, base); });
+  }
+
+  std::vector<std::string> printf_formats() const override {
+    return naming_errors(origin_, [&] { return read_printf_formats(file_.metadata_notes); });
   }
 
   std::optional<std::string> source_line(u64 address) const override {

@@ -51,6 +51,8 @@ class CodeObject {
   // Memory from address 0 to the end of the last segment, relocated for loading at `base`. Throws
   // Unsupported for a relocation that it does not know or a symbol that nothing defines.
   virtual Bytes image(u64 base) const = 0;
+  // The metadata's amdhsa.printf.
+  virtual std::vector<std::string> printf_formats() const = 0;
   // "file:line", where there is debug info.
   virtual std::optional<std::string> source_line(u64 address) const = 0;
 };

@@ -130,4 +130,16 @@ std::vector<Kernel> read_metadata(std::string_view note) {
   return kernels;
 }
 
+std::vector<std::string> read_printf_formats(const std::vector<std::string_view>& notes) {
+  std::vector<std::string> formats;
+  for (const std::string_view note : notes) {
+    Stream in(note);
+    in.each_entry([&](std::string_view key) {
+      if (key != "amdhsa.printf") return in.skip();
+      in.each_item([&] { formats.emplace_back(in.string()); });
+    });
+  }
+  return formats;
+}
+
 }  // namespace lanediff

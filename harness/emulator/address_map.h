@@ -11,8 +11,10 @@ constexpr u64 kImageBase = 0x1000'2000'0000;
 constexpr u64 kKernargBase = 0x1100'3000'0000;
 constexpr u64 kDispatchPacketBase = 0x1200'4000'0000;
 constexpr u64 kQueueBase = 0x1300'5000'0000;
-// What a real runtime serves: printf, hostcalls, the heap. Nothing is mapped there.
+// What a real runtime serves: the heap, the grid's barrier, device queues. Nothing is mapped there.
 constexpr u64 kRuntimeServicesBase = 0x1400'6000'0000;
+constexpr u64 kHostcallBase = 0x1500'7000'0000;
+constexpr u64 kPrintfBufferBase = 0x1600'8000'0000;
 constexpr u64 kScratchBase = 0x2000'0000'0000;
 constexpr u64 kScratchBytesPerWave = u64{1} << 24;
 

@@ -35,7 +35,7 @@ u64 address_of_variable(const CodeObject& code, const Buffer& variable) {
     throw InputError("the device variable `{}` has {} bytes, but the case gives it {}", variable.name,
                      symbol->size, variable.initial.size());
   }
-  return kImageBase + symbol->address;
+  return symbol->address;
 }
 
 }  // namespace
@@ -46,7 +46,11 @@ Dispatch::Dispatch(const Program& loaded, const Kernel& entry, const Launch& sna
   check_workgroup_size(kernel, launch);
   waves_per_workgroup = (volume(launch.block) + processor.wave_size - 1) / processor.wave_size;
 
-  auto [bytes, lds_needed] = lay_out_kernargs(kernel, launch);
+  for (const Buffer& buffer : launch.buffers) {
+    buffer_addresses.push_back(
+        buffer.is_variable ? program.base() + address_of_variable(program.code(), buffer) : buffer.address);
+  }
+  auto [bytes, lds_needed] = lay_out_kernargs(kernel, launch, buffer_addresses);
   kernargs = std::move(bytes);
   if (lds_needed > processor.lds_bytes) {
     throw InputError("the launch needs {} bytes of LDS, but {} has {}", lds_needed, processor.name,
@@ -70,11 +74,6 @@ Dispatch::Dispatch(const Program& loaded, const Kernel& entry, const Launch& sna
   agprs = processor.agprs == AgprFile::None
               ? 0
               : std::min(allocated - std::min(first_agpr, allocated), kFileSize);
-
-  for (const Buffer& buffer : launch.buffers) {
-    buffer_addresses.push_back(buffer.is_variable ? address_of_variable(program.code(), buffer)
-                                                  : buffer.address);
-  }
 }
 
 Dim3 Dispatch::workgroup_id(u64 linear) const {
@@ -95,7 +94,7 @@ Bytes Dispatch::dispatch_packet() const {
   }
   store<u32>(&packet[24], scratch_bytes);
   store<u32>(&packet[28], lds_bytes);
-  store<u64>(&packet[32], kImageBase + kernel.entry - kernel.descriptor.entry_offset);
+  store<u64>(&packet[32], program.base() + kernel.entry - kernel.descriptor.entry_offset);
   store<u64>(&packet[40], kKernargBase);
   return packet;
 }

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "emulator/address_map.h"
+#include "emulator/runtime_services.h"
 #include "support/error.h"
 
 namespace lanediff {
@@ -21,26 +22,33 @@ std::string describe_access(unsigned bytes, bool writes) {
 }
 
 void GlobalMemory::add(Allocation allocation, const Junk& junk) {
-  allocation.size = allocation.bytes.size();
-  const u64 end = allocation.address + allocation.size;
-  const u64 padding = align_up(end, kLoadPadding) - end;
-  allocation.bytes.resize(allocation.size + padding);
-  junk.fill(allocation.bytes.data() + allocation.size, padding, allocation.address);
+  if (allocation.borrowed.empty()) {
+    allocation.size = allocation.bytes.size();
+    const u64 end = allocation.address + allocation.size;
+    const u64 padding = align_up(end, kLoadPadding) - end;
+    allocation.bytes.resize(allocation.size + padding);
+    junk.fill(allocation.bytes.data() + allocation.size, padding, allocation.address);
+  }
   const auto after = std::ranges::upper_bound(allocations_, allocation.address, {}, &Allocation::address);
   allocations_.insert(after, std::move(allocation));
 }
 
 Allocation* GlobalMemory::find(u64 address) {
   const auto after = std::ranges::upper_bound(allocations_, address, {}, &Allocation::address);
-  if (after == allocations_.begin()) return nullptr;
-  Allocation& allocation = *std::prev(after);
-  return address - allocation.address < allocation.bytes.size() ? &allocation : nullptr;
+  if (after != allocations_.begin()) {
+    Allocation& allocation = *std::prev(after);
+    if (address - allocation.address < allocation.content().size()) return &allocation;
+  }
+  return services_ != nullptr ? services_->find(address) : nullptr;
+}
+
+void GlobalMemory::wave_sleeps() {
+  if (services_ != nullptr) services_->answer_hostcalls();
 }
 
 OutOfBounds GlobalMemory::explain(u64 address, unsigned bytes, bool writes) const {
   if (distance(address, kRuntimeServicesBase) < kNearby) {
-    throw Unsupported(
-        "the kernel uses printf, malloc or another service of the runtime, which the emulator lacks");
+    throw Unsupported("the kernel uses malloc or another service of the runtime, which the emulator lacks");
   }
   const std::string access = describe_access(bytes, writes);
   const auto gap = [&](const Allocation& allocation) {

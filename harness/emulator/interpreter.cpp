@@ -71,8 +71,14 @@ void Interpreter::run(Wave& wave, u64 steps) {
           continue;
         }
         case Control::End: wave.state = Wave::State::Ended; return;
-        case Control::Barrier: wave.state = Wave::State::AtBarrier; [[fallthrough]];
-        case Control::Sleep: pauses = true; break;
+        case Control::Barrier:
+          wave.state = Wave::State::AtBarrier;
+          pauses = true;
+          break;
+        case Control::Sleep:
+          port_.wave_sleeps();
+          pauses = true;
+          break;
         case Control::Trap:
           if (bits(last.immediate, 7, 0) != kDebugTrap) throw Trap{};
           break;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "case/pointers.h"
 #include "emulator/address_map.h"
 #include "support/error.h"
 
@@ -66,6 +67,8 @@ u64 hidden_value(std::string_view kind, const Launch& launch) {
   if (kind == "private_base") return kScratchAperture >> 32;
   if (kind == "shared_base") return kLdsAperture >> 32;
   if (kind == "queue_ptr") return kQueueBase;
+  if (kind == "hostcall_buffer") return kHostcallBase;
+  if (kind == "printf_buffer") return kPrintfBufferBase;
   return kRuntimeServicesBase;
 }
 
@@ -76,7 +79,7 @@ unsigned dimensions_of(const Launch& launch) {
   return is_used(2) ? 3 : is_used(1) ? 2 : 1;
 }
 
-Kernargs lay_out_kernargs(const Kernel& kernel, const Launch& launch) {
+Kernargs lay_out_kernargs(const Kernel& kernel, const Launch& launch, std::span<const u64> addresses) {
   const std::vector<KernelParameter> parameters =
       kernel.parameters ? *kernel.parameters : natural_layout(launch);
   const auto wanted = static_cast<size_t>(std::ranges::count(parameters, false, &KernelParameter::is_hidden));
@@ -110,6 +113,9 @@ Kernargs lay_out_kernargs(const Kernel& kernel, const Launch& launch) {
       kernargs.lds_bytes = offset + argument.lds_bytes;
     } else {
       std::ranges::copy(argument.bytes, place);
+      if (!addresses.empty())
+        move_variable_pointers(launch, addresses, Towards::Loaded, {place, argument.bytes.size()},
+                               argument.pointer_offsets);
     }
   }
   return kernargs;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "case/launch.h"
 #include "code_object/kernel.h"
 
@@ -12,8 +14,9 @@ struct Kernargs {
 };
 
 // The launch's arguments and the hidden ones, where the kernel's metadata wants them. Without metadata they
-// are laid out as C would. Throws InputError where they do not fit.
-Kernargs lay_out_kernargs(const Kernel& kernel, const Launch& launch);
+// are laid out as C would. Throws InputError where they do not fit. `addresses` says where each of the
+// launch's buffers lies, for pointers to device variables.
+Kernargs lay_out_kernargs(const Kernel& kernel, const Launch& launch, std::span<const u64> addresses = {});
 
 unsigned dimensions_of(const Launch& launch);
 

@@ -95,7 +95,10 @@ const LanePointers& MemoryPort::open(Wave& wave, const Instruction& instruction,
     resolve(wave, access);
   }
   if (access.lanes == 0) return pointers_;
-  activity_.has_used_atomics |= access.kind == MemoryOperation::Kind::Atomic;
+  // Those behind printf order no output of the kernel's own.
+  if (access.kind == MemoryOperation::Kind::Atomic)
+    activity_.has_used_atomics |=
+        access.addresses[std::countr_zero(access.lanes)] - kHostcallBase >= kScratchBase - kHostcallBase;
   if (access.space == Access::Space::Global) note_activity(instruction, access);
   for (const auto& observer : observers_) observer->accessing(wave, instruction, access);
   return pointers_;
@@ -125,20 +128,20 @@ void MemoryPort::resolve_past_faults(Wave& wave, Access& access) {
 }
 
 void MemoryPort::resolve_global(Access& access) {
-  const auto holds = [&](const Allocation* allocation, u64 offset) {
+  const auto holds = [&](Allocation* allocation, u64 offset) {
     return (allocation->writable || !access.writes()) &&
-           fits(access, offset, allocation->size, allocation->bytes.size());
+           fits(access, offset, allocation->size, allocation->content().size());
   };
   // Nearly always, all lanes are in one allocation.
   Allocation* shared = global_.find(access.addresses[std::countr_zero(access.lanes)]);
   if (shared != nullptr && (shared->writable || !access.writes()) &&
-      point_within(pointers_, access, shared->bytes.data(), shared->address, shared->size))
+      point_within(pointers_, access, shared->content().data(), shared->address, shared->size))
     return;
   u64 outside = 0;
   for (const unsigned lane : LanesOf(access.lanes)) {
     Allocation* allocation = global_.find(access.addresses[lane]);
     if (allocation != nullptr && holds(allocation, access.addresses[lane] - allocation->address)) {
-      pointers_[lane] = allocation->bytes.data() + (access.addresses[lane] - allocation->address);
+      pointers_[lane] = allocation->content().data() + (access.addresses[lane] - allocation->address);
     } else {
       outside |= lane_bit(lane);
     }

@@ -19,6 +19,8 @@ class MemoryPort {
   // Throws OutOfBounds. The pointers last until the next call.
   const LanePointers& open(Wave& wave, const Instruction& instruction, Access access);
 
+  void wave_sleeps() { global_.wave_sleeps(); }
+
   const Bytes& lds() const { return lds_; }
   const Dispatch& dispatch() const { return dispatch_; }
   const Disturbance& disturbance() const { return options_.disturbance; }

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <set>
 
-#include "emulator/address_map.h"
 #include "emulator/fault.h"
 
 namespace lanediff {
@@ -30,18 +29,19 @@ void count_registers(Block& block, const std::vector<RegisterRange>& ranges) {
 
 }  // namespace
 
-Program::Program(std::shared_ptr<const CodeObject> code)
+Program::Program(std::shared_ptr<const CodeObject> code, u64 base, std::shared_ptr<const Bytes> image)
     : code_(std::move(code)),
       processor_(processor_of(code_->target())),
-      image_(code_->image(kImageBase)),
+      base_(base),
+      image_(image ? std::move(image) : std::make_shared<const Bytes>(code_->image(base))),
       decoder_(code_->target()) {}
 
 // From `address` to the end of its segment; empty where there is no code.
 std::span<const u8> Program::code_at(u64 address) const {
-  const u64 offset = address - kImageBase;
+  const u64 offset = address - base_;
   for (const Segment& segment : code_->segments()) {
     if (segment.executable && offset - segment.address < segment.size && offset % 4 == 0) {
-      return std::span(image_).subspan(offset, segment.address + segment.size - offset);
+      return std::span(*image_).subspan(offset, segment.address + segment.size - offset);
     }
   }
   return {};
@@ -92,10 +92,10 @@ const Block& Program::indexed_block_at(u64 address, const Indexing& indexing) co
 
 const Symbol* Program::function_at(u64 address) const {
   const std::vector<Symbol>& functions = code_->functions();
-  const auto after = std::ranges::upper_bound(functions, address - kImageBase, {}, &Symbol::address);
+  const auto after = std::ranges::upper_bound(functions, address - base_, {}, &Symbol::address);
   if (after == functions.begin()) return nullptr;
   const Symbol& function = *std::prev(after);
-  return address - kImageBase - function.address < function.size ? &function : nullptr;
+  return address - base_ - function.address < function.size ? &function : nullptr;
 }
 
 std::vector<u64> Program::executed() const {
@@ -103,7 +103,7 @@ std::vector<u64> Program::executed() const {
   std::vector<u64> addresses;
   for (const Block& block : blocks_) {
     for (const Instruction& instruction : block.instructions) {
-      if (function_at(instruction.address) != nullptr) addresses.push_back(instruction.address - kImageBase);
+      if (function_at(instruction.address) != nullptr) addresses.push_back(instruction.address - base_);
     }
   }
   std::ranges::sort(addresses);
@@ -114,10 +114,10 @@ std::vector<u64> Program::executed() const {
 double Program::coverage(const std::vector<u64>& executed) const {
   const std::scoped_lock lock(mutex_);
   std::set<const Symbol*> entered;
-  for (const u64 address : executed) entered.insert(function_at(kImageBase + address));
+  for (const u64 address : executed) entered.insert(function_at(base_ + address));
   size_t total = 0;
   for (const Symbol* function : entered) {
-    total += decoder_.count_instructions(std::span(image_).subspan(function->address, function->size));
+    total += decoder_.count_instructions(std::span(*image_).subspan(function->address, function->size));
   }
   return total == 0 ? 0 : std::min(1.0, static_cast<double>(executed.size()) / static_cast<double>(total));
 }

@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "code_object/code_object.h"
+#include "emulator/address_map.h"
 #include "isa/decoder.h"
 #include "isa/indexing.h"
 
@@ -34,11 +35,15 @@ struct Block {
 class Program {
  public:
   // Throws Unsupported for a target that the emulator does not know.
-  explicit Program(std::shared_ptr<const CodeObject> code);
+  // `image`, if given, is the code's for that base, so that the programs of many kernels can share one.
+  explicit Program(std::shared_ptr<const CodeObject> code, u64 base = kImageBase,
+                   std::shared_ptr<const Bytes> image = {});
 
   const CodeObject& code() const { return *code_; }
   const Processor& processor() const { return processor_; }
-  const Bytes& image() const { return image_; }
+  const Bytes& image() const { return *image_; }
+  // The guest address of the image's first byte.
+  u64 base() const { return base_; }
 
   // Throws OutOfBounds where there is no code.
   const Block& block_at(u64 address) const;
@@ -59,7 +64,8 @@ class Program {
 
   std::shared_ptr<const CodeObject> code_;
   const Processor& processor_;
-  Bytes image_;
+  u64 base_;
+  std::shared_ptr<const Bytes> image_;
   Decoder decoder_;
   mutable std::mutex mutex_;
   mutable std::deque<Block> blocks_;

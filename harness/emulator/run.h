@@ -5,6 +5,7 @@
 #include "emulator/dispatch.h"
 #include "emulator/disturbance.h"
 #include "emulator/observer.h"
+#include "emulator/printed.h"
 
 namespace lanediff {
 
@@ -28,6 +29,7 @@ struct Run {
   Stop stop;
   // The launch's buffers and variables, in its order, as the run left them.
   std::vector<Bytes> buffers;
+  std::vector<Printed> printed;
   u64 steps = 0;
   u64 longest_workgroup_steps = 0;
   bool has_stored = false;

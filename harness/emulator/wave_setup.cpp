@@ -33,7 +33,7 @@ class WaveSetup {
     registers.mode = bits(descriptor_.rsrc1, 19, 12) | (bit(descriptor_.rsrc1, 21) ? mode::kDx10Clamp : 0) |
                      (bit(descriptor_.rsrc1, 23) ? mode::kIeee : 0) |
                      (bit(descriptor_.rsrc1, 26) ? mode::kF16Overflow : 0);
-    wave_.block = &dispatch_.program.block_at(kImageBase + dispatch_.kernel.entry +
+    wave_.block = &dispatch_.program.block_at(dispatch_.program.base() + dispatch_.kernel.entry +
                                               (preloaded_dwords() != 0 ? kPreloadPrologueBytes : 0));
     return std::move(preset_);
   }

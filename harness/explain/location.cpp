@@ -7,7 +7,7 @@
 namespace lanediff {
 
 Location locate(const Dispatch& dispatch, const Instruction& instruction) {
-  const u64 address = instruction.address - kImageBase;
+  const u64 address = instruction.address - dispatch.program.base();
   const Symbol* function = dispatch.program.function_at(instruction.address);
   Location location{
       .pc = address, .instruction = instruction.text, .source = dispatch.program.code().source_line(address)};

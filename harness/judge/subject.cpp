@@ -12,13 +12,18 @@ constexpr u64 kLeastRerunSteps = 10'000'000;
 }  // namespace
 
 Subject::Subject(const LoadedKernel& kernel, const Launch& launch, const RunSettings& settings)
-    : settings_(settings), program_(kernel.code), dispatch_(program_, *kernel.kernel, launch) {
+    : Subject(std::make_shared<const Program>(kernel.code), *kernel.kernel, launch, settings) {
+  executed_ = program_->executed();
+}
+
+Subject::Subject(std::shared_ptr<const Program> program, const Kernel& kernel, const Launch& launch,
+                 const RunSettings& settings)
+    : settings_(settings), program_(std::move(program)), dispatch_(*program_, kernel, launch) {
   Alarms alarms(settings.ignored_rules);
   run_ = run_on_emulator(dispatch_, {.limits = settings.limits,
                                      .make_observers = [&] { return make_checkers(dispatch_, alarms); },
                                      .threads = settings.threads});
   alarms_ = alarms.all();
-  executed_ = program_.executed();
 }
 
 RunOptions Subject::options(const Disturbance& disturbance) const {

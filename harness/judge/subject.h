@@ -17,11 +17,14 @@ class Subject {
  public:
   // Throws InputError and Unsupported.
   Subject(const LoadedKernel& kernel, const Launch& launch, const RunSettings& settings);
+  // With a program that many launches share, so that its code is decoded once. It leaves executed() empty.
+  Subject(std::shared_ptr<const Program> program, const Kernel& kernel, const Launch& launch,
+          const RunSettings& settings);
 
   const Dispatch& dispatch() const { return dispatch_; }
   const Run& run() const { return run_; }
   const std::vector<Alarm>& alarms() const { return alarms_; }
-  double coverage() const { return program_.coverage(executed_); }
+  double coverage() const { return program_->coverage(executed_); }
   // By the first run, as Program::executed gives them.
   const std::vector<u64>& executed() const { return executed_; }
 
@@ -35,7 +38,7 @@ class Subject {
 
  private:
   const RunSettings& settings_;
-  Program program_;
+  std::shared_ptr<const Program> program_;
   Dispatch dispatch_;
   Run run_;
   std::vector<Alarm> alarms_;
