@@ -47,6 +47,7 @@ include(cmake/precompiled.cmake)
 include(cmake/library.cmake)
 
 # In the order that data flows: a folder links only those before it.
+add_subdirectory(compiler_passes)
 add_subdirectory(harness/support)
 add_subdirectory(harness/case)
 add_subdirectory(harness/toolchain)

@@ -71,6 +71,29 @@ Json finding_json(const Finding& finding) {
   return object;
 }
 
+Json size_json(const CodeSize& size) {
+  return {
+      {"instructions", size.instructions}, {"valu", size.valu}, {"sgprs", size.sgprs}, {"vgprs", size.vgprs}};
+}
+
+Json transformations_json(const TransformationReport& report) {
+  const auto variant_json = [](const ChosenVariant& chosen) {
+    return Json{{"transformation", chosen.transformation},
+                {"variant", chosen.variant},
+                {"label", or_null(chosen.label)}};
+  };
+  const auto pass_json = [](const PassActivity& activity) {
+    return Json{{"pass", activity.pass},
+                {"fired", activity.fired},
+                {"before", size_json(activity.before)},
+                {"after", size_json(activity.after)}};
+  };
+  return {{"side", name_of(report.side)},
+          {"variants", array_of(report.variants, variant_json)},
+          {"passes", array_of(report.passes, pass_json)},
+          {"code", report.code ? size_json(*report.code) : Json()}};
+}
+
 Json result_json(const Result& result) {
   return {{"case", result.case_file},
           {"name", result.name},
@@ -87,7 +110,8 @@ Json result_json(const Result& result) {
           {"launches", or_null(result.launches)},
           {"launch_details", array_of(result.launch_details, detail_json)},
           {"findings", array_of(result.findings, finding_json)},
-          {"notes", array_of(result.notes, finding_json)}};
+          {"notes", array_of(result.notes, finding_json)},
+          {"transformations", array_of(result.transformations, transformations_json)}};
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "reports/causes.h"
+#include "reports/transformations.h"
 
 namespace lanediff {
 namespace {
@@ -49,6 +50,7 @@ class Printer {
     findings(result_.findings);
     notes();
     launch();
+    for (const Detail& detail : transformation_rows(result_)) row(detail.label, detail.text);
     if (result_.verdict != Verdict::Pass && text_.size() > heading_size) text_ += '\n';
     return std::move(text_);
   }

@@ -2,6 +2,7 @@
 
 #include "checks/checkers.h"
 #include "cli/commands.h"
+#include "compiler_passes/catalogue/catalogue.h"
 #include "isa/opcode_survey.h"
 #include "isa/simd.h"
 #include "reports/terminal.h"
@@ -13,6 +14,7 @@ namespace {
 struct DoctorOptions {
   std::optional<std::string> isa_target;
   bool lists_rules = false;
+  bool lists_transformations = false;
 };
 
 void print_tools() {
@@ -53,7 +55,8 @@ void print_rules() {
 int execute(const DoctorOptions& options) {
   if (options.isa_target) print_opcodes(Target::parse(*options.isa_target));
   if (options.lists_rules) print_rules();
-  if (!options.isa_target && !options.lists_rules) print_tools();
+  if (options.lists_transformations) fmt::print("{}", gcn::catalogue_table());
+  if (!options.isa_target && !options.lists_rules && !options.lists_transformations) print_tools();
   return 0;
 }
 
@@ -66,6 +69,8 @@ void add_doctor_command(CLI::App& app, int& exit_code) {
   doctor->add_option("--isa", options->isa_target, "List each opcode as exact, approximate or unsupported")
       ->type_name("TARGET");
   doctor->add_flag("--rules", options->lists_rules, "List the checkers' rules");
+  doctor->add_flag("--transformations", options->lists_transformations,
+                   "List the variants of the build `gcn`");
   doctor->footer("Examples:\n  lanediff doctor\n  lanediff doctor --isa gfx942");
   doctor->callback([options, &exit_code] { exit_code = execute(*options); });
 }

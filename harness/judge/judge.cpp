@@ -3,6 +3,7 @@
 #include "judge/bare_kernels.h"
 #include "judge/coverage.h"
 #include "judge/on_emulator.h"
+#include "judge/transformations.h"
 
 namespace lanediff {
 namespace {
@@ -44,7 +45,9 @@ std::vector<Result> judge_guarded(const fs::path& file, const std::function<Case
 
 Result judge_launch(const Trial& trial, const std::optional<std::string>& kernel, const Launch& launch,
                     unsigned threads) {
-  return judge_on_emulator(trial, kernel, launch, threads);
+  Result result = judge_on_emulator(trial, kernel, launch, threads);
+  result.transformations = report_transformations(trial, kernel);
+  return result;
 }
 
 std::vector<Result> judge_case(const fs::path& file, const std::optional<Target>& target,

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "result/finding.h"
+#include "result/transformations.h"
 
 namespace lanediff {
 
@@ -47,6 +48,8 @@ struct Result {
   std::vector<Finding> findings;
   // Shown, but of no weight in the verdict.
   std::vector<Finding> notes;
+  // One for each `gcn` build.
+  std::vector<TransformationReport> transformations;
 };
 
 // 1 if any result has a fault, else 2 for an error, else 3 for an undecided one, else 0. With `fail_on`, only

@@ -1,1 +1,1 @@
-lanediff_library(toolchain USES lanediff_case PRIVATE lanediff_llvm)
+lanediff_library(toolchain USES lanediff_case lanediff_catalogue PRIVATE lanediff_llvm)

@@ -7,6 +7,7 @@
 #include "toolchain/builds.h"
 #include "toolchain/elf_summary.h"
 #include "toolchain/hip_command.h"
+#include "toolchain/gcn.h"
 #include "toolchain/installed.h"
 #include "toolchain/releases.h"
 #include "toolchain/text.h"
@@ -96,7 +97,8 @@ std::shared_ptr<const Build> Build::resolve(const std::string& word) {
   const std::string& name = words.front();
   const Words flags(words.begin() + 1, words.end());
 
-  if (name == "gcn" || text::starts_with_any(name, {"gcn:", "vulkan:"})) {
+  if (gcn_variants(name)) return make_gcn_build(word, name, flags);
+  if (name.starts_with("vulkan:")) {
     throw InputError("{}: {} builds are not supported yet", name, text::until(name, ":"));
   }
   if (name.starts_with("llvm@") && !text::contains(name, "/")) {

@@ -47,6 +47,8 @@ struct Module {
   std::optional<fs::path> ir;
   // The clang that made the IR for an llc.
   std::optional<std::string> front_end;
+  // What -gcn-report wrote, for a build that has the gcn passes.
+  std::optional<fs::path> pass_report;
 };
 
 // One side of a comparison: a compiler with its flags, or code that is already built. Safe to share between
@@ -66,8 +68,8 @@ class Build {
   virtual Module compile(const CompileRequest& request) const = 0;
   // The text IR that says what the source means: for HIP and OpenCL the front end's, with the device
   // libraries linked and no pass run; for IR, the source. Nothing for assembly, MIR or built code, or if the
-  // front end fails. It is made at the first call, and cached. A compiler newer than LLVM 22 may write IR that
-  // the reference cannot read, and then another side's is worth asking for.
+  // front end fails. It is made at the first call, and cached. A compiler newer than LLVM 22 may write IR
+  // that the reference cannot read, and then another side's is worth asking for.
   virtual std::optional<fs::path> reference_ir(const CompileRequest&, const Module&) const { return {}; }
   // Whether correct builds of `kernel` may differ in the last places of a float: the source allows
   // contraction or fast math, or calls a function that is only approximate.

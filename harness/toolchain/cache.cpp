@@ -32,6 +32,7 @@ std::string entry_text(const StepResult& result) {
   };
   if (!result.module.code.empty()) add("code", result.module.code);
   if (result.module.ir) add("ir", *result.module.ir);
+  if (result.module.pass_report) add("report", *result.module.pass_report);
   for (const fs::path& input : result.inputs) add("input", input);
   return digest(body) + "\n" + body;
 }
@@ -46,6 +47,7 @@ std::optional<Module> module_if_still_valid(std::string_view entry) {
     if (text::until(rest, " ") != digest_of_file(file)) return {};
     if (line.starts_with("code ")) module.code = file;
     if (line.starts_with("ir ")) module.ir = file;
+    if (line.starts_with("report ")) module.pass_report = file;
   }
   return module;
 }
@@ -69,6 +71,7 @@ Module look_up_or_run(const fs::path& entry, const Step& step) {
   const auto keep = [](fs::path& file) { file = store_in_cache(read_file(file), file.extension().string()); };
   if (!result.module.code.empty()) keep(result.module.code);
   if (result.module.ir) keep(*result.module.ir);
+  if (result.module.pass_report) keep(*result.module.pass_report);
   // A header saved during the compile may not be the one that was compiled.
   if (!result.module.failure && !any_changed_since(result.inputs, start))
     write_file(entry, entry_text(result));

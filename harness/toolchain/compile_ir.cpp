@@ -2,6 +2,7 @@
 #include "toolchain/bitcode.h"
 #include "toolchain/cache.h"
 #include "toolchain/compile.h"
+#include "toolchain/gcn.h"
 #include "toolchain/ir_text.h"
 #include "toolchain/linker.h"
 
@@ -45,8 +46,13 @@ Module run_backend(const Job& job, const fs::path& input, std::string_view ir,
   words.push_back(input);
   return run_cached(job.cache_key(words), [&](const fs::path& scratch) -> StepResult {
     const fs::path object = scratch / "module.o";
+    const fs::path report = scratch / "passes.txt";
+    if (selects_gcn_passes(words) && !job.compiler.is_clang())
+      words.push_back("-gcn-report=" + report.string());
     if (std::optional<CompileFailure> failure = job.run(words, object)) return {{.failure = failure}};
-    return {link_object(object, &job.compiler, scratch, job.request.time_limit)};
+    Module module = link_object(object, &job.compiler, scratch, job.request.time_limit);
+    if (fs::exists(report)) module.pass_report = report;
+    return {module};
   });
 }
 

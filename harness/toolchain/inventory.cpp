@@ -2,6 +2,7 @@
 
 #include "support/error.h"
 #include "toolchain/cache.h"
+#include "toolchain/gcn.h"
 #include "toolchain/installed.h"
 #include "toolchain/releases.h"
 #include "toolchain/rocm.h"
@@ -28,6 +29,14 @@ void add_compilers(std::vector<ToolStatus>& tools, const std::string& name, cons
   for (const fs::path& program : programs) tools.push_back(compiler_status(program.filename(), program));
 }
 
+ToolStatus gcn_status() {
+  try {
+    return compiler_status("gcn", gcn_program());
+  } catch (const InputError& error) {
+    return {"gcn", false, error.what()};
+  }
+}
+
 ToolStatus cache_status() {
   try {
     cache_folder("entries");
@@ -43,6 +52,7 @@ std::vector<ToolStatus> survey_tools() {
   std::vector<ToolStatus> tools;
   add_compilers(tools, "llc", "apt install llvm-22");
   add_compilers(tools, "clang", "apt install clang-22, for HIP and OpenCL");
+  tools.push_back(gcn_status());
   const std::vector<fs::path> linkers = find_all_installed("ld.lld");
   tools.push_back(status_of("lld", linkers.empty() ? std::nullopt : std::optional(linkers.front()),
                             "apt install lld-22"));
