@@ -34,6 +34,13 @@ struct ReferenceOptions {
   MemoryMaker* memory_maker = nullptr;
 };
 
+// What a build's flags allow beyond what the IR says.
+struct FloatFreedom {
+  bool contracts = false;
+  bool is_fast = false;
+  bool flushes_denormals = false;
+};
+
 struct ReferenceRun {
   enum class End : u8 {
     Finished,
@@ -45,6 +52,13 @@ struct ReferenceRun {
     StepLimit,
   };
 
+  // A float that correct builds may give otherwise: within `error` of this run's, and any NaN for a NaN.
+  struct Approximation {
+    u64 offset = 0;
+    ScalarType type = ScalarType::F32;
+    double error = 0;
+  };
+
   End end = End::Finished;
   // Why it did not finish, with the IR line.
   std::string message;
@@ -52,6 +66,15 @@ struct ReferenceRun {
   std::vector<Bytes> buffers;
   // For each buffer, nothing, or a flag for each byte that the kernel leaves undefined.
   std::vector<std::vector<bool>> undefined;
+  // Likewise for the bytes that are defined, but not by one value: they follow from an approximate float, the
+  // order of atomics, a clock or an address that each build chooses.
+  std::vector<std::vector<bool>> unsettled;
+  // For each buffer, by rising offset.
+  std::vector<std::vector<Approximation>> approximations;
+  // Set where correct builds may take another path, so that no output is settled. It says why.
+  std::optional<std::string> open_choice;
+  // How many bytes the kernel reached of its dynamic LDS, and then of each Local argument.
+  std::vector<u32> lds_reached;
   bool has_stored = false;
   u64 steps = 0;
   // The basic blocks that ran, sorted, by numbers that hold for this ReferenceModule.
@@ -64,7 +87,7 @@ struct ReferenceRun {
 class ReferenceModule {
  public:
   // Text IR or bitcode. Throws Unsupported for IR that LLVM 22 cannot read.
-  static std::shared_ptr<const ReferenceModule> load(const fs::path& file);
+  static std::shared_ptr<const ReferenceModule> load(const fs::path& file, const FloatFreedom& freedom = {});
 
   virtual ~ReferenceModule() = default;
   // For reading only.

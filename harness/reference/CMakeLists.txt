@@ -1,0 +1,2 @@
+add_subdirectory(machine)
+add_subdirectory(decode)

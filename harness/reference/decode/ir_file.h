@@ -1,0 +1,30 @@
+#pragma once
+
+#include <llvm/IR/Module.h>
+
+#include "support/files.h"
+
+namespace llvm {
+class AsmParserContext;
+}
+
+namespace lanediff::reference {
+
+// A module of valid IR, with AMDGPU's data layout.
+class IrFile {
+ public:
+  // Throws Unsupported for what LLVM cannot read, and InputError.
+  explicit IrFile(const fs::path& file);
+  ~IrFile();
+
+  const llvm::Module& module() const { return *module_; }
+  // Such as "line 7 of the IR: `br i1 %c, label %a, label %b`".
+  std::string describe(const llvm::Instruction& instruction) const;
+
+ private:
+  llvm::LLVMContext context_;
+  std::unique_ptr<llvm::Module> module_;
+  std::unique_ptr<llvm::AsmParserContext> lines_;
+};
+
+}  // namespace lanediff::reference

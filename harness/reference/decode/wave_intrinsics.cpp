@@ -1,0 +1,150 @@
+// Intrinsics that ask where a work-item is, or concern its whole wave.
+
+#include "reference/decode/decoder.h"
+#include "reference/machine/operations/control.h"
+#include "reference/machine/operations/lanes.h"
+#include "reference/machine/operations/memory.h"
+
+namespace lanediff::reference {
+namespace {
+
+// They take their arguments as they are, and move each part of a value alike.
+const std::map<std::string_view, Run> kDirect{{"wavefrontsize", run_wave_size},
+                                              {"s.barrier", run_barrier},
+                                              {"s.waitcnt", run_wait_for_memory},
+                                              {"endpgm", run_end_of_program},
+                                              {"ballot", run_ballot},
+                                              {"readfirstlane", run_read_first_lane},
+                                              {"readlane", run_read_lane},
+                                              {"writelane", run_write_lane},
+                                              {"ds.bpermute", run_pull},
+                                              {"ds.permute", run_push},
+                                              {"ds.swizzle", run_swizzle},
+                                              {"update.dpp", run_dpp},
+                                              {"mov.dpp", run_dpp},
+                                              {"set.inactive", run_set_inactive}};
+
+const std::map<std::string_view, u64> kPointers{{"kernarg.segment.ptr", kArgumentsAddress},
+                                                {"implicitarg.ptr", kImplicitArgumentsAddress},
+                                                {"dispatch.ptr", kDispatchAddress},
+                                                {"queue.ptr", kQueueAddress}};
+
+Parts decode_direct(Decoder& decoder, const llvm::CallInst& call, Run run, bool lacks_old_value) {
+  const Fields& fields = decoder.fields(&call);
+  if (fields.empty()) return decoder.emit({.run = run}, 0);
+  Parts result;
+  for (const Field& field : fields) {
+    Op op{.run = run, .width = field.width};
+    if (lacks_old_value) op.inputs = {decoder.constant(Scalar::partly(0, op.mask(), kArbitrary))};
+    for (const llvm::Value* argument : call.args()) {
+      const Parts parts = decoder.parts(argument);
+      op.inputs.push_back(parts[result.size() % parts.size()]);
+    }
+    result.push_back(decoder.emit(op));
+  }
+  return result;
+}
+
+Operand ballot(Decoder& decoder, const llvm::CallInst& call, Operand vote) {
+  return decoder.emit({.run = run_ballot, .inputs = {vote}, .width = decoder.fields(&call)[0].width});
+}
+
+std::optional<Parts> decode_register(Decoder& decoder, const llvm::CallInst& call) {
+  const auto* node =
+      llvm::cast<llvm::MDNode>(llvm::cast<llvm::MetadataAsValue>(call.getArgOperand(0))->getMetadata());
+  const auto* text = llvm::dyn_cast_or_null<llvm::MDString>(
+      node->getNumOperands() == 1 ? node->getOperand(0).get() : nullptr);
+  if (text == nullptr || !text->getString().starts_with("exec")) return std::nullopt;
+  Operand lanes = decoder.emit({.run = run_ballot, .inputs = {decoder.number(1)}, .width = 64});
+  if (text->getString() == "exec_hi")
+    lanes = decoder.integer(Integer::ShiftRight, 64, lanes, decoder.number(32));
+  return Parts{decoder.resize(lanes, 64, decoder.fields(&call)[0].width)};
+}
+
+// The name gives the shape, such as f32.32x32x8f16.
+std::optional<Parts> decode_matrix_product(Decoder& decoder, const llvm::CallInst& call,
+                                           llvm::StringRef name) {
+  MatrixShape shape{};
+  name = name.substr(name.find('.') + 1);
+  if (name.consumeInteger(10, shape.size) || !name.consume_front("x") ||
+      name.consumeInteger(10, shape.size) || !name.consume_front("x") || name.consumeInteger(10, shape.depth))
+    return std::nullopt;
+  name.consume_front(".");
+  name.consume_back(".1k");
+  const std::map<llvm::StringRef, Field> factors{{"i8", {0, 8}},
+                                                 {"f16", {0, 16, Format::Half}},
+                                                 {"bf16", {0, 16, Format::BFloat}},
+                                                 {"f32", {0, 32, Format::Float}},
+                                                 {"f64", {0, 64, Format::Double}}};
+  const auto is_zero = [](const llvm::Value* value) {
+    return llvm::cast<llvm::Constant>(value)->isNullValue();
+  };
+  if (!factors.contains(name) || !std::ranges::all_of(llvm::drop_begin(call.args(), 3), is_zero))
+    return std::nullopt;
+  const Field& factor = factors.at(name);
+  const Fields& results = decoder.fields(&call);
+  shape.blocks = results.size() * kMaxLanes / (shape.size * shape.size);
+  shape.run_length = factor.format == Format::Double ? 1 : 4;
+  // The one shape that has its blocks side by side before its rows.
+  if (factor.format == Format::Double && shape.size == 4) return std::nullopt;
+  Op op = decoder.op_for(call, results[0], factor);
+  op.run = run_matrix_product;
+  op.immediate = pack(shape);
+  const Fields wanted(shape.size * shape.depth * shape.blocks / kMaxLanes, factor);
+  for (const llvm::Value* matrix : {call.getArgOperand(0), call.getArgOperand(1)})
+    append(op.inputs, decoder.repack(decoder.parts(matrix), decoder.fields(matrix), wanted));
+  append(op.inputs, decoder.parts(call.getArgOperand(2)));
+  return decoder.emit(op, results.size());
+}
+
+}  // namespace
+
+std::optional<Parts> decode_wave_intrinsic(Decoder& decoder, const llvm::CallInst& call,
+                                           std::string_view full_name) {
+  if (full_name == "read_register") return decode_register(decoder, call);
+  llvm::StringRef name = full_name;
+  if (!name.consume_front("amdgcn.")) return std::nullopt;
+  const auto argument = [&](unsigned i) { return decoder.scalar(call.getArgOperand(i)); };
+  if (const auto found = kDirect.find(name); found != kDirect.end())
+    return decode_direct(decoder, call, found->second, name == "mov.dpp");
+  if (const auto found = kPointers.find(name); found != kPointers.end()) {
+    const bool is_missing =
+        found->second == kArgumentsAddress && decoder.ir.getCallingConv() != llvm::CallingConv::AMDGPU_KERNEL;
+    return Parts{decoder.number(is_missing ? 0 : found->second)};
+  }
+  if (name.starts_with("workitem.id.") || name.starts_with("workgroup.id.")) {
+    return decoder.emit({.run = name.starts_with("workitem") ? run_item_id : run_group_id,
+                         .immediate = static_cast<u64>(name.back() - 'x')},
+                        1);
+  }
+  if (name == "wave.barrier") return decoder.emit({.run = run_fence, .flags = kWithinWave}, 0);
+  if (name.starts_with("mbcnt.")) {
+    return Parts{decoder.apply(count_below_rule,
+                               {.inputs = {argument(0), argument(1), decoder.emit({.run = run_lane_id})},
+                                .immediate = name.ends_with("hi") ? 32U : 0U,
+                                .width = 32})};
+  }
+  if (name == "icmp" || name == "fcmp") {
+    const auto predicate = static_cast<llvm::CmpInst::Predicate>(argument(2).constant->values[0] & 0xff);
+    const Field& field = decoder.fields(call.getArgOperand(0))[0];
+    return Parts{ballot(decoder, call, compare(decoder, call, predicate, field, argument(0), argument(1)))};
+  }
+  if (name == "inverse.ballot") {
+    const u16 width = decoder.fields(call.getArgOperand(0))[0].width;
+    decoder.emit({.run = run_expect_uniform, .inputs = {argument(0)}}, 0);
+    const Operand lane = decoder.emit({.run = run_lane_id});
+    return Parts{decoder.resize(decoder.integer(Integer::ShiftRight, width, argument(0), lane), width, 1)};
+  }
+  if (name.consume_front("wave.reduce.")) {
+    const Field& field = decoder.fields(&call)[0];
+    Op op = decoder.op_for(call, field, field);
+    if (!choose_combination(op, name)) return std::nullopt;
+    op.run = run_wave_reduction;
+    op.inputs = {argument(0), argument(0)};
+    if (field.format != Format::None) op.flags |= kReassociates | kNoSignedZeros;
+    return decoder.emit(op, 1);
+  }
+  return name.consume_front("mfma.") ? decode_matrix_product(decoder, call, name) : std::nullopt;
+}
+
+}  // namespace lanediff::reference

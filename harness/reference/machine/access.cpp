@@ -1,0 +1,103 @@
+#include "reference/machine/access.h"
+
+namespace lanediff::reference {
+namespace {
+
+std::string name_of(const Region& region) {
+  if (region.kind == Region::Kind::Made) return "a buffer";
+  if (region.name.empty()) return region.kind == Region::Kind::Private ? "a private object" : "a variable";
+  return region.name.starts_with("the ") ? region.name : fmt::format("`{}`", region.name);
+}
+
+}  // namespace
+
+Region* object_near(Wave& wave, u64 address) {
+  if (is_in_window(address, Space::Private)) return wave.private_object(cell_of(address));
+  if (is_in_window(address, Space::Lds)) return wave.machine.lds_object(*wave.group, cell_of(address));
+  return wave.machine.memory.near(address);
+}
+
+void Access::find(u64 address, u64 size, unsigned lane) {
+  const bool is_windowed = is_in_window(address, Space::Private) || is_in_window(address, Space::Lds);
+  const char* verb = writes_ ? "stores" : "loads";
+  if (!is_windowed) {
+    last_ = wave_.machine.memory.find(address, size, writes_);
+  } else {
+    last_ = space_ == Space::Flat || is_segment(space_) ? object_near(wave_, address) : nullptr;
+  }
+  if (last_ == nullptr || !last_->holds(address, size)) {
+    const Region* near = is_windowed ? last_ : wave_.machine.memory.near(address);
+    const std::string where =
+        near == nullptr ? fmt::format("at {:#x}, where no object is", address)
+                        : fmt::format("at offset {} of {}, which has {} bytes",
+                                      static_cast<i64>(address - near->base), name_of(*near), near->size);
+    stop_undefined(fmt::format("an out-of-bounds access: {} {} {} byte{} {}", wave_.name_of_lane(lane), verb,
+                               size, size == 1 ? "" : "s", where));
+  }
+  if (writes_ && last_->kind == Region::Kind::Constant)
+    stop_undefined(fmt::format("a store to {}, which is constant", name_of(*last_)));
+}
+
+void Access::check_doubts(const Scalar& pointer, unsigned lane) {
+  if ((pointer.doubts & (kPoison | kUndef)) != 0) {
+    stop_undefined(fmt::format("an access through a pointer that is {} in {}",
+                               pointer.is_poison() ? "poison" : "undef", wave_.name_of_lane(lane)));
+  }
+  if (pointer.doubts != kAddress)
+    wave_.machine.note_open_choice("an address follows from a value that correct builds may choose",
+                                   op_.site);
+}
+
+void Access::stop_misaligned(unsigned lane, unsigned log_alignment) const {
+  stop_undefined(fmt::format("a misaligned access: the address in {} is no multiple of {}",
+                             wave_.name_of_lane(lane), u64{1} << log_alignment));
+}
+
+Visit Access::visit(LaneMask lanes) const {
+  return {.wave = wave_.ordering.wave,
+          .epoch = wave_.ordering.epoch,
+          .site = op_.site < 1U << 21 ? op_.site : 0,
+          .lane = (lanes & (lanes - 1)) == 0 ? first_lane(lanes) : Visit::kManyLanes,
+          .manner = op_.has(kAtomic)     ? Visit::Atomic
+                    : op_.has(kVolatile) ? Visit::Volatile
+                                         : Visit::Plain};
+}
+
+void Access::weigh(const Clash& clash, const Place& place, LaneMask lanes, bool stores) {
+  wave_.machine.is_contended |= clash.is_contended;
+  if (clash.race == nullptr) return;
+  throw Stop{.end = ReferenceRun::End::Undefined,
+             .message = fmt::format(
+                 "a data race: {} {} offset {} of {}, which another work-item {}, and no fence "
+                 "and barrier order the two",
+                 wave_.name_of_lane(first_lane(lanes)), stores ? "stores to" : "loads", place.offset,
+                 name_of(*place.region), clash.is_with_store ? "stores to" : "loads"),
+             .other_site = clash.race->site};
+}
+
+std::pair<const Workgroup*, u64> Access::key_of(const Place& place) const {
+  return {place.region->kind == Region::Kind::Lds ? wave_.group : nullptr, place.region->base + place.offset};
+}
+
+void Access::note_load(const Place& place, u64 size, LaneMask lanes) {
+  Ordering& ordering = wave_.ordering;
+  const Clash clash = place.region->history.load(place.offset, size, visit(lanes), ordering.known);
+  if (clash.is_contended || clash.race != nullptr) weigh(clash, place, lanes, false);
+  if (!op_.has(kAtomic | kVolatile)) return;
+  const auto& offers = wave_.machine.offers;
+  if (const auto found = offers.find(key_of(place)); found != offers.end())
+    ordering.received.join(found->second);
+}
+
+void Access::note_store(const Place& place, u64 size, LaneMask lanes, bool changes) {
+  const Ordering& ordering = wave_.ordering;
+  wave_.machine.has_stored |= place.region->is_output();
+  Visit made = visit(lanes);
+  made.is_silent = !changes;
+  const Clash clash = place.region->history.store(place.offset, size, made, ordering.known);
+  if (clash.is_contended || clash.race != nullptr) weigh(clash, place, lanes, true);
+  if (op_.has(kAtomic | kVolatile) && !ordering.offered.is_empty())
+    wave_.machine.offers[key_of(place)].join(ordering.offered);
+}
+
+}  // namespace lanediff::reference

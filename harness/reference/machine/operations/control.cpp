@@ -1,0 +1,134 @@
+#include "reference/machine/operations/control.h"
+
+#include "reference/machine/machine.h"
+#include "reference/machine/operations/rules.h"
+
+namespace lanediff::reference {
+namespace {
+
+void check_condition(Wave& wave, const Op& op, const Register& condition) {
+  for (const unsigned lane : Each{condition.troubled() & wave.active}) {
+    const Scalar value = condition.get(lane).as_bits();
+    if ((value.doubts & (kPoison | kUndef)) != 0) {
+      stop_undefined(fmt::format("a branch on {} in {}", value.is_poison() ? "poison" : "undef",
+                                 wave.name_of_lane(lane)));
+    }
+    if (value.doubts == 0) continue;
+    wave.machine.note_open_choice(
+        (value.doubts & kArbitrary) != 0
+            ? "a branch depends on a value that the kernel leaves open"
+            : "a branch depends on rounding, a clock or an address that a build chooses",
+        op.site);
+  }
+}
+
+LaneMask lanes_with(const Register& values, u64 wanted, LaneMask among) {
+  if (values.is_uniform) return values.values[0] == wanted ? among : 0;
+  LaneMask lanes = 0;
+  for (unsigned lane = 0; lane < kMaxLanes; ++lane) lanes |= LaneMask{values.values[lane] == wanted} << lane;
+  return lanes & among;
+}
+
+}  // namespace
+
+void run_jump(Wave& wave, const Op& op) {
+  wave.send(op.immediate, wave.active);
+  wave.go_on();
+}
+
+void run_branch(Wave& wave, const Op& op) {
+  const Register& condition = wave[op.inputs[0]];
+  check_condition(wave, op, condition);
+  const LaneMask taken = lanes_with(condition, 1, wave.active);
+  wave.send(op.immediate, taken);
+  wave.send(op.immediate + 1, wave.active & ~taken);
+  wave.go_on();
+}
+
+void run_switch(Wave& wave, const Op& op) {
+  const Register& condition = wave[op.inputs[0]];
+  check_condition(wave, op, condition);
+  LaneMask rest = wave.active;
+  for (size_t i = 1; i < op.inputs.size() && rest != 0; ++i) {
+    const LaneMask taken = lanes_with(condition, op.inputs[i].constant->values[0], rest);
+    wave.send(op.immediate + i, taken);
+    rest &= ~taken;
+  }
+  wave.send(op.immediate, rest);
+  wave.go_on();
+}
+
+void run_call(Wave& wave, const Op& op) { wave.call(op); }
+
+void run_return(Wave& wave, const Op& op) { wave.leave(op); }
+
+void run_end_of_program(Wave& wave, const Op&) { wave.end_active_lanes(); }
+
+void run_stop(Wave&, const Op& op) { throw Stop{static_cast<ReferenceRun::End>(op.immediate), op.text}; }
+
+void run_copy(Wave& wave, const Op& op) {
+  wave.result(op).held = 0;
+  run_keep(wave, op);
+}
+
+void run_keep(Wave& wave, const Op& op) { wave.result(op).merge(wave[op.inputs[0]], wave.active); }
+
+// Padding passes through correct code, so a value counts as undef only if all of it is.
+void run_require_defined(Wave& wave, const Op& op) {
+  LaneMask poisoned = 0;
+  LaneMask blank = wave.active;
+  for (const Operand& input : op.inputs) {
+    poisoned |= wave[input].poisoned & wave.active;
+    blank &= wave[input].blank;
+  }
+  if ((poisoned | blank) == 0) return;
+  stop_undefined(fmt::format("{} is {} in {}", op.text, poisoned != 0 ? "poison" : "undef",
+                             wave.name_of_lane(first_lane(poisoned != 0 ? poisoned : blank))));
+}
+
+void run_assume(Wave& wave, const Op& op) {
+  const Register& condition = wave[op.inputs[0]];
+  const LaneMask broken = (lanes_with(condition, 0, wave.active) & ~condition.doubtful) |
+                          ((condition.poisoned | condition.blank) & wave.active);
+  if (broken != 0)
+    stop_undefined(fmt::format("an assumption is false in {}", wave.name_of_lane(first_lane(broken))));
+}
+
+void run_select(Wave& wave, const Op& op) {
+  const Register& condition = wave[op.inputs[0]];
+  if ((condition.troubled() & wave.active) != 0 || op.has(kNoNans | kNoInfinities | kNoSignedZeros))
+    return run_rule(wave, op);
+  const LaneMask first = lanes_with(condition, 1, wave.active);
+  Register& result = wave.result(op);
+  result.held = 0;
+  result.merge(wave[op.inputs[1]], first);
+  result.merge(wave[op.inputs[2]], wave.active & ~first);
+}
+
+Scalar select_rule(const Op& op, const Scalar* in) {
+  if (in[0].is_poison()) return in[0];
+  const Scalar& chosen = in[in[0].bits != 0 ? 1 : 2];
+  if (in[0].doubts != 0) {
+    const Scalar any = either(chosen, in[in[0].bits != 0 ? 2 : 1], op.format, in[0].doubts);
+    return any.doubts == kApproximate ? any : Scalar::partly(any.bits, any.unknown & op.mask(), any.doubts);
+  }
+  if (op.format == Format::None || (chosen.doubts & ~kApproximate) != 0) return chosen;
+  const double value = to_double(op.format, chosen.bits);
+  if ((op.has(kNoNans) && std::isnan(value)) || (op.has(kNoInfinities) && std::isinf(value)))
+    return Scalar::poison();
+  return op.has(kNoSignedZeros) && value == 0 ? Scalar::approximate(chosen.bits, op.format, chosen.error)
+                                              : chosen;
+}
+
+Scalar freeze_rule(const Op& op, const Scalar* in) {
+  if ((in[0].doubts & (kPoison | kUndef)) == 0) return in[0];
+  return Scalar::partly(in[0].bits, in[0].unknown & op.mask(),
+                        (in[0].doubts & ~(kPoison | kUndef)) | kArbitrary);
+}
+
+Scalar range_rule(const Op& op, const Scalar* in) {
+  const bool is_inside = ((in[0].bits - in[1].bits) & op.mask()) < ((in[2].bits - in[1].bits) & op.mask());
+  return is_inside || in[0].doubts != 0 ? in[0] : Scalar::poison();
+}
+
+}  // namespace lanediff::reference

@@ -1,0 +1,141 @@
+#include "reference/machine/access.h"
+#include "reference/machine/operations/memory.h"
+#include "reference/machine/operations/rules.h"
+
+namespace lanediff::reference {
+namespace {
+
+// Vega 7nm, section 8.1.8.
+struct Resource {
+  u64 base;
+  u64 stride;
+  u64 records;
+  // Swizzled, or indexed by the lane's id.
+  bool is_for_scratch;
+};
+
+Resource resource_of(const std::array<Scalar, 7>& in) {
+  return {.base = in[0].bits | (in[1].bits & 0xffff) << 32,
+          .stride = bits(in[1].bits, 29, 16),
+          .records = in[2].bits,
+          .is_for_scratch = bit(in[1].bits, 31) || bit(in[3].bits, 23)};
+}
+
+}  // namespace
+
+void run_allocate(Wave& wave, const Op& op) {
+  const Register& count = wave[op.inputs[0]];
+  if (((count.poisoned | count.blank) & wave.active) != 0) stop_undefined("an alloca of an undefined size");
+  u64 most = 0;
+  for (const unsigned lane : Each{wave.active}) most = std::max(most, count.value(lane));
+  const u64 size = std::min(most, kMaxCellBytes + 1) * std::min(op.immediate, kMaxCellBytes + 1);
+  wave.result(op).fill({wave.allocate(op.text, size)}, wave.active);
+  wave.machine.charge(size / 64);
+}
+
+void run_forget(Wave& wave, const Op& op) {
+  const Register& pointer = wave[op.inputs[0]];
+  for (const unsigned lane : Each{wave.active & ~pointer.troubled()}) {
+    if (Region* object = wave.private_object(cell_of(pointer.value(lane))))
+      object->mark(lane * object->size, object->size, kUndef);
+  }
+}
+
+void run_save_stack(Wave& wave, const Op& op) {
+  wave.result(op).fill({cell_address(wave.objects_in_use())}, wave.active);
+}
+
+// Lanes that are off may still need what is above.
+void run_restore_stack(Wave& wave, const Op& op) {
+  const Register& pointer = wave[op.inputs[0]];
+  if (wave.is_whole() && pointer.is_alike_in(wave.active))
+    wave.free_objects_from(cell_of(pointer.value(first_lane(wave.active))));
+}
+
+void run_stay_in_bounds(Wave& wave, const Op& op) {
+  const u64 window = is_segment(op.space) ? window_of(op.space) : 0;
+  Register& result = wave.result(op);
+  result.held = 0;
+  result.merge(wave[op.inputs[1]], wave.active);
+  for (const unsigned lane : Each{wave.active & ~result.troubled()}) {
+    const u64 start = wave[op.inputs[0]].value(lane);
+    if (op.space == Space::Lds && cell_of(start) == 0) continue;
+    const Region* object = object_near(wave, window + start);
+    if (object != nullptr && object->holds(window + start, 0) &&
+        !object->holds(window + result.value(lane), 0))
+      result.poisoned |= mask_of(lane);
+  }
+}
+
+u64 cast_pointer(u64 pointer, Space from, Space to, u64 upper_half) {
+  if (is_segment(from)) pointer = pointer == kSegmentNull ? 0 : pointer + window_of(from);
+  if (from == Space::Constant32) pointer |= upper_half << 32;
+  if (is_segment(to) && pointer == 0) return kSegmentNull;
+  return is_segment(to) || to == Space::Constant32 ? pointer & low_bits(32) : pointer;
+}
+
+Scalar cast_pointer_rule(const Op& op, const Scalar* in) {
+  const auto from = static_cast<Space>(op.immediate);
+  const u64 flat = cast_pointer(in[0].bits, from, Space::Flat, in[1].bits);
+  if (in[0].doubts == 0 && is_segment(op.space) && flat != 0 && !is_in_window(flat, op.space))
+    return Scalar::poison();
+  return blurred(op, in, cast_pointer(in[0].bits, from, op.space, in[1].bits));
+}
+
+// Every build aligns an object at least as the IR says, which is seldom less than this.
+Scalar pointer_to_integer_rule(const Op& op, const Scalar* in) {
+  constexpr u64 kAlignedBits = 3;
+  if (in[0].doubts != 0 || !is_placed_by_build(in[0].bits, op.space)) return in[0];
+  return Scalar::partly(in[0].bits, op.mask() & ~kAlignedBits, kAddress);
+}
+
+Scalar integer_to_pointer_rule(const Op&, const Scalar* in) {
+  return in[0].doubts == kAddress ? Scalar{in[0].bits} : in[0];
+}
+
+Scalar is_in_space_rule(const Op& op, const Scalar* in) {
+  return blurred(op, in, is_in_window(in[0].bits, op.space));
+}
+
+// Vega 7nm, section 8.1.5. The scalar offset is not checked.
+void run_buffer_address(Wave& wave, const Op& op) {
+  Register& address = wave.result(op);
+  Register& is_in_range = wave.result(op, 1);
+  address.start();
+  is_in_range.start();
+  for (const unsigned lane : Each{wave.active}) {
+    std::array<Scalar, 7> in;
+    for (size_t i = 0; i < in.size(); ++i) in[i] = wave[op.inputs[i]].get(lane);
+    const Resource resource = resource_of(in);
+    if (resource.is_for_scratch) stop_unknown("a swizzled buffer");
+    const u64 index = in[4].bits;
+    const u64 offset = in[5].bits + op.immediate;
+    const u64 end = offset + op.input_width / 8;
+    const bool is_strided = op.has(kExact) && resource.stride != 0;
+    const bool fits = is_strided ? index < resource.records : end <= resource.records;
+    // A build may move a constant between the two offsets, and processors differ at the edges.
+    const bool is_open = is_strided ? end > resource.stride
+                         : fits     ? end + in[6].bits > resource.records
+                                    : offset < resource.records || bit(offset, 31);
+    if (is_open) wave.machine.note_open_choice("a buffer access lies at the edge of its range", op.site);
+    address.set(lane, blurred(op, in.data(), resource.base + in[6].bits + index * resource.stride + offset));
+    is_in_range.set(lane, {fits || bit(address.troubled(), lane)});
+  }
+}
+
+void run_guard(Wave& wave, const Op& op) {
+  const Op& guarded = wave.take_next();
+  const LaneMask all = wave.active;
+  const Register& is_allowed = wave[op.inputs[0]];
+  for (const unsigned lane : Each{all}) {
+    if (is_allowed.value(lane) == 0) wave.active &= ~mask_of(lane);
+  }
+  Register& result = wave.result(guarded);
+  result.start(true);
+  if (wave.active != 0) guarded.run(wave, guarded);
+  result.held = wave.active;
+  result.merge(Register(), all & ~wave.active);
+  wave.active = all;
+}
+
+}  // namespace lanediff::reference

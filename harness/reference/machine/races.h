@@ -1,0 +1,56 @@
+#pragma once
+
+#include "reference/machine/code.h"
+#include "reference/machine/ordering.h"
+#include "reference/machine/zeroed.h"
+
+namespace lanediff::reference {
+
+// One access to shared memory.
+struct Visit {
+  enum Manner : u8 { Plain, Volatile, Atomic };
+  // Stands for the lane where several do the same.
+  static constexpr u8 kManyLanes = 255;
+
+  u32 wave;
+  u32 epoch;
+  Site site : 21;
+  u32 lane : 8;
+  Manner manner : 2;
+  // A store that no load can tell from its absence.
+  bool is_silent : 1;
+};
+
+struct Clash {
+  // The order of volatile or atomic accesses may matter.
+  bool is_contended = false;
+  // The earlier side of a data race.
+  const Visit* race = nullptr;
+  bool is_with_store = false;
+};
+
+// The last store and two of the last loads of each piece of an object.
+class History {
+ public:
+  explicit History(u64 size) : size_(size) {}
+
+  Clash load(u64 offset, u64 bytes, const Visit& visit, const Knowledge& known);
+  // `visit.is_silent` says that it left the bytes as they were.
+  Clash store(u64 offset, u64 bytes, const Visit& visit, const Knowledge& known);
+
+ private:
+  struct Piece {
+    Visit store;
+    std::array<Visit, 2> loads;
+  };
+
+  std::span<Piece> pieces(u64 offset, u64 bytes);
+  void refine(unsigned shift);
+
+  u64 size_;
+  // Pieces are as large as the accesses so far allow.
+  unsigned shift_ = 0;
+  Zeroed<Piece> pieces_;
+};
+
+}  // namespace lanediff::reference

@@ -1,0 +1,202 @@
+#include "reference/machine/wave.h"
+
+#include <utility>
+
+#include "reference/machine/machine.h"
+
+namespace lanediff::reference {
+namespace {
+
+constexpr size_t kMaxCallDepth = 1024;
+
+std::string id_text(const Dim3& id, const Dim3& size) {
+  return size[1] == 1 && size[2] == 1 ? std::to_string(id[0])
+                                      : fmt::format("({}, {}, {})", id[0], id[1], id[2]);
+}
+
+}  // namespace
+
+void Wave::start(Workgroup& its_group, u32 its_index, u32 unique_number) {
+  group = &its_group;
+  index = its_index;
+  state = State::Running;
+  ordering = {.wave = unique_number};
+  has_waited = false;
+  polls_ = {};
+  depth_ = objects_in_use_ = missed_barrier_ = 0;
+  alive_ =
+      low_bits(std::min<u64>(machine.wave_size, volume(machine.launch.block) - index * machine.wave_size));
+  push(*machine.entry.function);
+  Slot slot = 0;
+  for (const Scalar& part : machine.argument_parts) {
+    registers_[--slot].fill(part, alive_);
+  }
+  enter(0, alive_);
+}
+
+void Wave::run() {
+  const Op* op = nullptr;
+  try {
+    while (state == State::Running) {
+      op = next_++;
+      op->run(*this, *op);
+    }
+  } catch (Stop& stop) {
+    if (stop.site == 0 && op != nullptr) stop.site = op->site;
+    throw;
+  }
+}
+
+Dim3 Wave::item_id(unsigned lane) const {
+  const Dim3& block = machine.launch.block;
+  const u32 linear = index * machine.wave_size + lane;
+  return {linear % block[0], linear / block[0] % block[1], linear / block[0] / block[1]};
+}
+
+std::string Wave::name_of_lane(unsigned lane) const {
+  return fmt::format("work-item {} of workgroup {}", id_text(item_id(lane), machine.launch.block),
+                     id_text(group->id, machine.launch.grid));
+}
+
+Wave::Frame& Wave::push(const Function& function) {
+  if (depth_ == kMaxCallDepth) stop_unknown(fmt::format("calls more than {} deep", kMaxCallDepth));
+  if (depth_ == frames_.size()) frames_.emplace_back();
+  Frame& frame = frames_[depth_++];
+  frame.function = &function;
+  frame.waiting.clear();
+  frame.first_object = objects_in_use_;
+  if (const size_t slots = function.kept_slots + function.local_slots; slots > frame.storage.size()) {
+    machine.take_memory((slots - frame.storage.size()) * sizeof(Register));
+    frame.storage = std::vector<Register>(slots);
+  }
+  for (u32 slot = 0; slot < function.kept_slots; ++slot) frame.storage[slot].held = 0;
+  frame_ = &frame;
+  registers_ = frame.registers();
+  return frame;
+}
+
+void Wave::enter(u32 block, LaneMask lanes) {
+  const Function& function = *frame_->function;
+  active = lanes;
+  next_ = &function.ops[function.blocks[block].first_op];
+  machine.count(function.first_block + block, function.blocks[block].steps);
+}
+
+void Wave::send(u64 edge_index, LaneMask lanes) {
+  if (lanes == 0) return;
+  const Edge& edge = frame_->function->edges[edge_index];
+  for (const auto& [to, from] : edge.moves) registers_[to].merge((*this)[from], lanes);
+  const u32 rank = edge.rank[machine.order == Order::Forward ? 0 : 1];
+  std::vector<Waiting>& waiting = frame_->waiting;
+  auto place = waiting.end();
+  for (; place != waiting.begin() && place[-1].rank <= rank; --place) {
+    if (place[-1].rank == rank && place[-1].block == edge.block) {
+      place[-1].lanes |= lanes;
+      return;
+    }
+  }
+  waiting.insert(place, {rank, edge.block, lanes});
+}
+
+void Wave::go_on() {
+  if (!frame_->waiting.empty()) {
+    const Waiting first = frame_->waiting.back();
+    frame_->waiting.pop_back();
+    return enter(first.block, first.lanes);
+  }
+  objects_in_use_ = frame_->first_object;
+  if (--depth_ == 0) {
+    state = State::Ended;
+    return;
+  }
+  frame_ = &frames_[depth_ - 1];
+  registers_ = frame_->registers();
+  if (frame_->uncalled != 0) return call_next();
+  active = frame_->callers & alive_;
+  next_ = frame_->call + 1;
+  if (active == 0) go_on();
+}
+
+void Wave::call(const Op& op) {
+  const Register& callee = (*this)[op.inputs[0]];
+  if (((callee.poisoned | callee.blank) & active) != 0) stop_undefined("a call through an undefined pointer");
+  if ((callee.doubtful & active) != 0)
+    machine.note_open_choice("a call through a pointer that is not settled", op.site);
+  frame_->call = &op;
+  frame_->callers = frame_->uncalled = active;
+  for (unsigned part = 0; part < op.width; ++part) result(op, part).held = 0;
+  call_next();
+}
+
+void Wave::call_next() {
+  Frame& caller = *frame_;
+  const Op& op = *caller.call;
+  const Register& callee = (*this)[op.inputs[0]];
+  const u64 address = callee.value(first_lane(caller.uncalled));
+  LaneMask lanes = caller.uncalled;
+  for (const unsigned lane : Each{callee.is_uniform ? 0 : lanes}) {
+    if (callee.values[lane] != address) lanes &= ~mask_of(lane);
+  }
+  caller.uncalled &= ~lanes;
+  const Function* function =
+      address % 256 == 0 ? machine.program.function((address - kFunctionsStart) / 256) : nullptr;
+  if (function == nullptr) stop_undefined("a call through a pointer that leads to no function");
+  if (function->ops.empty()) stop_unknown(fmt::format("the external function `{}`", function->name));
+  if (function->signature != std::pair{std::bit_cast<const void*>(op.immediate), unsigned{op.input_width}})
+    stop_undefined(fmt::format("a call of `{}` with another type or calling convention", function->name));
+  const Register* from = registers_;
+  push(*function);
+  for (Slot i = 1; i < std::ssize(op.inputs); ++i) {
+    const Operand& input = op.inputs[i];
+    registers_[-i].merge(input.constant != nullptr ? *input.constant : from[input.slot], lanes);
+  }
+  enter(0, lanes);
+}
+
+void Wave::leave(const Op& op) {
+  if (depth_ == 1) return end_active_lanes();
+  Frame& caller = frames_[depth_ - 2];
+  Register* results = caller.registers() + caller.call->result;
+  for (const Operand& part : op.inputs) (results++)->merge((*this)[part], active);
+  go_on();
+}
+
+void Wave::end_active_lanes() {
+  alive_ &= ~active;
+  go_on();
+}
+
+// Lanes that are off on their way to the kernel's end do no harm: hardware counts waves.
+void Wave::arrive_at_barrier() {
+  if (const LaneMask late = active & missed_barrier_; late != 0) {
+    stop_undefined(
+        fmt::format("barrier divergence: {} comes to a barrier after it missed one that its wave passed",
+                    name_of_lane(first_lane(late))));
+  }
+  missed_barrier_ |= alive_ & ~active;
+  state = State::AtBarrier;
+}
+
+void Wave::polled(const Op& op, u64 digest) {
+  digest = digest * 31 + op.site;
+  const bool is_repeated = std::exchange(polls_[op.site % polls_.size()], digest) == digest;
+  if (is_repeated || machine.order == Order::Interleaved) state = State::Yielded;
+  if (!is_repeated) group->has_progressed = true;
+}
+
+u64 Wave::allocate(const char* name, u64 size) {
+  if (size > kMaxCellBytes || objects_in_use_ + 1 == kCells) stop_unknown("a stack as large as this");
+  const u64 address = cell_address(++objects_in_use_);
+  if (objects_in_use_ > objects_.size())
+    objects_.emplace_back(Region::Kind::Private, "", kPrivateWindow + address, 0);
+  Region& object = objects_[objects_in_use_ - 1];
+  if (size > object.reached) {
+    machine.take_memory((size - object.reached) * kMaxLanes * 2);
+    object.reached = size;
+  }
+  object.name = name;
+  object.renew(size);
+  return address;
+}
+
+}  // namespace lanediff::reference
