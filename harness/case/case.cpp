@@ -7,7 +7,7 @@
 namespace lanediff {
 namespace {
 
-constexpr std::string_view kKernelExtensions = ".ll .bc .mir .s .hip .cpp .cl .hsaco";
+constexpr std::string_view kKernelExtensions = ".ll .bc .mir .s .hip .cpp .cl .comp .spv .hsaco";
 
 fs::path read_source(const Setting& entry) {
   const fs::path source = entry.as_path();
@@ -31,9 +31,11 @@ Target read_target(const Setting& entry) {
 }
 
 Case read_case_file(const fs::path& file) {
-  const Setting top = read_toml_file(file);
-  top.allow_only(kCaseKeys, "a case");
+  Setting top = read_toml_file(file);
   Case result{.file = file};
+  if (const Setting* source = top.find("source"); source != nullptr && is_shader(source->text))
+    result.shader = take_shader_keys(top);
+  top.allow_only(kCaseKeys, "a case");
   if (const Setting* kernel = top.find("kernel")) result.kernel = kernel->as_string();
   if (const Setting* target = top.find("target")) result.target = read_target(*target);
   if (const Setting* flags = top.find("flags")) {
@@ -63,8 +65,7 @@ Case load_case(const fs::path& file) {
   if (is_toml_file(file)) return read_case_file(file);
   if (source_kind(file)) return {.file = file, .source = file};
   if (file.filename() == "compile_commands.json") {
-    throw InputError("{}: is a whole project, and this needs one case file or kernel file",
-                     file.string());
+    throw InputError("{}: is a whole project, and this needs one case file or kernel file", file.string());
   }
   throw InputError("{}: is neither a case file (.toml) nor a kernel file ({})", file.string(),
                    kKernelExtensions);

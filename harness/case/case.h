@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "case/launch.h"
+#include "case/shader_case.h"
 #include "case/target.h"
 #include "support/files.h"
 
@@ -20,6 +21,7 @@ struct Case {
   std::vector<std::string> flags;
   // A bare kernel file has none.
   std::optional<Launch> launch;
+  ShaderCase shader;
 };
 
 // Reads a case file, or wraps a bare kernel file. Throws InputError.

@@ -11,4 +11,8 @@ enum class SourceKind { TextIr, Bitcode, MachineIr, Assembly, Hip, OpenCl, Glsl,
 // By the file's extension, in either letter case.
 std::optional<SourceKind> source_kind(const fs::path& file);
 
+inline bool is_shader(const fs::path& file) {
+  return source_kind(file) == SourceKind::Glsl || source_kind(file) == SourceKind::Spirv;
+}
+
 }  // namespace lanediff

@@ -1,5 +1,6 @@
 #include "judge/trial.h"
 
+#include "judge/shader_trial.h"
 #include "support/error.h"
 
 namespace lanediff {
@@ -17,6 +18,7 @@ Trial::Trial(Case subject, const std::optional<Target>& target, const JudgeSetti
     if (const std::optional<int> release = build->reads_ir_up_to())
       request_.newest_readable_ir = std::min(*release, request_.newest_readable_ir.value_or(*release));
   }
+  shader_ = prepare_shader(case_, request_);
   compiled_ = compile_with_each(settings.builds, request_, settings.run.threads > 1);
   for (const Compiled& one : compiled_) {
     if (one.module.front_end) heading.front_end = one.module.front_end;

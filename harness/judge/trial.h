@@ -6,6 +6,8 @@
 
 namespace lanediff {
 
+struct Shader;
+
 // A case's source as every build compiled it: what all its kernels and launches share. Safe to share between
 // threads.
 class Trial {
@@ -13,9 +15,12 @@ class Trial {
   // Compiles, and adds what it learns to `heading`. Throws InputError and Unsupported.
   Trial(Case subject, const std::optional<Target>& target, const JudgeSettings& settings, Result& heading);
 
+  // For a shader, its launch is that of the kernel that wraps it.
   const Case& subject() const { return case_; }
   const JudgeSettings& settings() const { return settings_; }
   const CompileRequest& request() const { return request_; }
+  // Null for any other source.
+  const Shader* shader() const { return shader_.get(); }
   // One for each build.
   const std::vector<Compiled>& compiled() const { return compiled_; }
   // What every result starts from.
@@ -31,6 +36,7 @@ class Trial {
   Case case_;
   const JudgeSettings& settings_;
   CompileRequest request_;
+  std::shared_ptr<const Shader> shader_;
   std::vector<Compiled> compiled_;
   Result heading_;
 };

@@ -6,10 +6,13 @@
 #include <string>
 #include <vector>
 
+#include "case/shader_case.h"
 #include "case/target.h"
 #include "support/files.h"
 
 namespace lanediff {
+
+struct VulkanDriver;
 
 struct CompileRequest {
   fs::path source;
@@ -21,6 +24,8 @@ struct CompileRequest {
   std::chrono::seconds time_limit{300};
   // What relative paths in `flags` start from: the case file's folder. Empty means the source's folder.
   fs::path flags_folder;
+  // Of a Vulkan shader.
+  Specialization specialization;
 };
 
 struct CompileFailure {
@@ -45,7 +50,7 @@ struct Module {
   fs::path code;
   // The text IR that went into the backend, where there is one.
   std::optional<fs::path> ir;
-  // The clang that made the IR for an llc.
+  // The clang that made the IR for an llc, or RADV for a shader.
   std::optional<std::string> front_end;
   // What -gcn-report wrote, for a build that has the gcn passes.
   std::optional<fs::path> pass_report;
@@ -63,6 +68,8 @@ class Build {
   // The release of a build that needs a front end (an llc), else nothing.
   virtual std::optional<int> reads_ir_up_to() const = 0;
   virtual bool is_prebuilt() const { return false; }
+  // Such a build compiles a shader only as it runs it, and its modules are empty.
+  virtual const VulkanDriver* vulkan_driver() const { return nullptr; }
   // Cached by content. Throws InputError for an unreadable source or a missing tool, and Unsupported for a
   // kind of source that lanediff cannot build.
   virtual Module compile(const CompileRequest& request) const = 0;

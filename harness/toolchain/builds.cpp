@@ -10,17 +10,6 @@
 namespace lanediff {
 namespace {
 
-Flags flags_of(const CompileRequest& request) {
-  Flags flags;
-  try {
-    flags.add(request.flags,
-              request.flags_folder.empty() ? request.source.parent_path() : request.flags_folder);
-  } catch (const InputError& error) {
-    throw InputError("{}: {}", request.source.string(), error.what());
-  }
-  return flags;
-}
-
 class CompilerBuild final : public Build {
  public:
   CompilerBuild(std::string word, const fs::path& program, text::Words flags,
@@ -42,7 +31,7 @@ class CompilerBuild final : public Build {
   Module compile(const CompileRequest& request) const override {
     const std::optional<SourceKind> kind = source_kind(request.source);
     if (!kind) {
-      throw InputError("{}: a source ends in .ll, .bc, .mir, .s, .hip, .cpp, .cl or .hsaco",
+      throw InputError("{}: a source ends in .ll, .bc, .mir, .s, .hip, .cpp, .cl, .comp, .spv or .hsaco",
                        request.source.string());
     }
     Flags flags = all_flags(request);
@@ -58,7 +47,7 @@ class CompilerBuild final : public Build {
       case SourceKind::Glsl:
       case SourceKind::Spirv: break;
     }
-    throw Unsupported("{}: Vulkan shaders are not supported yet", request.source.string());
+    return compile_shader({compiler_, request, *kind, flags});
   }
 
   std::optional<fs::path> reference_ir(const CompileRequest& request, const Module& module) const override {

@@ -12,4 +12,8 @@ std::shared_ptr<const Build> make_compiler_build(const std::string& word, const 
 
 std::shared_ptr<const Build> make_prebuilt_build(const std::string& word, const fs::path& file);
 
+// `name` is a manifest, an installed driver, or empty for the loader's choice. `settings` are NAME=value.
+std::shared_ptr<const Build> make_driver_build(const std::string& word, const std::string& name,
+                                               const std::vector<std::string>& settings);
+
 }  // namespace lanediff

@@ -97,8 +97,8 @@ Module compile_ir(const Job& job) {
   return module;
 }
 
-Module compile_front_end_ir(const Job& job, const fs::path& ir) {
-  Module module = run_backend(job, ir, read_file(ir), "3");
+Module compile_front_end_ir(const Job& job, const fs::path& ir, std::string_view default_level) {
+  Module module = run_backend(job, ir, read_file(ir), default_level);
   module.ir = ir;
   return module;
 }

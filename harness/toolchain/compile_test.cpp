@@ -190,7 +190,7 @@ TEST_F(Compile, BadRequestsThrow) {
   EXPECT_THAT([&] { compile("llc-22 -mcpu=gfx906", kernel_); }, throws_input_error("--target"));
   EXPECT_THAT([&] { compile("llc-22", write("host.ll", "target triple = \"x86_64-linux\"")); },
               throws_input_error("x86_64"));
-  EXPECT_THROW(compile("llc-22", write("k.comp", "")), Unsupported);
+  EXPECT_THROW(compile("llc-22", write("k.comp", "")), InputError);
 }
 
 TEST(Flags, EachGoesToWhoUnderstandsIt) {

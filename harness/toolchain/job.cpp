@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "support/error.h"
 #include "toolchain/digest.h"
 #include "toolchain/failure.h"
 #include "toolchain/linker.h"
@@ -54,6 +55,17 @@ text::Words Job::cache_key(text::Words command) const {
     command.push_back(text::environment_value(variable));
   }
   return command;
+}
+
+Flags flags_of(const CompileRequest& request) {
+  Flags flags;
+  try {
+    flags.add(request.flags,
+              request.flags_folder.empty() ? request.source.parent_path() : request.flags_folder);
+  } catch (const InputError& error) {
+    throw InputError("{}: {}", request.source.string(), error.what());
+  }
+  return flags;
 }
 
 Module naming_source(Module module, const fs::path& copy, const fs::path& source) {

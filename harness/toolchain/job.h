@@ -30,6 +30,9 @@ struct Job {
   text::Words cache_key(text::Words command) const;
 };
 
+// The case's flags. Throws InputError.
+Flags flags_of(const CompileRequest& request);
+
 // Tools read a tidied copy of the source. This makes their messages name the user's file instead.
 Module naming_source(Module module, const fs::path& copy, const fs::path& source);
 

@@ -36,9 +36,9 @@ class Case:
         self._toml = tomllib.loads((folder / "case.toml").read_text())
         self.entries: dict[str, dict[str, Any]] = {
             entry["name"]: entry
-            for table in ("arg", "buffer", "variable") for entry in self._toml.get(table, [])}
+            for table in ("arg", "buffer", "variable", "constant") for entry in self._toml.get(table, [])}
         self.blocks: int = math.prod(self._toml.get("grid", [1]))
-        self.block_size: int = math.prod(self._toml["block"])
+        self.block_size: int = math.prod(self._toml.get("block", [64]))
 
     def integer(self, name: str) -> int:
         return int(self.entries[name]["value"])

@@ -1,0 +1,99 @@
+#include "shader/kernel_abi.h"
+#include "shader/probe.h"
+#include "support/error.h"
+#include "toolchain/cache.h"
+#include "toolchain/compile.h"
+#include "toolchain/digest.h"
+#include "toolchain/ir_text.h"
+#include "toolchain/shader_kernel.h"
+#include "toolchain/shader_source.h"
+#include "toolchain/typed_pointers.h"
+#include "vulkan/driver.h"
+
+namespace lanediff {
+namespace {
+
+constexpr int kFirstToReadByref = 12;
+constexpr int kFirstToReadOpaquePointers = 14;
+
+VulkanDriver find_radv(const Target& target) {
+  const std::string own = text::environment_value("LANEDIFF_RADV");
+  std::optional<VulkanDriver> radv =
+      own.empty() ? VulkanDriver::find_installed("radv") : VulkanDriver::named(own);
+  if (!radv)
+    throw InputError("a shader's LLVM IR comes from Mesa's RADV driver: apt install mesa-vulkan-drivers");
+  // The probes break a rule of Vulkan's that RADV does not rely on: members of a block overlap.
+  radv->environment = {fmt::format("RADV_FORCE_FAMILY={}", shader_processor(target).family),
+                       "RADV_DEBUG=llvm",
+                       "RADV_PERFTEST=",
+                       "VK_INSTANCE_LAYERS=",
+                       "VK_LOADER_LAYERS_ENABLE=",
+                       "NODEVICE_SELECT=1"};
+  return *radv;
+}
+
+VulkanJob job_for_ir(const Shader& shader) {
+  VulkanJob job = job_for(shader, VulkanJob::Task::GiveIr);
+  job.spirv = with_probes(shader);
+  job.push_constants.content.bytes.resize(kernel_push_bytes(shader));
+  const auto bind = [&](bool is_uniform, u32 count) {
+    job.bindings.push_back({0, static_cast<u32>(job.bindings.size()), is_uniform, std::vector<u32>(count)});
+  };
+  for (const ShaderBinding& binding : shader.bindings) bind(binding.is_uniform, binding.count);
+  bind(false, 1);
+  return job;
+}
+
+fs::path ask_radv(const VulkanDriver& radv, const VulkanJob& job, std::chrono::seconds time_limit,
+                  const fs::path& scratch) {
+  const VulkanReply reply = radv.ask(job, time_limit);
+  if (reply.failure == VulkanReply::Failure::None) {
+    write_file(scratch / "shader.ll", reply.ir);
+    return scratch / "shader.ll";
+  }
+  const std::string message = fmt::format("RADV, which gives the shader's LLVM IR, {}", reply.message);
+  if (reply.stage == VulkanReply::Stage::Starting && reply.failure != VulkanReply::Failure::Unsupported)
+    throw InputError("{}: {}", radv.manifest.string(), message);
+  throw Unsupported("{}", message);
+}
+
+std::string ir_from_radv(const Shader& shader, const CompileRequest& request) {
+  const VulkanDriver radv = find_radv(request.target);
+  const VulkanJob job = job_for_ir(shader);
+  const auto bytes_of = [](const auto& items) {
+    return std::string(reinterpret_cast<const char*>(items.data()), items.size() * sizeof items[0]);
+  };
+  text::Words key = radv.environment;
+  text::append(
+      key, {file_stamp(radv.library), file_stamp(radv.manifest), shader.entry_point, bytes_of(job.spirv)});
+  for (const auto& [id, value] : shader.constants) text::append(key, {std::to_string(id), bytes_of(value)});
+  const auto step = [&](const fs::path& scratch) {
+    return StepResult{{.ir = ask_radv(radv, job, request.time_limit, scratch)}};
+  };
+  return read_file(run_cached(key, step).ir.value_or(""));
+}
+
+}  // namespace
+
+Module compile_shader(const Job& job) {
+  const Shader shader = load_shader(job.request, job.flags);
+  std::string ir = wrapped_in_kernel(ir_from_radv(shader, job.request), shader);
+  ir = retargeted(ir, job.request.target.processor, job.target_features());
+  // Both sides of a comparison get the same IR.
+  const int oldest =
+      std::min(job.compiler.release, job.request.newest_readable_ir.value_or(job.compiler.release));
+  if (oldest < kFirstToReadOpaquePointers) {
+    const std::optional<std::string> typed =
+        oldest < kFirstToReadByref ? std::nullopt : with_typed_pointers(ir);
+    if (!typed) {
+      throw InputError("{}: LLVM {} cannot read RADV's IR for this shader; LLVM {} and newer can",
+                       job.request.source.string(), oldest, kFirstToReadOpaquePointers);
+    }
+    ir = *typed;
+  }
+  Module module = compile_front_end_ir(job, store_in_cache(ir, ".ll"), "2");
+  module.front_end = "RADV";
+  return module;
+}
+
+}  // namespace lanediff

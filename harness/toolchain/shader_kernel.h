@@ -1,0 +1,12 @@
+#pragma once
+
+#include "shader/shader.h"
+
+namespace lanediff {
+
+// Turns RADV's IR for with_probes(shader) into a kernel with the arguments of shader/kernel_abi.h. A prologue
+// gives the values that were the entry point's arguments, and the shader's own code stays as it is. Throws
+// Unsupported.
+std::string wrapped_in_kernel(std::string_view radv_ir, const Shader& shader);
+
+}  // namespace lanediff
