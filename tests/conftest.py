@@ -86,8 +86,12 @@ class Project:
         return Outcome(done.returncode, done.stdout, done.stderr, results)
 
     def assemble(self, name, body, target="gfx900"):
-        source = self.write(f"{name}.s", ASSEMBLY.format(body=body.replace(";", "\n")))
-        subprocess.run(["clang-22", "--target=amdgcn-amd-amdhsa", f"-mcpu={target}", "-nogpulib", "-c", source,
+        return self.build(self.write(f"{name}.s", ASSEMBLY.format(body=body.replace(";", "\n"))), target)
+
+    def build(self, source, target="gfx900"):
+        """Makes a code object of assembly or IR."""
+        name = source.stem
+        subprocess.run(["clang-22", "--target=amdgcn-amd-amdhsa", f"-mcpu={target}", "-nogpulib", "-O1", "-c", source,
                         "-o", f"{name}.o"], cwd=self.folder, check=True)
         subprocess.run(["ld.lld-22", "-shared", f"{name}.o", "-o", f"{name}.hsaco"], cwd=self.folder, check=True)
         return f"{name}.hsaco"

@@ -23,7 +23,11 @@ ElementType ElementType::read(const Setting& type) {
 
 u64 ElementReader::element(ElementType type, const Setting& value) {
   if (type.pointer == ElementType::Pointer::No) return value.as_element(type.stored);
-  return pointer(value) >> (type.pointer == ElementType::Pointer::HighHalf ? 32 : 0);
+  const u64 address = pointer(value);
+  for (Buffer& buffer : buffers_)
+    buffer.has_split_pointer |= type.pointer != ElementType::Pointer::Whole && buffer.address != 0 &&
+                                buffer.address >> 32 == address >> 32;
+  return address >> (type.pointer == ElementType::Pointer::HighHalf ? 32 : 0);
 }
 
 Bytes ElementReader::values(ElementType type, const Setting& values) {

@@ -42,6 +42,8 @@ struct Buffer {
   // Set by the case, for this buffer or for all.
   std::optional<double> tolerance;
   std::vector<u64> pointer_offsets;
+  // The launch holds a pointer to it as two halves, which no `pointer_offsets` lists.
+  bool has_split_pointer = false;
 };
 
 struct Argument {

@@ -20,8 +20,17 @@ void add_common_options(CLI::App& command, JudgeOptions& options, const std::str
       command.add_option("--target", options.targets, "Such as gfx900 or gfx90a:xnack+; may be repeated"))
       ->type_name("TARGET")
       ->delimiter(',');
-  command.add_option("--device", options.device, "Where kernels run (default: emulator)")
+  command.add_option("--device", options.device, "Where kernels run: emulator (the default), hip or vulkan")
       ->type_name("DEVICE");
+  command.add_option("--gpu", options.gpu, "Which of the device's GPUs, counted from 0")->option_text("N");
+  command.add_option("--repeat", options.repeats, "Run each launch on a GPU this often")
+      ->option_text("N")
+      ->check(CLI::Range(1, 10'000));
+  command
+      .add_option("--device-timeout", options.device_seconds,
+                  "When a launch on a GPU is stopped (default: 60)")
+      ->option_text("SECONDS")
+      ->check(CLI::Range(1, 1'000'000));
   command.add_option("-j,--jobs", options.jobs, "How many cores to use (default: all)")
       ->option_text("N")
       ->check(CLI::Range(1, 4096));
@@ -47,7 +56,8 @@ void add_common_options(CLI::App& command, JudgeOptions& options, const std::str
       ->delimiter(',');
   command.add_option("--json", options.json, "Also write the results as JSON; - is standard output")
       ->type_name("FILE");
-  command.add_option("--save", options.save_folder, "Write each bare kernel's deciding launch there, as a case")
+  command
+      .add_option("--save", options.save_folder, "Write each bare kernel's deciding launch there, as a case")
       ->type_name("DIR");
   command.footer("Examples:\n" + examples + '\n' + kBuildsAndPaths);
 }

@@ -3,9 +3,12 @@
 #include "checks/checkers.h"
 #include "cli/commands.h"
 #include "compiler_passes/catalogue/catalogue.h"
+#include "devices/audit.h"
+#include "devices/hip_device.h"
 #include "isa/opcode_survey.h"
 #include "isa/simd.h"
 #include "reports/terminal.h"
+#include "support/error.h"
 #include "toolchain/inventory.h"
 
 namespace lanediff {
@@ -15,7 +18,20 @@ struct DoctorOptions {
   std::optional<std::string> isa_target;
   bool lists_rules = false;
   bool lists_transformations = false;
+  std::optional<std::string> against;
+  unsigned gpu = 0;
 };
+
+ToolStatus hip_status() {
+  try {
+    std::vector<std::string> gpus;
+    for (const Target& target : hip_gpus())
+      gpus.push_back(fmt::format("--gpu {} is {}", gpus.size(), target.id()));
+    return {"hip device", true, fmt::format("{}", fmt::join(gpus, ", "))};
+  } catch (const InputError& error) {
+    return {"hip device", false, fmt::format("{}; it needs an AMD GPU and ROCm", error.what())};
+  }
+}
 
 void print_tools() {
   std::vector<ToolStatus> tools = survey_tools();
@@ -23,6 +39,7 @@ void print_tools() {
   for (const Processor& processor : emulated_processors()) targets.push_back(processor.name);
   tools.push_back(
       {"emulator", true, fmt::format("{}; lanes run as {}", fmt::join(targets, " "), name_of(host_simd()))});
+  tools.push_back(hip_status());
   size_t width = 0;
   for (const ToolStatus& tool : tools) width = std::max(width, tool.name.size());
   for (const ToolStatus& tool : tools) {
@@ -52,7 +69,16 @@ void print_rules() {
     fmt::print("{:<14}  {:<{}}  {}\n", name_of(rule->kind), rule->name, width, rule->summary);
 }
 
+int print_audit(unsigned gpu) {
+  const Audit audit = audit_emulator({.kind = DeviceKind::Hip, .gpu = gpu});
+  for (const std::string& difference : audit.differences) fmt::print("{}\n", printable(difference));
+  fmt::print("{}: {} of {} instructions differ between the emulator and GPU {}\n", audit.target.id(),
+             audit.differences.size(), audit.instructions, gpu);
+  return audit.differences.empty() ? 0 : 1;
+}
+
 int execute(const DoctorOptions& options) {
+  if (options.against) return print_audit(options.gpu);
   if (options.isa_target) print_opcodes(Target::parse(*options.isa_target));
   if (options.lists_rules) print_rules();
   if (options.lists_transformations) fmt::print("{}", gcn::catalogue_table());
@@ -71,7 +97,14 @@ void add_doctor_command(CLI::App& app, int& exit_code) {
   doctor->add_flag("--rules", options->lists_rules, "List the checkers' rules");
   doctor->add_flag("--transformations", options->lists_transformations,
                    "List the variants of the build `gcn`");
-  doctor->footer("Examples:\n  lanediff doctor\n  lanediff doctor --isa gfx942");
+  doctor
+      ->add_option("--against", options->against,
+                   "Run each instruction on a GPU and the emulator, and list where they differ")
+      ->option_text("hip")
+      ->check(CLI::IsMember({"hip"}, CLI::ignore_case));
+  doctor->add_option("--gpu", options->gpu, "Which GPU, counted from 0")->option_text("N");
+  doctor->footer(
+      "Examples:\n  lanediff doctor\n  lanediff doctor --isa gfx942\n  lanediff doctor --against hip");
   doctor->callback([options, &exit_code] { exit_code = execute(*options); });
 }
 

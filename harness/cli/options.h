@@ -14,6 +14,9 @@ struct JudgeOptions {
   std::vector<std::string> paths;
   std::vector<std::string> targets;
   std::string device = "emulator";
+  unsigned gpu = 0;
+  unsigned repeats = 1;
+  unsigned device_seconds = 60;
   // 0 means all cores.
   unsigned jobs = 0;
   std::optional<std::string> filter;

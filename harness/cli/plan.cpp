@@ -7,6 +7,7 @@
 #include <regex>
 
 #include "checks/checkers.h"
+#include "devices/hip_device.h"
 #include "isa/simd.h"
 #include "support/error.h"
 
@@ -52,6 +53,14 @@ std::set<std::string> rules_named(const std::vector<std::string>& names) {
   return rules;
 }
 
+DeviceSettings device_of(const JudgeOptions& options) {
+  for (const DeviceKind kind : {DeviceKind::Emulator, DeviceKind::Hip, DeviceKind::Vulkan}) {
+    if (name_of(kind) != llvm::StringRef(options.device).trim().lower()) continue;
+    return {kind, options.gpu, options.repeats, std::chrono::seconds(options.device_seconds)};
+  }
+  throw InputError("--device {}: the devices are emulator, hip and vulkan", options.device);
+}
+
 }  // namespace
 
 std::vector<Task> tasks_of(const JudgeOptions& options) {
@@ -60,18 +69,25 @@ std::vector<Task> tasks_of(const JudgeOptions& options) {
     if (const Target target = Target::parse(id); std::ranges::find(targets, target) == targets.end())
       targets.emplace_back(target);
   }
+  if (device_of(options).kind == DeviceKind::Hip) {
+    const Target& gpu = hip_target(options.gpu);
+    for (const std::optional<Target>& target : targets) {
+      if (!target->runs_on(gpu))
+        throw InputError("--target {}: GPU {} is {}", target->id(), options.gpu, gpu.id());
+    }
+    if (targets.empty()) targets.emplace_back(gpu);
+  }
   if (targets.empty()) targets.emplace_back();
   const std::vector<Task> tasks = plan_tasks({options.paths.begin(), options.paths.end()}, targets);
   return options.shard ? shard_of(tasks, *options.shard) : tasks;
 }
 
 JudgeSettings settings_of(const JudgeOptions& options) {
-  if (options.device != "emulator")
-    throw InputError("--device {}: this release has only the device `emulator`", options.device);
   // Its setting comes from the environment, and a bad one should be reported once.
   host_simd();
   JudgeSettings settings{.uses_expected = options.uses_expected,
                          .compile_time_limit = std::chrono::seconds(options.compile_seconds)};
+  settings.device = device_of(options);
   settings.run.ignored_rules = rules_named(options.ignored_rules);
   if (options.max_steps) settings.run.limits = {*options.max_steps, *options.max_steps};
   settings.save_folder = options.save_folder;

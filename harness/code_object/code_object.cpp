@@ -30,6 +30,7 @@ class ElfCodeObject final : public CodeObject {
   }
 
   const std::string& origin() const override { return origin_; }
+  const Bytes& elf() const override { return bytes_; }
   const Target& target() const override { return target_; }
   int version() const override { return version_; }
   const std::vector<Kernel>& kernels() const override { return kernels_; }

@@ -39,6 +39,7 @@ class CodeObject {
 
   virtual ~CodeObject() = default;
   virtual const std::string& origin() const = 0;
+  virtual const Bytes& elf() const = 0;
   virtual const Target& target() const = 0;
   virtual int version() const = 0;
   virtual const std::vector<Kernel>& kernels() const = 0;

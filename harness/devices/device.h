@@ -28,6 +28,8 @@ struct DeviceRun {
     Faulted,
     // The kernel ran a trap instruction, as a failed assert does.
     Trapped,
+    // The runtime itself says that it will never end.
+    Hung,
     TimedOut,
     // The driver's own compiler crashed, or refused the shader.
     CompilerCrashed,
@@ -39,6 +41,8 @@ struct DeviceRun {
   std::string buffer;
   // For each repeat that finished, the launch's buffers and variables in its order.
   std::vector<std::vector<Bytes>> outputs;
+  // Of the slowest repeat.
+  double seconds = 0;
 };
 
 }  // namespace lanediff

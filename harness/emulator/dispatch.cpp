@@ -14,6 +14,8 @@ namespace {
 // For recursion and calls through pointers. It costs only as far as it is used.
 constexpr u32 kDynamicStackBytes = 64 * 1024;
 
+}  // namespace
+
 void check_workgroup_size(const Kernel& kernel, const Launch& launch) {
   if (kernel.required_workgroup_size && *kernel.required_workgroup_size != launch.block) {
     throw InputError("`{}` requires block = {}, but the case has {}", kernel.name,
@@ -25,7 +27,7 @@ void check_workgroup_size(const Kernel& kernel, const Launch& launch) {
   }
 }
 
-u64 address_of_variable(const CodeObject& code, const Buffer& variable) {
+const Symbol& symbol_of_variable(const CodeObject& code, const Buffer& variable) {
   const auto symbol = std::ranges::find_if(code.variables(), [&](const Symbol& candidate) {
     return candidate.name == variable.name || candidate.source_name == variable.name;
   });
@@ -35,10 +37,8 @@ u64 address_of_variable(const CodeObject& code, const Buffer& variable) {
     throw InputError("the device variable `{}` has {} bytes, but the case gives it {}", variable.name,
                      symbol->size, variable.initial.size());
   }
-  return symbol->address;
+  return *symbol;
 }
-
-}  // namespace
 
 Dispatch::Dispatch(const Program& loaded, const Kernel& entry, const Launch& snapshot)
     : program(loaded), kernel(entry), launch(snapshot) {
@@ -47,8 +47,9 @@ Dispatch::Dispatch(const Program& loaded, const Kernel& entry, const Launch& sna
   waves_per_workgroup = (volume(launch.block) + processor.wave_size - 1) / processor.wave_size;
 
   for (const Buffer& buffer : launch.buffers) {
-    buffer_addresses.push_back(
-        buffer.is_variable ? program.base() + address_of_variable(program.code(), buffer) : buffer.address);
+    buffer_addresses.push_back(buffer.is_variable
+                                   ? program.base() + symbol_of_variable(program.code(), buffer).address
+                                   : buffer.address);
   }
   auto [bytes, lds_needed] = lay_out_kernargs(kernel, launch, buffer_addresses);
   kernargs = std::move(bytes);

@@ -8,6 +8,10 @@
 
 namespace lanediff {
 
+// These two throw InputError where the launch does not fit the code.
+void check_workgroup_size(const Kernel& kernel, const Launch& launch);
+const Symbol& symbol_of_variable(const CodeObject& code, const Buffer& variable);
+
 // A launch fitted to one kernel: what the runtime and the command processor work out before any wave starts.
 struct Dispatch {
   // Throws InputError where the launch does not fit the kernel.

@@ -2,6 +2,7 @@
 
 #include "judge/bare_kernels.h"
 #include "judge/coverage.h"
+#include "judge/on_device.h"
 #include "judge/on_emulator.h"
 #include "judge/transformations.h"
 
@@ -29,6 +30,7 @@ std::vector<Result> judge_loaded(Case subject, const std::optional<Target>& targ
 std::vector<Result> judge_guarded(const fs::path& file, const std::function<Case()>& load,
                                   const std::optional<Target>& target, const JudgeSettings& settings) {
   Result heading{.case_file = file.string(), .name = case_name(file), .target = target ? target->id() : ""};
+  heading.device = name_of(settings.device.kind);
   for (const auto& build : settings.builds) heading.builds.push_back(build->word());
   try {
     return judge_loaded(load(), target, settings, heading);
@@ -45,7 +47,9 @@ std::vector<Result> judge_guarded(const fs::path& file, const std::function<Case
 
 Result judge_launch(const Trial& trial, const std::optional<std::string>& kernel, const Launch& launch,
                     unsigned threads) {
-  Result result = judge_on_emulator(trial, kernel, launch, threads);
+  Result result = trial.settings().device.kind == DeviceKind::Emulator
+                      ? judge_on_emulator(trial, kernel, launch, threads)
+                      : judge_on_device(trial, kernel, launch);
   result.transformations = report_transformations(trial, kernel);
   return result;
 }

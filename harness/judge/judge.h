@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "case/case.h"
+#include "devices/device.h"
 #include "judge/subject.h"
 #include "result/result.h"
 #include "toolchain/build.h"
@@ -16,6 +17,7 @@ struct JudgeSettings {
   // One, or BEFORE and AFTER.
   std::vector<std::shared_ptr<const Build>> builds;
   RunSettings run;
+  DeviceSettings device;
   bool uses_expected = true;
   std::chrono::seconds compile_time_limit{300};
   // Picks cases by their path, and kernels by their name. All, if it is empty.

@@ -1,0 +1,62 @@
+#include "devices/dirtier.h"
+
+#include <fmt/format.h>
+
+#include "devices/own_kernel.h"
+#include "isa/processor.h"
+
+namespace lanediff {
+namespace {
+
+constexpr unsigned kLastVgpr = 255;
+// The compiler keeps the junk itself, and its own needs, above this.
+constexpr unsigned kLastSgpr = 89;
+// A wave for each SIMD of a compute unit.
+constexpr u32 kBlock = 256;
+// Enough at once to fill the largest LDS, and the larger register files.
+constexpr u32 kWorkgroupsPerComputeUnit = 4;
+
+constexpr const char* kKernel = R"(
+@lds = internal addrspace(3) global [4096 x <4 x i32>] poison
+define amdgpu_kernel void @lanediff_dirtier(ptr addrspace(1) %sink, i32 %junk) "amdgpu-flat-work-group-size"="256,256" {{
+entry:
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  %one = insertelement <4 x i32> poison, i32 %junk, i32 0
+  %four = shufflevector <4 x i32> %one, <4 x i32> poison, <4 x i32> zeroinitializer
+  store i32 %junk, ptr addrspace(1) %sink
+  br label %fill
+fill:
+  %at = phi i32 [%id, %entry], [%next, %fill]
+  %place = getelementptr <4 x i32>, ptr addrspace(3) @lds, i32 %at
+  store volatile <4 x i32> %four, ptr addrspace(3) %place
+  %next = add i32 %at, 256
+  %more = icmp ult i32 %next, 4096
+  br i1 %more, label %fill, label %registers
+registers:
+  call void asm sideeffect "s_waitcnt 0
+{}", "s{}"(i32 %junk)
+  ret void
+}}
+)";
+
+}  // namespace
+
+HipKernel dirtier_for(const Target& target) {
+  const bool has_agprs = std::ranges::any_of(emulated_processors(), [&](const Processor& processor) {
+    return processor.name == target.processor && processor.agprs != AgprFile::None;
+  });
+  std::string code;
+  for (unsigned i = 0; i <= kLastVgpr; ++i) code += fmt::format("v_mov_b32 v{}, $0\n", i);
+  for (unsigned i = 0; i <= kLastVgpr && has_agprs; ++i)
+    code += fmt::format("v_accvgpr_write_b32 a{}, v0\n", i);
+  for (unsigned i = 0; i <= kLastSgpr; ++i) code += fmt::format("s_mov_b32 s{}, $0\n", i);
+  const std::string written = clobbers('v', 0, kLastVgpr) + clobbers('s', 0, kLastSgpr) +
+                              (has_agprs ? clobbers('a', 0, kLastVgpr) : "");
+  const LoadedKernel built = build_own_kernel(fmt::format(kKernel, code, written), target);
+  return {.code_object = built.code->elf(),
+          .symbol = built.kernel->symbol,
+          .grid = {kWorkgroupsPerComputeUnit, 1, 1},
+          .block = {kBlock, 1, 1}};
+}
+
+}  // namespace lanediff

@@ -1,0 +1,13 @@
+#pragma once
+
+// A launch in the form that HIP's module API takes. These throw InputError and Unsupported.
+
+#include "code_object/code_object.h"
+#include "hip_program/job.h"
+
+namespace lanediff {
+
+HipKernel hip_kernel(const LoadedKernel& kernel, const Launch& launch);
+std::vector<Buffer> hip_buffers(const CodeObject& code, const Launch& launch);
+
+}  // namespace lanediff

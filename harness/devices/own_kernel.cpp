@@ -1,0 +1,25 @@
+#include "devices/own_kernel.h"
+
+#include "support/error.h"
+#include "toolchain/build.h"
+
+namespace lanediff {
+
+LoadedKernel build_own_kernel(const std::string& ir, const Target& target) {
+  const TemporaryFolder folder;
+  const fs::path source = folder.write(
+      "own.ll", ir + "!llvm.module.flags = !{!0}\n!0 = !{i32 1, !\"amdhsa_code_object_version\", i32 400}\n");
+  const Module module = Build::resolve("llvm@22")->compile({.source = source, .target = target});
+  if (module.failure)
+    throw InputError("llvm@22 cannot build lanediff's own kernel for {}:\n{}", target.id(),
+                     module.failure->message);
+  return find_kernel(load_code_objects(module.code, target), std::nullopt);
+}
+
+std::string clobbers(char file, unsigned first, unsigned last) {
+  std::string list;
+  for (unsigned number = first; number <= last; ++number) list += fmt::format(",~{{{}{}}}", file, number);
+  return list;
+}
+
+}  // namespace lanediff

@@ -1,0 +1,70 @@
+#include "devices/probes.h"
+
+#include <gmock/gmock.h>
+
+#include "devices/own_kernel.h"
+#include "emulator/run.h"
+
+namespace lanediff {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+// The first kernel with that instruction, and what the emulator makes of it.
+struct Probed {
+  Probed(const std::string& target_id, const std::string& mnemonic) {
+    const Target target = Target::parse(target_id);
+    for (const ProbeKernel& candidate : make_probe_kernels(target)) {
+      start = 0;
+      for (const Probe& probe : candidate.probes) {
+        if (probe.instruction.starts_with(mnemonic + ' ')) {
+          kernel = candidate;
+          const LoadedKernel built = build_own_kernel(kernel.ir, target);
+          const Program program(built.code);
+          output = run_on_emulator(Dispatch(program, *built.kernel, kernel.launch), {}).buffers.front();
+          return;
+        }
+        start += probe.slots.size() * kMaxLanes * sizeof(u32);
+      }
+    }
+    throw std::logic_error("no probe has " + mnemonic);
+  }
+
+  size_t at(unsigned slot, unsigned lane) const { return start + (slot * kMaxLanes + lane) * sizeof(u32); }
+  u32 given(unsigned slot, unsigned lane) const {
+    return load<u32>(&kernel.launch.buffers[0].initial[at(slot, lane)]);
+  }
+  std::vector<std::string> differences_with(unsigned lane, u32 result) const {
+    Bytes real = output;
+    store(&real[at(0, lane)], result);
+    return differing_probes(kernel, output, real);
+  }
+
+  ProbeKernel kernel;
+  Bytes output;
+  size_t start = 0;
+};
+
+TEST(Probes, RunTheInstructionOnOperandsOfItsOwnAndNameADifference) {
+  const Probed sub("gfx900", "v_sub_u32_e32");
+  constexpr unsigned kExecLow = 5;
+  for (const unsigned lane : LanesOf(sub.given(kExecLow, 0)))
+    EXPECT_EQ(load<u32>(&sub.output[sub.at(0, lane)]), sub.given(1, lane) - sub.given(2, lane));
+  EXPECT_THAT(differing_probes(sub.kernel, sub.output, sub.output), IsEmpty());
+  EXPECT_THAT(sub.differences_with(7, load<u32>(&sub.output[sub.at(0, 7)]) + 1),
+              ElementsAre(HasSubstr("v_sub_u32_e32 v32, v64, v96\n  lane 7, v32")));
+}
+
+TEST(Probes, AllowAnApproximationItsLastPlace) {
+  const Probed rcp("gfx900", "v_rcp_f32_e32");
+  unsigned lane = 0;
+  while (!std::isnormal(load<float>(&rcp.output[rcp.at(0, lane)]))) ++lane;
+  const auto result = load<u32>(&rcp.output[rcp.at(0, lane)]);
+  EXPECT_THAT(rcp.differences_with(lane, result + 1), IsEmpty());
+  EXPECT_THAT(rcp.differences_with(lane, result + 1000), ElementsAre(HasSubstr("v_rcp_f32")));
+}
+
+}  // namespace
+}  // namespace lanediff
