@@ -139,8 +139,12 @@ class LaunchWriter {
 
     // By number, because a name need not suit a file.
     const auto add_elements = [&](std::string_view key, const Bytes& content) {
+      // `pointers` says what they are, wherever the buffers lay.
+      Bytes blanked = buffer.pointer_offsets.empty() ? Bytes() : content;
+      for (const u64 offset : buffer.pointer_offsets) store<u64>(&blanked[offset], 0);
       text_ += fmt::format("{} = {}\n", key,
-                           write_elements(type, content, folder_ / fmt::format("{}{}", key, index)));
+                           write_elements(type, blanked.empty() ? content : blanked,
+                                          folder_ / fmt::format("{}{}", key, index)));
     };
     const bool is_default = !initial.empty() && std::ranges::count(initial, 0) == std::ssize(initial);
     if (buffer.is_variable ? buffer.has_initial : !is_default) add_elements("data", initial);

@@ -1,23 +1,16 @@
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <fstream>
 
 #include "cli/commands.h"
+#include "cli/output.h"
 #include "cli/plan.h"
 #include "cli/progress.h"
-#include "reports/json.h"
 #include "reports/terminal.h"
 #include "support/error.h"
 
 namespace lanediff {
 namespace {
-
-bool wants_colour(std::FILE* stream) {
-  const char* no_colour = std::getenv("NO_COLOR");
-  return isatty(fileno(stream)) != 0 && (no_colour == nullptr || *no_colour == '\0');
-}
 
 size_t buffer_named(const Launch& launch, const std::string& name) {
   std::vector<std::string> names;
@@ -39,19 +32,11 @@ void print_buffer_of_run(JudgeSettings& settings, const std::string& name) {
   };
 }
 
-// Before a long run, and without harm to what the file holds now.
-void check_writable(const std::string& file) {
-  const bool existed = fs::exists(file);
-  if (!std::ofstream(file, std::ios::app))
-    throw InputError("--json {}: cannot write it: {}", file, std::generic_category().message(errno));
-  if (!existed) fs::remove(file);
-}
-
 int execute(const JudgeOptions& options) {
   const bool prints_json = options.json == "-";
   if (prints_json && options.printed_buffer)
     throw InputError("--print and --json - cannot both have standard output");
-  if (options.json && !prints_json) check_writable(*options.json);
+  check_outputs(options);
   const std::optional<std::set<Verdict>> failing_verdicts = failing_verdicts_of(options);
   const std::vector<Task> tasks = tasks_of(options);
   JudgeSettings settings = settings_of(options);
@@ -78,13 +63,7 @@ int execute(const JudgeOptions& options) {
     throw InputError("--filter {}: no case or kernel matches", options.filter.value_or(""));
   if (results.size() != 1) fmt::print(report, "{}", terminal_summary(results));
 
-  if (prints_json) {
-    fmt::print("{}", json_report(results));
-  } else if (options.json) {
-    write_file(*options.json, json_report(results));
-  }
-  if (std::fflush(stdout) != 0)
-    throw InputError("cannot write to standard output: {}", std::generic_category().message(errno));
+  write_outputs(options, results);
   return exit_code(results, failing_verdicts);
 }
 

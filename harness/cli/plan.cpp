@@ -63,7 +63,7 @@ DeviceSettings device_of(const JudgeOptions& options) {
 
 }  // namespace
 
-std::vector<Task> tasks_of(const JudgeOptions& options) {
+std::vector<std::optional<Target>> targets_of(const JudgeOptions& options) {
   std::vector<std::optional<Target>> targets;
   for (const std::string& id : options.targets) {
     if (const Target target = Target::parse(id); std::ranges::find(targets, target) == targets.end())
@@ -78,7 +78,12 @@ std::vector<Task> tasks_of(const JudgeOptions& options) {
     if (targets.empty()) targets.emplace_back(gpu);
   }
   if (targets.empty()) targets.emplace_back();
-  const std::vector<Task> tasks = plan_tasks({options.paths.begin(), options.paths.end()}, targets);
+  return targets;
+}
+
+std::vector<Task> tasks_of(const JudgeOptions& options) {
+  const std::vector<Task> tasks =
+      plan_tasks({options.paths.begin(), options.paths.end()}, targets_of(options));
   return options.shard ? shard_of(tasks, *options.shard) : tasks;
 }
 

@@ -7,6 +7,8 @@
 
 namespace lanediff {
 
+// With none named, one that is left open.
+std::vector<std::optional<Target>> targets_of(const JudgeOptions& options);
 // Each case on each target, or this shard's part of them.
 std::vector<Task> tasks_of(const JudgeOptions& options);
 JudgeSettings settings_of(const JudgeOptions& options);

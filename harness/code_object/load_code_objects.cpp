@@ -1,6 +1,9 @@
 #include <fmt/format.h>
 #include <llvm/Support/MemoryBuffer.h>
 
+#include <deque>
+#include <future>
+#include <mutex>
 #include <set>
 
 #include "code_object/code_object.h"
@@ -21,16 +24,6 @@ std::unique_ptr<llvm::MemoryBuffer> map_file(const fs::path& file) {
       llvm::MemoryBuffer::getFile(file.string(), /*IsText=*/false, /*RequiresNullTerminator=*/false);
   if (!buffer) throw InputError("cannot read it: {}", buffer.getError().message());
   return std::move(*buffer);
-}
-
-// Where both fit, xnack- is what a GPU runs by default.
-const BundleEntry* best_entry(const std::vector<BundleEntry>& entries, const Target& target) {
-  const BundleEntry* best = nullptr;
-  for (const BundleEntry& entry : entries) {
-    if (!entry.target.runs_on(target)) continue;
-    if (best == nullptr || (best->target.xnack == true && entry.target.xnack != true)) best = &entry;
-  }
-  return best;
 }
 
 std::vector<Bytes> extract_from_bundles(std::string_view bundles, std::optional<Target> target) {
@@ -58,11 +51,10 @@ std::vector<Bytes> extract(const fs::path& file, const std::optional<Target>& ta
   return whole;
 }
 
-}  // namespace
+using CodeObjects = std::vector<std::shared_ptr<const CodeObject>>;
 
-std::vector<std::shared_ptr<const CodeObject>> load_code_objects(const fs::path& file,
-                                                                 const std::optional<Target>& target) {
-  std::vector<std::shared_ptr<const CodeObject>> code;
+CodeObjects read_code_objects(const fs::path& file, const std::optional<Target>& target) {
+  CodeObjects code;
   for (Bytes& elf : naming_errors(file.string(), [&] { return extract(file, target); })) {
     const Target& built_for = code.emplace_back(CodeObject::parse(std::move(elf), file.string()))->target();
     if (target && !built_for.runs_on(*target)) {
@@ -70,6 +62,32 @@ std::vector<std::shared_ptr<const CodeObject>> load_code_objects(const fs::path&
     }
   }
   return code;
+}
+
+// A library takes seconds to read, and each of a folder of captures asks for it.
+std::shared_future<CodeObjects> remembered(const fs::path& file, const std::optional<Target>& target,
+                                           u64 size) {
+  constexpr size_t kMostRemembered = 4;
+  static std::mutex mutex;
+  static std::deque<std::pair<std::string, std::shared_future<CodeObjects>>> recent;
+  const std::string key = fmt::format("{} {} {} {}", file.string(), target ? target->id() : "", size,
+                                      fs::last_write_time(file).time_since_epoch().count());
+  const std::scoped_lock lock(mutex);
+  for (const auto& [known, code] : recent) {
+    if (known == key) return code;
+  }
+  if (recent.size() == kMostRemembered) recent.pop_front();
+  return recent.emplace_back(key, std::async(std::launch::deferred, read_code_objects, file, target)).second;
+}
+
+}  // namespace
+
+CodeObjects load_code_objects(const fs::path& file, const std::optional<Target>& target) {
+  constexpr u64 kLeastRememberedBytes = 8 << 20;
+  std::error_code error;
+  const u64 size = fs::file_size(file, error);
+  return !error && size >= kLeastRememberedBytes ? remembered(file, target, size).get()
+                                                 : read_code_objects(file, target);
 }
 
 }  // namespace lanediff

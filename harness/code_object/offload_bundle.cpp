@@ -70,6 +70,8 @@ u64 read_compressed(std::string_view bytes, const Visitor& visit) {
   const u16 method = data.getU16(at);
   const unsigned size_bytes = version == 3 ? 8 : 4;
   // Version 1 does not state its size, so nothing can follow it.
+  if (version == 1 && bytes.size() > UINT32_MAX)
+    throw Unsupported("has a compressed bundle of version 1, which does not say where it ends");
   const u64 size = version == 1 ? bytes.size() : data.getUnsigned(at, size_bytes);
   size_t unpacked_size = data.getUnsigned(at, size_bytes);
   data.skip(at, sizeof(u64));  // A hash.
@@ -102,10 +104,23 @@ bool is_offload_bundle(std::string_view bytes) {
   return bytes.starts_with(kMagic) || bytes.starts_with(kCompressedMagic);
 }
 
+// Where both fit, xnack- is what a GPU runs by default.
+const BundleEntry* best_entry(const std::vector<BundleEntry>& entries, const Target& target) {
+  const BundleEntry* best = nullptr;
+  for (const BundleEntry& entry : entries) {
+    if (!entry.target.runs_on(target)) continue;
+    if (best == nullptr || (best->target.xnack == true && entry.target.xnack != true)) best = &entry;
+  }
+  return best;
+}
+
+u64 read_first_bundle(std::string_view bytes, const Visitor& visit) {
+  return bytes.starts_with(kCompressedMagic) ? read_compressed(bytes, visit) : read_plain(bytes, visit);
+}
+
 void for_each_bundle(std::string_view bytes, const Visitor& visit) {
   while (!bytes.empty()) {
-    bytes.remove_prefix(bytes.starts_with(kCompressedMagic) ? read_compressed(bytes, visit)
-                                                            : read_plain(bytes, visit));
+    bytes.remove_prefix(read_first_bundle(bytes, visit));
     // The linker pads each bundle to its alignment.
     bytes.remove_prefix(std::min(bytes.find_first_not_of('\0'), bytes.size()));
   }

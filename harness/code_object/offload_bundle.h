@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "case/target.h"
+#include "support/bytes.h"
 
 namespace lanediff {
 
@@ -20,5 +21,12 @@ bool is_offload_bundle(std::string_view bytes);
 // files. The entries last only for the call.
 void for_each_bundle(std::string_view bytes,
                      const std::function<void(const std::vector<BundleEntry>&)>& visit);
+
+// The same for the first alone, which may be followed by anything. Returns its size.
+u64 read_first_bundle(std::string_view bytes,
+                      const std::function<void(const std::vector<BundleEntry>&)>& visit);
+
+// Null if none runs on `target`.
+const BundleEntry* best_entry(const std::vector<BundleEntry>& entries, const Target& target);
 
 }  // namespace lanediff

@@ -2,8 +2,6 @@
 
 #include <fmt/ranges.h>
 
-#include "emulator/address_map.h"
-
 namespace lanediff {
 
 Location locate(const Dispatch& dispatch, const Instruction& instruction) {

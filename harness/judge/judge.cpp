@@ -4,6 +4,7 @@
 #include "judge/coverage.h"
 #include "judge/on_device.h"
 #include "judge/on_emulator.h"
+#include "judge/program.h"
 #include "judge/transformations.h"
 
 namespace lanediff {
@@ -18,6 +19,7 @@ std::vector<Result> judge_loaded(Case subject, const std::optional<Target>& targ
   if (subject.launch && settings.inspect_launch) settings.inspect_launch(*subject.launch);
   const Trial trial(std::move(subject), target, settings, heading);
   const Case& loaded = trial.subject();
+  if (is_program(trial)) return judge_program(trial);
   if (!loaded.launch) return judge_bare_kernels(trial);
   if (!trial.compiled().back().crash)
     heading.kernel = find_kernel(trial.compiled().back().code, loaded.kernel).kernel->name;

@@ -6,14 +6,6 @@
 namespace lanediff {
 namespace {
 
-// Below this, starting threads costs more than they save.
-constexpr u64 kLeastWorkgroupsForThreads = 8;
-
-// A code object before v4 cannot say "any", so only the user's word counts there.
-bool is_xnack_on(const Target& asked, const CodeObject& code) {
-  return asked.xnack.value_or(code.version() >= 4 && code.target().xnack.value_or(false));
-}
-
 Result judge_once(const Trial& trial, const std::optional<std::string>& name, const Launch& launch,
                   unsigned threads) {
   const JudgeSettings& settings = trial.settings();
@@ -44,6 +36,11 @@ Result judge_once(const Trial& trial, const std::optional<std::string>& name, co
 }
 
 }  // namespace
+
+// A code object before v4 cannot say "any", so only the user's word counts there.
+bool is_xnack_on(const Target& asked, const CodeObject& code) {
+  return asked.xnack.value_or(code.version() >= 4 && code.target().xnack.value_or(false));
+}
 
 // Threads are a shortcut to `pass`. Any other verdict comes from runs that can be repeated exactly.
 Result judge_on_emulator(const Trial& trial, const std::optional<std::string>& kernel, const Launch& launch,

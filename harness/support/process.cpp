@@ -42,6 +42,24 @@ std::vector<char*> null_terminated(std::vector<std::string>& strings) {
   return pointers;
 }
 
+// Returns an error number.
+int spawn(pid_t& child, const Command& command, const posix_spawn_file_actions_t* files,
+          const posix_spawnattr_t& attributes) {
+  std::vector<std::string> words = command.words;
+  std::vector<std::string> environment = environment_with(command.environment);
+  return posix_spawnp(&child, words.at(0).c_str(), files, &attributes, null_terminated(words).data(),
+                      null_terminated(environment).data());
+}
+
+[[noreturn]] void refuse_to_run(const Command& command, int error) {
+  throw InputError("{}: cannot run it: {}", command.words.at(0), std::generic_category().message(error));
+}
+
+void set_end(ProcessResult& result, int status) {
+  if (WIFSIGNALED(status)) result.signal = WTERMSIG(status);
+  if (WIFEXITED(status)) result.exit_code = WEXITSTATUS(status);
+}
+
 pid_t spawn_group_leader(const Command& command, int output) {
   posix_spawn_file_actions_t files;
   posix_spawn_file_actions_init(&files);
@@ -52,14 +70,11 @@ pid_t spawn_group_leader(const Command& command, int output) {
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
 
-  std::vector<std::string> words = command.words;
-  std::vector<std::string> environment = environment_with(command.environment);
   pid_t child = 0;
-  const int error = posix_spawnp(&child, words.at(0).c_str(), &files, &attributes,
-                                 null_terminated(words).data(), null_terminated(environment).data());
+  const int error = spawn(child, command, &files, attributes);
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&files);
-  if (error != 0) throw InputError("{}: cannot run it: {}", words[0], std::generic_category().message(error));
+  if (error != 0) refuse_to_run(command, error);
   return child;
 }
 
@@ -79,9 +94,7 @@ Pipe read_some(int pipe, int wait_milliseconds, std::string& output) {
 
 ProcessResult run_process(const Command& command) {
   std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0) {
-    throw InputError("{}: cannot run it: {}", command.words.at(0), std::generic_category().message(errno));
-  }
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) refuse_to_run(command, errno);
   const Descriptor reader(ends[0]);
   ProcessGroup group([&] {
     const Descriptor writer(ends[1]);
@@ -100,8 +113,38 @@ ProcessResult run_process(const Command& command) {
   const int status = group.finish();
   while (result.output.size() < kOutputLimit && read_some(reader.get(), 0, result.output) == Pipe::Read) {
   }
-  if (WIFSIGNALED(status)) result.signal = WTERMSIG(status);
-  if (WIFEXITED(status)) result.exit_code = WEXITSTATUS(status);
+  set_end(result, status);
+  return result;
+}
+
+ProcessResult run_attached(const Command& command) {
+  sigset_t awaited;
+  sigset_t usual;
+  sigemptyset(&awaited);
+  for (const int signal : {SIGCHLD, SIGINT, SIGQUIT, SIGTERM, SIGHUP}) sigaddset(&awaited, signal);
+  std::signal(SIGCHLD, SIG_DFL);
+  pthread_sigmask(SIG_BLOCK, &awaited, &usual);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setsigmask(&attributes, &usual);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+  pid_t child = 0;
+  const int error = spawn(child, command, nullptr, attributes);
+  posix_spawnattr_destroy(&attributes);
+
+  int status = 0;
+  while (error == 0 && waitpid(child, &status, WNOHANG) == 0) {
+    // The time limit is for a SIGCHLD that another thread takes.
+    constexpr timespec kPatience{.tv_sec = 1};
+    siginfo_t sender{};
+    const int signal = sigtimedwait(&awaited, &sender, &kPatience);
+    // The terminal signals the program itself.
+    if (signal > 0 && signal != SIGCHLD && sender.si_code != SI_KERNEL) kill(child, signal);
+  }
+  pthread_sigmask(SIG_SETMASK, &usual, nullptr);
+  if (error != 0) refuse_to_run(command, error);
+  ProcessResult result;
+  set_end(result, status);
   return result;
 }
 

@@ -78,6 +78,8 @@ class Build {
   // front end fails. It is made at the first call, and cached. A compiler newer than LLVM 22 may write IR
   // that the reference cannot read, and then another side's is worth asking for.
   virtual std::optional<fs::path> reference_ir(const CompileRequest&, const Module&) const { return {}; }
+  // The host side of a HIP source with a `main`, as compile_host_program makes it. Nothing from built code.
+  virtual std::optional<Module> host_program(const CompileRequest&) const { return {}; }
   // Whether correct builds of `kernel` may differ in the last places of a float: the source allows
   // contraction or fast math, or calls a function that is only approximate.
   virtual bool floats_may_vary(const CompileRequest& request, const Module& module,

@@ -5,6 +5,7 @@
 #include "support/error.h"
 #include "toolchain/compile.h"
 #include "toolchain/float_freedom.h"
+#include "toolchain/host_program.h"
 #include "toolchain/linker.h"
 
 namespace lanediff {
@@ -57,6 +58,12 @@ class CompilerBuild final : public Build {
     Flags flags = all_flags(request);
     flags.drop_target_flags(request.target);
     return unoptimised_ir({source_compiler(), request, *kind, flags}).ir;
+  }
+
+  std::optional<Module> host_program(const CompileRequest& request) const override {
+    Flags flags = all_flags(request);
+    flags.drop_target_flags(request.target);
+    return compile_host_program({source_compiler(), request, SourceKind::Hip, flags});
   }
 
   bool floats_may_vary(const CompileRequest& request, const Module& module,

@@ -4,6 +4,14 @@
 
 namespace lanediff {
 
+// Not -MD, which clang 22 ignores for the device side of HIP.
+std::vector<std::string> dependency_flags(const fs::path& file) {
+  std::vector<std::string> flags;
+  for (const char* flag : {"-dependency-file", file.c_str(), "-MT", "module", "-sys-header-deps"})
+    flags.insert(flags.end(), {"-Xclang", flag});
+  return flags;
+}
+
 std::vector<fs::path> parse_dependencies(std::string_view rule) {
   std::vector<fs::path> files;
   std::string name;

@@ -8,6 +8,8 @@
 
 namespace lanediff {
 
+// Makes clang write to `file` a Makefile rule for all that it reads.
+std::vector<std::string> dependency_flags(const fs::path& file);
 // The files that a Makefile rule from -MD depends on.
 std::vector<fs::path> parse_dependencies(std::string_view rule);
 

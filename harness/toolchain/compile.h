@@ -15,6 +15,8 @@ Module compile_source(const Job& job);
 Module unoptimised_ir(const Job& job);
 // GLSL and SPIR-V. Module::ir is an ordinary kernel, with the arguments of shader/kernel_abi.h.
 Module compile_shader(const Job& job);
+// The job for the clang that reads the source: the build's own, or the one chosen for its llc.
+Job front_end_of(const Job& job);
 Module assemble(const Job& job);
 
 }  // namespace lanediff

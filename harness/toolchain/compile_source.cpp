@@ -75,11 +75,7 @@ class ClangRun {
 
   Words command(const fs::path& scratch, const Words& action) const {
     Words words = words_;
-    // Not -MD, which clang 22 ignores for the device side of HIP.
-    for (const std::string& flag :
-         Words{"-dependency-file", scratch / "module.d", "-MT", "module", "-sys-header-deps"}) {
-      text::append(words, {"-Xclang", flag});
-    }
+    text::append(words, dependency_flags(scratch / "module.d"));
     text::append(words, action);
     return words;
   }
@@ -145,13 +141,14 @@ const Compiler& choose_front_end(const Job& job) {
                    job.request.source.string(), newest);
 }
 
+}  // namespace
+
 Job front_end_of(const Job& job) {
-  Job front_end{job.compiler.is_clang() ? job.compiler : choose_front_end(job), job.request, job.kind, job.flags};
+  Job front_end{job.compiler.is_clang() ? job.compiler : choose_front_end(job), job.request, job.kind,
+                job.flags};
   front_end.flags.backend.clear();
   return front_end;
 }
-
-}  // namespace
 
 Module unoptimised_ir(const Job& job) {
   const Job front_end = front_end_of(job);

@@ -1,0 +1,143 @@
+#include <fmt/format.h>
+
+#include "cli/commands.h"
+#include "cli/output.h"
+#include "cli/plan.h"
+#include "hosted/run_hosted.h"
+#include "reports/terminal.h"
+#include "support/error.h"
+
+namespace lanediff {
+namespace {
+
+struct ExecOptions {
+  JudgeOptions common;
+  std::vector<std::string> words;
+  std::optional<std::string> capture_folder;
+  std::optional<u64> capture_limit;
+  bool saves_expected = false;
+};
+
+HostedLibrary library_of(const ExecOptions& options) {
+  const std::string& device = options.common.device;
+  if (device == "emulator") return HostedLibrary::StandIn;
+  if (device != "hip") throw InputError("--device {}: a program runs on `emulator` or `hip`", device);
+  if (!options.capture_folder)
+    throw InputError("--device hip: on a GPU, exec can only capture; add --capture DIR");
+  if (!options.common.targets.empty())
+    throw InputError("--target: with --device hip the target is the GPU's");
+  return HostedLibrary::Recorder;
+}
+
+HostedSettings hosted_settings_of(const ExecOptions& options) {
+  JudgeOptions common = options.common;
+  common.device = "emulator";
+  HostedSettings settings{.workgroup_steps = common.max_steps,
+                          .launch_steps = common.max_steps,
+                          .ignored_rules = settings_of(common).run.ignored_rules,
+                          .threads = jobs_of(common)};
+  if (options.capture_folder) {
+    settings.capture = {.folder = *options.capture_folder,
+                        .filter = common.filter,
+                        .most_for_a_kernel = options.capture_limit,
+                        .saves_expected = options.saves_expected};
+  }
+  return settings;
+}
+
+size_t count_cases(const std::optional<std::string>& folder) {
+  std::error_code ignored;
+  return folder && fs::is_directory(*folder, ignored)
+             ? std::ranges::count_if(find_cases({*folder}), is_toml_file)
+             : 0;
+}
+
+Result about_the_program(const ExecOptions& options, Verdict verdict, std::string reason) {
+  return {.case_file = options.words.front(),
+          .name = fs::path(options.words.front()).filename(),
+          .device = options.common.device,
+          .verdict = verdict,
+          .reason = std::move(reason)};
+}
+
+int execute(const ExecOptions& options) {
+  check_outputs(options.common);
+  const std::optional<std::set<Verdict>> failing_verdicts = failing_verdicts_of(options.common);
+  const HostedLibrary library = library_of(options);
+  HostedSettings settings = hosted_settings_of(options);
+  const size_t cases_before = count_cases(options.capture_folder);
+
+  std::vector<Result> results;
+  std::vector<Result> failures;
+  int programs_status = 0;
+  for (const std::optional<Target>& target : targets_of(options.common)) {
+    settings.target = target;
+    const HostedRun run = run_hosted({.words = options.words}, library, settings, run_attached);
+    results.insert(results.end(), run.results.begin(), run.results.end());
+    if (!run.process.succeeded()) {
+      failures.push_back(
+          about_the_program(options, Verdict::Error, "the program " + describe_end(run.process)));
+      programs_status = run.process.signal != 0 ? 128 + run.process.signal : run.process.exit_code;
+    } else if (!run.used_the_runtime) {
+      results.push_back(about_the_program(options, Verdict::Undecided,
+                                          library == HostedLibrary::StandIn
+                                              ? "the program never called libamdhip64, release 5, 6 or 7"
+                                              : "the program made no launch that lanediff could see"));
+    }
+  }
+  const int status = exit_code(results, failing_verdicts);
+  results.insert(results.end(), failures.begin(), failures.end());
+
+  // Standard output is the program's. A library runs hundreds of kernels, so a plain pass is only counted.
+  for (const Result& result : results) {
+    if (result.verdict != Verdict::Pass || !result.notes.empty())
+      fmt::print(stderr, "{}", terminal_report(result, wants_colour(stderr)));
+  }
+  if (options.capture_folder) {
+    const size_t saved = count_cases(options.capture_folder) - cases_before;
+    fmt::print(stderr, "{} new case{} in {}\n", saved, saved == 1 ? "" : "s",
+               printable(*options.capture_folder));
+  }
+  if (library == HostedLibrary::StandIn || !results.empty())
+    fmt::print(stderr, "{}", terminal_summary(results));
+  write_outputs(options.common, results);
+  return status != 0 ? status : programs_status;
+}
+
+}  // namespace
+
+void add_exec_command(CLI::App& app, int& exit_code) {
+  const auto options = std::make_shared<ExecOptions>();
+  CLI::App* command =
+      app.add_subcommand("exec", "Run an unmodified HIP program on the emulator, with the checkers on");
+  command->add_option("PROGRAM", options->words, "The program and its arguments, after --")
+      ->required()
+      ->type_name("");
+  command->positionals_at_end();
+  CLI::Option* capture =
+      command->add_option("--capture", options->capture_folder, "Save each distinct launch there, as a case")
+          ->type_name("DIR");
+  command->add_option("--capture-limit", options->capture_limit, "At most this many launches of one kernel")
+      ->option_text("N")
+      ->check(CLI::PositiveNumber)
+      ->needs(capture);
+  command
+      ->add_flag("--capture-expected", options->saves_expected,
+                 "Save what each launch stored as its `expect`")
+      ->needs(capture);
+  add_common_options(*command, options->common, "");
+  for (const char* unused : {"--shard", "--compile-timeout", "--save", "--repeat", "--gpu", "--timeout"}) {
+    if (CLI::Option* option = command->get_option_no_throw(unused)) command->remove_option(option);
+  }
+  command->get_option("--filter")->description("Capture only kernels whose name matches")->needs(capture);
+  command->footer(R"(Examples:
+  lanediff exec -- ./solver input.mtx
+  lanediff exec --target gfx90a:xnack+ --capture cases -- ./solver input.mtx
+  lanediff exec --device hip --capture cases -- ./solver input.mtx
+
+Exit status: 1 for a finding; else 2 for an error; else 3 if something could not be run; else the
+program's own.)");
+  command->callback([options, &exit_code] { exit_code = execute(*options); });
+}
+
+}  // namespace lanediff

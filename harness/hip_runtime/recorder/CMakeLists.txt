@@ -1,0 +1,1 @@
+lanediff_library(hip_recorder PRECOMPILED unoptimised USES lanediff_hip_common)
