@@ -51,6 +51,20 @@ struct Detail {
   std::string text;
 };
 
+// The first elements in which two contents of a buffer differ.
+struct ValueTable {
+  struct Row {
+    u64 element = 0;
+    std::string wanted;
+    std::string found;
+  };
+
+  // Such as "expected" and "found", or "before" and "after".
+  std::string wanted_label;
+  std::string found_label;
+  std::vector<Row> rows;
+};
+
 struct Finding {
   FindingKind kind = FindingKind::Mismatch;
   Side side = Side::Only;
@@ -62,6 +76,7 @@ struct Finding {
   u64 lanes = 0;
   unsigned wave_size = 64;
   std::optional<Location> location;
+  std::optional<ValueTable> values;
   // For a rule about two instructions: what they clash over, who says so, and what would help.
   std::string register_name;
   std::string citation;

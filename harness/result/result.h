@@ -22,6 +22,20 @@ struct Stretch {
   size_t instructions = 0;
 };
 
+// One build's code around the instructions that a failure names.
+struct Listing {
+  struct Line {
+    u64 pc = 0;
+    // Empty where instructions are left out.
+    std::string instruction;
+  };
+
+  Side side = Side::Only;
+  // Empty for the kernel itself.
+  std::string function;
+  std::vector<Line> lines;
+};
+
 // The judgement of one kernel of one case on one target.
 struct Result {
   std::string case_file;
@@ -50,6 +64,13 @@ struct Result {
   std::vector<Finding> notes;
   // One for each `gcn` build.
   std::vector<TransformationReport> transformations;
+  // Of a failure.
+  std::vector<Listing> listings;
+  // A shell command that judges it again. Empty for a pass.
+  std::string command;
+  // In a nightly run: its part of the matrix, and whether a second try passed.
+  std::string job;
+  bool passed_on_retry = false;
 };
 
 // 1 if any result has a fault, else 2 for an error, else 3 for an undecided one, else 0. With `fail_on`, only

@@ -65,6 +65,8 @@ class Build {
 
   virtual ~Build() = default;
   virtual const std::string& word() const = 0;
+  // Changes whenever its compiler does. Empty where it has none.
+  virtual std::string identity() const { return {}; }
   // The release of a build that needs a front end (an llc), else nothing.
   virtual std::optional<int> reads_ir_up_to() const = 0;
   virtual bool is_prebuilt() const { return false; }

@@ -24,6 +24,7 @@ class CompilerBuild final : public Build {
   }
 
   const std::string& word() const override { return word_; }
+  std::string identity() const override { return compiler_.identity + source_compiler().identity; }
 
   std::optional<int> reads_ir_up_to() const override {
     return compiler_.is_clang() || own_clang_program_ ? std::nullopt : std::optional(compiler_.release);
