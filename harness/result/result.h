@@ -23,7 +23,7 @@ struct Stretch {
 };
 
 // One build's code around the instructions that a failure names.
-struct Listing {
+struct Disassembly {
   struct Line {
     u64 pc = 0;
     // Empty where instructions are left out.
@@ -65,7 +65,7 @@ struct Result {
   // One for each `gcn` build.
   std::vector<TransformationReport> transformations;
   // Of a failure.
-  std::vector<Listing> listings;
+  std::vector<Disassembly> disassemblies;
   // A shell command that judges it again. Empty for a pass.
   std::string command;
   // In a nightly run: its part of the matrix, and whether a second try passed.
