@@ -5,6 +5,7 @@
 #include "compiler_passes/catalogue/catalogue.h"
 #include "devices/audit.h"
 #include "devices/hip_device.h"
+#include "devices/vulkan_device.h"
 #include "isa/opcode_survey.h"
 #include "isa/simd.h"
 #include "reports/terminal.h"
@@ -33,6 +34,24 @@ ToolStatus hip_status() {
   }
 }
 
+void add_vulkan_drivers(std::vector<ToolStatus>& tools) {
+  const std::vector<VulkanDriver> drivers = VulkanDriver::installed();
+  if (drivers.empty()) tools.push_back({"vulkan driver", false, "apt install mesa-vulkan-drivers"});
+  for (const VulkanDriver& driver : drivers) {
+    ToolStatus& status = tools.emplace_back(ToolStatus{.name = "vulkan:" + driver.short_name()});
+    try {
+      std::vector<std::string> gpus = gpus_of(driver);
+      for (size_t i = 1; i < gpus.size(); ++i) gpus[i] = fmt::format("--gpu {} is {}", i, gpus[i]);
+      status.found = true;
+      status.detail =
+          fmt::format("{} ({})", gpus.empty() ? "no GPU" : fmt::format("{}", fmt::join(gpus, "; ")),
+                      driver.manifest.string());
+    } catch (const InputError& error) {
+      status.detail = error.what();
+    }
+  }
+}
+
 void print_tools() {
   std::vector<ToolStatus> tools = survey_tools();
   std::vector<std::string_view> targets;
@@ -40,6 +59,7 @@ void print_tools() {
   tools.push_back(
       {"emulator", true, fmt::format("{}; lanes run as {}", fmt::join(targets, " "), name_of(host_simd()))});
   tools.push_back(hip_status());
+  add_vulkan_drivers(tools);
   size_t width = 0;
   for (const ToolStatus& tool : tools) width = std::max(width, tool.name.size());
   for (const ToolStatus& tool : tools) {

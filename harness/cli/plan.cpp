@@ -98,6 +98,7 @@ JudgeSettings settings_of(const JudgeOptions& options) {
   settings.save_folder = options.save_folder;
   if (options.filter) settings.selects = matcher_of(*options.filter);
   for (const std::string& word : options.builds) settings.builds.push_back(Build::resolve(word));
+  require_builds_for_device(settings);
   return settings;
 }
 

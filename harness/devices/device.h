@@ -43,6 +43,8 @@ struct DeviceRun {
   std::vector<std::vector<Bytes>> outputs;
   // Of the slowest repeat.
   double seconds = 0;
+  // On Vulkan; 0 where the driver may vary it.
+  u32 subgroup_size = 0;
 };
 
 }  // namespace lanediff

@@ -43,6 +43,7 @@ std::vector<Compiled> compile_with_each(const Builds& builds, const CompileReque
   const bool is_accepted = std::ranges::any_of(all, [](const Compiled& one) { return !one.module.failure; });
   for (size_t i = 0; i < all.size(); ++i) {
     const std::optional<CompileFailure>& failure = all[i].module.failure;
+    if (builds[i]->vulkan_driver() != nullptr) continue;
     if (!failure) {
       all[i].code = load_code_objects(all[i].module.code, request.target);
     } else if (failure->kind == Kind::Unusable || (failure->kind == Kind::Rejected && !is_accepted)) {

@@ -2,6 +2,7 @@
 
 #include "judge/describe.h"
 #include "judge/scheduling.h"
+#include "judge/vulkan_latitude.h"
 #include "support/error.h"
 
 namespace lanediff {
@@ -85,8 +86,13 @@ class DeviceValueJudge {
       Difference difference = compare_elements(buffer.type, wanted, outputs[index], tolerance(buffer));
       if (difference && first.repeats++ == 0) first = {std::move(difference), &outputs[index], 1};
     }
-    return first.difference && is_left_to_chance(index, wanted, *first.found, is_expected) ? Deviation{}
-                                                                                           : first;
+    if (!first.difference) return first;
+    if (trial_.settings().device.kind != DeviceKind::Vulkan)
+      return is_left_to_chance(index, wanted, *first.found, is_expected) ? Deviation{} : first;
+    const std::optional<std::string> excuse = latitude_.excuse(side, is_expected ? nullptr : &sides_.front(),
+                                                               index, first.difference, wanted, *first.found);
+    if (excuse) values_.obstacle = excuse;
+    return excuse ? Deviation{} : first;
   }
 
   Finding mismatch(size_t side, const Contrast& contrast, const Deviation& deviation, std::string_view what) {
@@ -155,6 +161,7 @@ class DeviceValueJudge {
   bool floats_may_vary_;
   std::optional<std::vector<Contestant>> emulated_;
   std::optional<SchedulingProbe> scheduling_;
+  VulkanLatitude latitude_{trial_, launch_};
   DeviceValues values_;
 };
 

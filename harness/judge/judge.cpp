@@ -21,7 +21,7 @@ std::vector<Result> judge_loaded(Case subject, const std::optional<Target>& targ
   const Case& loaded = trial.subject();
   if (is_program(trial)) return judge_program(trial);
   if (!loaded.launch) return judge_bare_kernels(trial);
-  if (!trial.compiled().back().crash)
+  if (!trial.compiled().back().code.empty())
     heading.kernel = find_kernel(trial.compiled().back().code, loaded.kernel).kernel->name;
   if (!is_selected(settings, heading, loaded.kernel.value_or(heading.kernel))) return {};
   Result result = judge_launch(trial, loaded.kernel, *loaded.launch, settings.run.threads);

@@ -34,6 +34,9 @@ struct JudgeSettings {
   Crew* crew = nullptr;
 };
 
+// A Vulkan driver is both a build and the device that runs it. Throws InputError.
+void require_builds_for_device(const JudgeSettings& settings);
+
 // One result for a case file, and one for each kernel of a bare kernel file. Bad input is a result too.
 std::vector<Result> judge_case(const fs::path& file, const std::optional<Target>& target,
                                const JudgeSettings& settings);

@@ -1,8 +1,8 @@
 #include "judge/on_device.h"
 
 #include "devices/hip_device.h"
+#include "devices/vulkan_device.h"
 #include "judge/device_values.h"
-#include "support/error.h"
 
 namespace lanediff {
 namespace {
@@ -13,7 +13,8 @@ constexpr double kQuickShare = 0.1;
 DeviceRun run_on_device(const Trial& trial, size_t build, const std::optional<std::string>& kernel,
                         const Launch& launch) {
   const DeviceSettings& device = trial.settings().device;
-  if (device.kind == DeviceKind::Vulkan) throw Unsupported("the Vulkan device is not built yet");
+  if (const VulkanDriver* driver = trial.settings().builds[build]->vulkan_driver())
+    return run_on_vulkan(*driver, *trial.shader(), launch, trial.subject().shader.subgroup_size, device);
   return run_on_hip(find_kernel(trial.compiled()[build].code, kernel), launch, device);
 }
 

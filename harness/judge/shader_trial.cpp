@@ -2,6 +2,7 @@
 
 #include "case/source_kind.h"
 #include "shader/binding.h"
+#include "support/error.h"
 #include "toolchain/shader_source.h"
 
 namespace lanediff {
@@ -20,6 +21,31 @@ std::shared_ptr<const Shader> prepare_shader(Case& subject, CompileRequest& requ
     stated.is_bound = true;
   }
   return std::make_shared<Shader>(std::move(shader));
+}
+
+void head_shader_result(Result& heading, const Shader& shader, const ShaderCase& stated,
+                        const JudgeSettings& settings) {
+  heading.kernel = shader.entry_point;
+  if (settings.device.kind == DeviceKind::Vulkan) {
+    heading.target.clear();
+  } else if (shader.uses_subgroups && stated.subgroup_size != kShaderWaveSize) {
+    throw Unsupported("the case is for subgroups of {}, and an llc's have {} lanes", stated.subgroup_size,
+                      kShaderWaveSize);
+  }
+}
+
+void require_builds_for_device(const JudgeSettings& settings) {
+  const bool is_on_vulkan = settings.device.kind == DeviceKind::Vulkan;
+  for (const auto& build : settings.builds) {
+    if (is_on_vulkan && build->vulkan_driver() == nullptr) {
+      throw InputError(
+          "{}: on --device vulkan the driver compiles the shader, so name a driver, such as "
+          "vulkan:lvp; without --device, this build's code runs on the emulator",
+          build->word());
+    }
+    if (!is_on_vulkan && build->vulkan_driver() != nullptr)
+      throw InputError("{}: a driver runs its own code, so add --device vulkan", build->word());
+  }
 }
 
 }  // namespace lanediff

@@ -18,7 +18,9 @@ Trial::Trial(Case subject, const std::optional<Target>& target, const JudgeSetti
     if (const std::optional<int> release = build->reads_ir_up_to())
       request_.newest_readable_ir = std::min(*release, request_.newest_readable_ir.value_or(*release));
   }
+  require_builds_for_device(settings);
   shader_ = prepare_shader(case_, request_);
+  if (shader_) head_shader_result(heading, *shader_, case_.shader, settings);
   compiled_ = compile_with_each(settings.builds, request_, settings.run.threads > 1);
   for (const Compiled& one : compiled_) {
     if (one.module.front_end) heading.front_end = one.module.front_end;
@@ -38,6 +40,7 @@ Contestant Trial::contestant(size_t build) const {
 
 bool Trial::floats_may_vary(const std::optional<std::string>& kernel, const Launch& launch) const {
   if (std::ranges::none_of(launch.buffers, is_float, &Buffer::type)) return false;
+  if (shader_) return true;
   for (size_t i = 0; i < compiled_.size(); ++i) {
     if (compiled_[i].crash) continue;
     const std::string& symbol = find_kernel(compiled_[i].code, kernel).kernel->symbol;

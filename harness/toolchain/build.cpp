@@ -6,8 +6,8 @@
 #include "support/error.h"
 #include "toolchain/builds.h"
 #include "toolchain/elf_summary.h"
-#include "toolchain/hip_command.h"
 #include "toolchain/gcn.h"
+#include "toolchain/hip_command.h"
 #include "toolchain/installed.h"
 #include "toolchain/releases.h"
 #include "toolchain/text.h"
@@ -98,9 +98,7 @@ std::shared_ptr<const Build> Build::resolve(const std::string& word) {
   const Words flags(words.begin() + 1, words.end());
 
   if (gcn_variants(name)) return make_gcn_build(word, name, flags);
-  if (name.starts_with("vulkan:")) {
-    throw InputError("{}: {} builds are not supported yet", name, text::until(name, ":"));
-  }
+  if (name.starts_with("vulkan:")) return make_driver_build(word, std::string(text::after(name, ":")), flags);
   if (name.starts_with("llvm@") && !text::contains(name, "/")) {
     return make_compiler_build(word, obtain_llc(release_named(name)), flags);
   }

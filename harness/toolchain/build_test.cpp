@@ -71,7 +71,7 @@ TEST_F(Resolve, SaysWhatIsWrongWithAWord) {
   expect_refused("llvm@17.1", "major number");
   expect_refused("llvm@3", "8 to 22");
   expect_refused("gcn:sink-exec=of", "choose from off, on, faulty");
-  expect_refused("vulkan:radv.json", "not supported yet");
+  expect_refused("vulkan:radv.json", "no such manifest");
   expect_refused("llc-22 -mllvm", "needs a value");
   expect_refused("opt-22", "not an llc");
   expect_refused(write("k.ll", ""), "a build comes first");

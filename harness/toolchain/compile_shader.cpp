@@ -75,9 +75,12 @@ std::string ir_from_radv(const Shader& shader, const CompileRequest& request) {
 
 }  // namespace
 
+std::string kernel_ir_of(const Shader& shader, const CompileRequest& request) {
+  return wrapped_in_kernel(ir_from_radv(shader, request), shader);
+}
+
 Module compile_shader(const Job& job) {
-  const Shader shader = load_shader(job.request, job.flags);
-  std::string ir = wrapped_in_kernel(ir_from_radv(shader, job.request), shader);
+  std::string ir = kernel_ir_of(load_shader(job.request, job.flags), job.request);
   ir = retargeted(ir, job.request.target.processor, job.target_features());
   // Both sides of a comparison get the same IR.
   const int oldest =
@@ -91,7 +94,10 @@ Module compile_shader(const Job& job) {
     }
     ir = *typed;
   }
-  Module module = compile_front_end_ir(job, store_in_cache(ir, ".ll"), "2");
+  // RADV runs no further optimiser, and one would merge the lanes that leave a loop at different times.
+  Job backend = job;
+  if (job.compiler.is_clang()) backend.flags.add({"-Xclang", "-disable-llvm-passes"}, {});
+  Module module = compile_front_end_ir(backend, store_in_cache(ir, ".ll"), "2");
   module.front_end = "RADV";
   return module;
 }

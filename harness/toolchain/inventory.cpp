@@ -70,6 +70,8 @@ std::vector<ToolStatus> survey_tools() {
                             "apt install libamdhip64-dev, or set ROCM_PATH to a ROCm"));
   tools.push_back(status_of("device libraries", rocm.device_libraries,
                             "apt install rocm-device-libs, or set ROCM_PATH to a ROCm"));
+  tools.push_back(
+      status_of("glslang", find_on_path("glslangValidator"), "apt install glslang-tools, for shaders"));
   tools.push_back(cache_status());
   return tools;
 }

@@ -10,7 +10,6 @@ namespace {
 
 using text::Words;
 
-constexpr u32 kWaveSize = 64;
 constexpr std::string_view kShortPointer = "ptr addrspace(6)";
 constexpr std::string_view kConstantPointer = "ptr addrspace(4)";
 constexpr std::string_view kAxes = "xyz";
@@ -20,6 +19,14 @@ constexpr std::string_view kAxes = "xyz";
 }
 
 bool any_operation(std::string_view) { return true; }
+
+bool is_conversion(std::string_view operation) {
+  return text::starts_with_any(operation, {"ptrtoint ", "insertelement ", "bitcast "});
+}
+
+bool is_arithmetic(std::string_view operation) {
+  return !text::starts_with_any(operation, {"load ", "call "});
+}
 
 // The entry point, as it turns into the kernel.
 class EntryPoint {
@@ -85,25 +92,33 @@ class EntryPoint {
     return *roots.begin();
   }
 
-  // RADV adds a fixed upper half to the set's 32-bit address.
+  // The set's 32-bit address counts as 0, so that what is computed from it is an offset into the table.
   void use_descriptor_table() {
-    const auto only_converts = [](std::string_view operation) {
-      return text::starts_with_any(operation, {"ptrtoint ", "insertelement ", "bitcast "});
-    };
     Words replaced;
     for (std::string& line : body_.lines) {
-      if (!IrBody::operation_of(line).starts_with("inttoptr ")) continue;
+      const std::string_view operation = IrBody::operation_of(line);
       const Words names = IrBody::names_in(line);
-      if (names.size() != 2 || body_.roots_of(names[1], only_converts) != std::set{descriptor_set_}) continue;
-      line = same_pointer(names[0], kDescriptorsArgument);
-      replaced.push_back(names[1]);
+      if (!operation.starts_with("inttoptr ") || names.size() != 2) continue;
+      if (text::contains(operation, kShortPointer)) {
+        line = pointer_into(names[0], kDescriptorsArgument, names[1]);
+      } else if (body_.roots_of(names[1], is_conversion) == std::set{descriptor_set_}) {
+        // RADV has added a fixed upper half.
+        line = pointer_into(names[0], kDescriptorsArgument, "0");
+        replaced.push_back(names[1]);
+      } else if (body_.roots_of(names[1], is_arithmetic).contains(descriptor_set_)) {
+        give_up("it computes with the descriptor set's whole address");
+      }
     }
     body_.remove_unused(replaced);
-    if (body_.uses(descriptor_set_)) give_up("it computes with the descriptor set's address");
+    for (std::string& line : body_.lines) {
+      if (IrBody::operation_of(line) == fmt::format("ptrtoint {} {} to i32", kShortPointer, descriptor_set_))
+        line = fmt::format("  {} = or i32 0, 0", IrBody::result_of(line));
+    }
+    if (body_.uses(descriptor_set_)) give_up("it uses the descriptor set in an unknown way");
   }
 
-  static std::string same_pointer(const std::string& name, std::string_view argument) {
-    return fmt::format("  {} = getelementptr i8, {} %{}, i64 0", name, kConstantPointer, argument);
+  static std::string pointer_into(std::string_view name, std::string_view argument, std::string_view offset) {
+    return fmt::format("  {} = getelementptr i8, {} %{}, i32 {}", name, kConstantPointer, argument, offset);
   }
 
   template <class... Args>
@@ -123,15 +138,14 @@ class EntryPoint {
       return define_local_ids(name);
     if (declaration.starts_with(kShortPointer) && kernel_push_bytes(shader_) != 0 && !has_push_pointer_) {
       has_push_pointer_ = true;
-      return prologue_.push_back(same_pointer(name, kPushArgument));
+      return prologue_.push_back(pointer_into(name, kPushArgument, "0"));
     }
     if (!declaration.starts_with("i32 inreg") || !probes_.contains(name))
       give_up(fmt::format("its argument `{}` is not known", declaration));
     const u32 probe = probes_.at(name);
     if (probe <= static_cast<u32>(Probe::WorkgroupZ)) return read_id(name, "workgroup", probe);
     if (probe < kFirstPush) return define_wave_word(name);
-    emit("{}.at = getelementptr i8, {} %{}, i64 {}", name, kConstantPointer, kPushArgument,
-         4 * (probe - kFirstPush));
+    prologue_.push_back(pointer_into(name + ".at", kPushArgument, std::to_string(4 * (probe - kFirstPush))));
     emit("{0} = load i32, {1} {0}.at, align 4", name, kConstantPointer);
   }
 
@@ -150,7 +164,7 @@ class EntryPoint {
   // The hardware's TG_SIZE: the workgroup's waves in bits 5..0, and this wave's index in bits 11..6. No
   // release lets a kernel ask for it, but waves take consecutive work-items.
   void define_wave_word(const std::string& name) {
-    const u64 waves = align_up(volume(shader_.local_size), kWaveSize) / kWaveSize;
+    const u64 waves = align_up(volume(shader_.local_size), kShaderWaveSize) / kShaderWaveSize;
     if (waves == 1) return emit("{} = or i32 0, 1", name);
     std::string index = "0";
     u32 stride = 1;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "shader/shader.h"
+#include "toolchain/build.h"
 
 namespace lanediff {
 
@@ -8,5 +9,8 @@ namespace lanediff {
 // gives the values that were the entry point's arguments, and the shader's own code stays as it is. Throws
 // Unsupported.
 std::string wrapped_in_kernel(std::string_view radv_ir, const Shader& shader);
+
+// That kernel, with the IR that RADV gives for the request's target. Cached. Also throws InputError.
+std::string kernel_ir_of(const Shader& shader, const CompileRequest& request);
 
 }  // namespace lanediff

@@ -15,7 +15,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(VulkanJob, task, gpu, spirv, entry_point, con
                                    local_size, shared_bytes, subgroup_size, bindings, push_constants, buffers,
                                    grid, repeats, seconds)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(VulkanReply, stage, failure, message, overrun_buffer, validation_messages,
-                                   gpus, ir, subgroup_size, outputs)
+                                   gpus, ir, subgroup_size, outputs, seconds)
 // NOLINTEND(misc-use-internal-linkage)
 
 namespace {

@@ -80,6 +80,8 @@ struct VulkanReply {
   u32 subgroup_size = 0;
   // The buffers after each repeat.
   std::vector<std::vector<Blob>> outputs;
+  // Of the slowest repeat.
+  double seconds = 0;
 
   static VulkanReply read(const fs::path& file);
   void write(const fs::path& file) const;

@@ -99,7 +99,10 @@ void dispatch(const Device& device, const Pipeline& pipeline, const VulkanJob& j
   VkCommandBuffer commands = record(device, pipeline, job, buffers);
   for (u32 repeat = 0; repeat < job.repeats; ++repeat) {
     buffers.fill();
+    const auto start = std::chrono::steady_clock::now();
     submit_and_wait(device, commands, std::chrono::seconds(job.seconds));
+    const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
+    reply.seconds = std::max(reply.seconds, taken.count());
     if (const std::optional<size_t> index = buffers.find_overrun()) {
       reply.overrun_buffer = job.buffers[*index].name;
       throw JobFailure(Failure::Faulted, "stored into the guard words around `{}`", reply.overrun_buffer);

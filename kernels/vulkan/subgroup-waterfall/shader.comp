@@ -10,8 +10,9 @@ layout(binding = 2) readonly buffer In { uint values[]; };
 
 void main() {
   uint value = values[gl_GlobalInvocationID.x], key = value % 8u;
-  for (bool is_waiting = true; is_waiting;) {
-    if (key == subgroupBroadcastFirst(key)) {
+  // All lanes stay in the loop: Vulkan does not say which lanes are together on their way out of one.
+  for (bool is_waiting = true; subgroupAny(is_waiting);) {
+    if (is_waiting && key == subgroupBroadcastFirst(key)) {
       uint sum = subgroupAdd(value);
       uint seen = (subgroupAny(value < 20u) ? 1u : 0u) | (subgroupAll(value < 980u) ? 0u : 2u);
       if (subgroupElect()) {

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "devices/device.h"
+#include "shader/shader.h"
+#include "vulkan/driver.h"
+
+namespace lanediff {
+
+// `launch` has the arguments of shader/kernel_abi.h. A shader with subgroup operations gets `subgroup_size`
+// if the GPU offers a choice. Throws InputError for a driver that does not start, and Unsupported where it
+// lacks what the shader needs or the validation layers object.
+DeviceRun run_on_vulkan(const VulkanDriver& driver, const Shader& shader, const Launch& launch,
+                        u32 subgroup_size, const DeviceSettings& settings);
+
+// Throws InputError for a driver that does not start.
+std::vector<std::string> gpus_of(const VulkanDriver& driver);
+
+}  // namespace lanediff

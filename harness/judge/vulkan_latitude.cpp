@@ -1,0 +1,76 @@
+#include "judge/vulkan_latitude.h"
+
+#include "shader/shader.h"
+#include "support/error.h"
+#include "toolchain/cache.h"
+#include "toolchain/shader_kernel.h"
+
+namespace lanediff {
+namespace {
+
+std::string subgroups_of(u32 size) {
+  return size == 0 ? "subgroups of any size" : fmt::format("subgroups of {}", size);
+}
+
+Difference open_elements(const ReferenceRun& run, size_t index, const Buffer& buffer) {
+  const unsigned size = size_of(buffer.type);
+  Difference open{.flags = std::vector<bool>(buffer.initial.size() / size)};
+  for (const std::vector<bool>* flags : {&run.undefined[index], &run.unsettled[index]}) {
+    for (size_t at = 0; at < flags->size(); ++at) {
+      if ((*flags)[at]) open.add(at / size);
+    }
+  }
+  return open;
+}
+
+}  // namespace
+
+std::optional<std::string> VulkanLatitude::excuse(const DeviceSide& side, const DeviceSide* first,
+                                                  size_t index, const Difference& difference,
+                                                  const Bytes& wanted, const Bytes& found) {
+  if (std::optional<std::string> reason = excuse_by_subgroups(side, first)) return reason;
+  const Buffer& buffer = launch_.buffers[index];
+  if (!buffer.tolerance && !compare_elements(buffer.type, wanted, found, kVulkanTolerance))
+    return fmt::format("`{}` differs by no more than Vulkan's precision rules may allow; set `tolerance`",
+                       buffer.name);
+
+  const ReferenceRun& run = meaning();
+  if (run.end == ReferenceRun::End::Undefined) return "undefined behaviour in the shader: " + run.message;
+  // Expected values say how floats are to be rounded, but not in which order atomics happen.
+  const bool uses_atomics = trial_.shader()->uses_atomics;
+  if (first == nullptr && !uses_atomics) return {};
+  const bool is_open = run.finished()
+                           ? run.open_choice || !difference.without(open_elements(run, index, buffer))
+                           : uses_atomics && first != nullptr;
+  if (!is_open) return {};
+  return fmt::format("correct drivers may differ in `{}`, which depends on {}rounding or on undefined values",
+                     buffer.name, uses_atomics ? "the order of atomics, on " : "");
+}
+
+std::optional<std::string> VulkanLatitude::excuse_by_subgroups(const DeviceSide& side,
+                                                               const DeviceSide* first) const {
+  const u32 size = side.run->subgroup_size;
+  const u32 other = first != nullptr ? first->run->subgroup_size : trial_.subject().shader.subgroup_size;
+  if (!trial_.shader()->uses_subgroups || (size == other && size != 0)) return {};
+  if (first != nullptr)
+    return fmt::format("the outputs differ, but one run had {} and the other {}", subgroups_of(other),
+                       subgroups_of(size));
+  return fmt::format("the outputs are not the expected ones, but those are for {} and the driver has {}",
+                     subgroups_of(other), subgroups_of(size));
+}
+
+// RADV's IR settles things that SPIR-V leaves open, so it can only excuse a driver, and never convict one.
+const ReferenceRun& VulkanLatitude::meaning() {
+  if (meaning_) return *meaning_;
+  meaning_ = {.end = ReferenceRun::End::Unknown};
+  try {
+    const fs::path ir = store_in_cache(kernel_ir_of(*trial_.shader(), trial_.request()), ".ll");
+    meaning_ = ReferenceModule::load(ir, {.contracts = true, .is_fast = true})
+                   ->run(trial_.shader()->entry_point, launch_, {.target = trial_.request().target});
+  } catch (const std::runtime_error& obstacle) {
+    meaning_->message = obstacle.what();
+  }
+  return *meaning_;
+}
+
+}  // namespace lanediff

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "judge/device_side.h"
+#include "judge/trial.h"
+#include "reference/reference.h"
+
+namespace lanediff {
+
+// Vulkan's widest bound, that of a sine, as a relative error.
+constexpr double kVulkanTolerance = 0x1p-10;
+
+// Knows where correct Vulkan drivers may give different values for one launch.
+class VulkanLatitude {
+ public:
+  VulkanLatitude(const Trial& trial, const Launch& launch) : trial_(trial), launch_(launch) {}
+
+  // Why a side's buffer may differ from `wanted`, which the case expects or else `first` gave.
+  std::optional<std::string> excuse(const DeviceSide& side, const DeviceSide* first, size_t index,
+                                    const Difference& difference, const Bytes& wanted, const Bytes& found);
+
+ private:
+  std::optional<std::string> excuse_by_subgroups(const DeviceSide& side, const DeviceSide* first) const;
+  const ReferenceRun& meaning();
+
+  const Trial& trial_;
+  const Launch& launch_;
+  std::optional<ReferenceRun> meaning_;
+};
+
+}  // namespace lanediff
