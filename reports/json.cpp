@@ -94,6 +94,14 @@ Json transformations_json(const TransformationReport& report) {
           {"code", report.code ? size_json(*report.code) : Json()}};
 }
 
+Json reference_json(const ReferenceReport& report) {
+  return {{"outcome", name_of(report.outcome)},
+          {"message", or_null(report.message)},
+          {"steps", report.steps},
+          {"undefined_bytes", report.undefined_bytes},
+          {"unsettled_bytes", report.unsettled_bytes}};
+}
+
 Json result_json(const Result& result) {
   return {{"case", result.case_file},
           {"name", result.name},
@@ -109,6 +117,7 @@ Json result_json(const Result& result) {
           {"unrun_changes", array_of(result.unrun_changes, stretch_json)},
           {"launches", or_null(result.launches)},
           {"launch_details", array_of(result.launch_details, detail_json)},
+          {"reference", result.reference ? reference_json(*result.reference) : Json()},
           {"findings", array_of(result.findings, finding_json)},
           {"notes", array_of(result.notes, finding_json)},
           {"transformations", array_of(result.transformations, transformations_json)}};

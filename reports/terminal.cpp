@@ -49,6 +49,7 @@ class Printer {
     if (result_.reason) paragraph("", *result_.reason);
     findings(result_.findings);
     notes();
+    reference();
     launch();
     for (const Detail& detail : transformation_rows(result_)) row(detail.label, detail.text);
     if (result_.verdict != Verdict::Pass && text_.size() > heading_size) text_ += '\n';
@@ -82,6 +83,18 @@ class Printer {
     if (result_.launches > 1U) text += fmt::format(" in {} launches", *result_.launches);
     if (unrun != 0) text += fmt::format("; {} changed instruction{} did not", unrun, unrun == 1 ? "" : "s");
     return text + ')';
+  }
+
+  void reference() {
+    if (!result_.reference) return;
+    const ReferenceReport& report = *result_.reference;
+    if (report.outcome == ReferenceReport::Outcome::Unknown ||
+        report.outcome == ReferenceReport::Outcome::StepLimit)
+      row("note", "judged without the reference: " + report.message);
+    if (report.undefined_bytes != 0)
+      row("note",
+          fmt::format("the kernel leaves {} of its output bytes undefined, and those are not compared",
+                      report.undefined_bytes));
   }
 
   void launch() {

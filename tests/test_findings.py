@@ -118,8 +118,10 @@ def test_a_source_may_leave_bytes_undefined_unless_the_case_expects_them(project
         }""")
     for content, verdict in ("count = 1", "undecided"), ("expect = [0]", "wrong"):
         project.write("case.toml", f'source = "k.ll"\narg = [{{type = "u32", {content}}}]')
-        outcome = project.run("check", "llc-22", "case.toml")
+        outcome = project.run("check", "llc-22", "case.toml", "--reference-steps", "0")
         assert outcome.verdict == verdict and outcome.findings("undefined-lane")
+        # The reference knows that no compiler is at fault.
+        assert "poison and undef" in project.run("check", "llc-22", "case.toml").result["reason"]
 
 
 # The second load replaces the first one's address by another that is in bounds.

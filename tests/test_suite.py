@@ -20,6 +20,7 @@ def test_kernels_pass(project, index):
                           "--shard", f"{index // 2 + 1}/{len(SLICES) // 2}")
     assert outcome.code == 0, outcome.stdout
     assert len(outcome.results) >= 10
+    assert {result["reference"]["outcome"] for result in outcome.results} <= {"defined", "open"}
 
 
 def test_expected_values_are_those_of_the_models():

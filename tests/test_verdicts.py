@@ -32,6 +32,8 @@ def wrong_in(lanes):
     ([IDS, ""], "regressed", 1, {("mismatch", "after")}),
     ([wrong_in([3]), UNSUPPORTED], "undecided", 3, {("mismatch", "before")}),
     ([UNSUPPORTED, wrong_in([3])], "wrong", 1, {("mismatch", "after")}),
+    (["global_load_dword v2, v1, s[18:19]" + STORE + UNSUPPORTED, wrong_in([3])], "wrong", 1,
+     {("missing-wait", "before"), ("mismatch", "after")}),
 ])
 def test_with_expected_values(project, bodies, verdict, code, faults):
     outcome = project.judge(*bodies, case=EXPECT_IDS)

@@ -18,6 +18,8 @@ struct Rule {
   FindingKind kind;
   // One line, for `lanediff doctor --rules`.
   std::string_view summary;
+  // As in Finding.
+  std::optional<bool> kernel_can_cause;
 };
 
 // What a checker saw.

@@ -30,7 +30,7 @@ constexpr RulesByLoad kWrites{{
 constexpr Rule kLdsCopy{"lds-before-copy", FindingKind::MissingWait,
                         "LDS is used while a load straight into it is in flight"};
 constexpr Rule kBarrier{"lds-store-at-barrier", FindingKind::MissingWait,
-                        "another wave uses LDS whose store was still in flight at the barrier"};
+                        "another wave uses LDS whose store was still in flight at the barrier", true};
 
 const Rule& rule_for(const RulesByLoad& rules, const Instruction& load) {
   return rules[load.format == Format::Smem   ? 0

@@ -43,6 +43,12 @@ void add_common_options(CLI::App& command, JudgeOptions& options, const std::str
       ->option_text("N")
       ->check(CLI::Range(i64{1}, i64{1} << 62));
   command
+      .add_option(
+          "--reference-steps", options.reference_steps,
+          "IR instructions that the reference may take for one launch (default: 10000000); 0 turns it off")
+      ->option_text("N")
+      ->check(CLI::Range(i64{0}, i64{1} << 62));
+  command
       .add_option("--compile-timeout", options.compile_seconds,
                   "When a compiler counts as hung (default: 300)")
       ->option_text("SECONDS")

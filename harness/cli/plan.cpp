@@ -95,6 +95,7 @@ JudgeSettings settings_of(const JudgeOptions& options) {
   settings.device = device_of(options);
   settings.run.ignored_rules = rules_named(options.ignored_rules);
   if (options.max_steps) settings.run.limits = {*options.max_steps, *options.max_steps};
+  if (options.reference_steps) settings.reference_steps = *options.reference_steps;
   settings.save_folder = options.save_folder;
   if (options.filter) settings.selects = matcher_of(*options.filter);
   for (const std::string& word : options.builds) settings.builds.push_back(Build::resolve(word));

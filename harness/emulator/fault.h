@@ -23,6 +23,8 @@ struct OutOfBounds {
   std::string buffer;
   std::string message;
   u64 lanes = 0;
+  // False where no source, however faulty, asks for it.
+  bool kernel_can_cause = true;
 };
 
 // Why a run ended.

@@ -119,7 +119,8 @@ void Interpreter::refuse_registers(const Block& block) {
         throw OutOfBounds{
             .rule = "register",
             .message = fmt::format("the code uses {}, but the kernel descriptor allocates {} {}",
-                                   register_name(range.end() - 1), allocated, is_agpr ? "AGPRs" : "VGPRs")};
+                                   register_name(range.end() - 1), allocated, is_agpr ? "AGPRs" : "VGPRs"),
+            .kernel_can_cause = false};
       }
     }
   }

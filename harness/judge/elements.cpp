@@ -10,18 +10,6 @@
 namespace lanediff {
 namespace {
 
-double median_magnitude(ScalarType type, const Bytes& content) {
-  std::vector<double> magnitudes;
-  for (size_t at = 0; at < content.size(); at += size_of(type)) {
-    if (const double value = float_at(type, &content[at]); std::isfinite(value))
-      magnitudes.push_back(std::fabs(value));
-  }
-  if (magnitudes.empty()) return 0;
-  const auto middle = magnitudes.begin() + std::ssize(magnitudes) / 2;
-  std::ranges::nth_element(magnitudes, middle);
-  return *middle;
-}
-
 // `counts` is asked only about elements whose bytes differ.
 template <class Counts>
 Difference differing(ScalarType type, const Bytes& first, const Bytes& second, Counts counts) {
@@ -56,6 +44,18 @@ void Difference::include(const Difference& other) {
   for (u64 element = 0; element < other.flags.size(); ++element) {
     if (other.flags[element] && !flags[element]) add(element);
   }
+}
+
+double median_magnitude(ScalarType type, const Bytes& content) {
+  std::vector<double> magnitudes;
+  for (size_t at = 0; at < content.size(); at += size_of(type)) {
+    if (const double value = float_at(type, &content[at]); std::isfinite(value))
+      magnitudes.push_back(std::fabs(value));
+  }
+  if (magnitudes.empty()) return 0;
+  const auto middle = magnitudes.begin() + std::ssize(magnitudes) / 2;
+  std::ranges::nth_element(magnitudes, middle);
+  return *middle;
 }
 
 double default_tolerance(ScalarType type) {

@@ -20,6 +20,9 @@ struct Difference {
   void include(const Difference& other);
 };
 
+// Of the finite floats, or 0 if there is none.
+double median_magnitude(ScalarType type, const Bytes& content);
+
 // Allowed where the source lets correct builds round differently, and the case sets none.
 double default_tolerance(ScalarType type);
 

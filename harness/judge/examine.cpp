@@ -18,6 +18,7 @@ void weigh_stop(const Subject& subject, Evidence& evidence) {
       evidence.findings.push_back(
           finding_of_stop(subject, FindingKind::OutOfBounds, stop.fault.rule, stop.message));
       evidence.findings.back().argument = stop.fault.buffer;
+      evidence.findings.back().kernel_can_cause = stop.fault.kernel_can_cause;
       break;
     case Stop::Kind::Repeating:
       evidence.findings.push_back(finding_of_stop(subject, FindingKind::Hang, {}, stop.message));

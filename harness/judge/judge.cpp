@@ -5,6 +5,7 @@
 #include "judge/on_device.h"
 #include "judge/on_emulator.h"
 #include "judge/program.h"
+#include "judge/reference.h"
 #include "judge/transformations.h"
 
 namespace lanediff {
@@ -48,10 +49,14 @@ std::vector<Result> judge_guarded(const fs::path& file, const std::function<Case
 }  // namespace
 
 Result judge_launch(const Trial& trial, const std::optional<std::string>& kernel, const Launch& launch,
-                    unsigned threads) {
+                    unsigned threads, const ReferenceRun* reference) {
+  const std::optional<ReferenceRun> asked =
+      reference == nullptr ? ask_reference(trial, kernel, launch) : std::nullopt;
+  if (asked) reference = &*asked;
   Result result = trial.settings().device.kind == DeviceKind::Emulator
-                      ? judge_on_emulator(trial, kernel, launch, threads)
+                      ? judge_on_emulator(trial, kernel, launch, threads, reference)
                       : judge_on_device(trial, kernel, launch);
+  if (reference != nullptr) weigh_reference(result, *reference, launch);
   result.transformations = report_transformations(trial, kernel);
   return result;
 }

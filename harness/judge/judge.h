@@ -18,7 +18,10 @@ struct JudgeSettings {
   std::vector<std::shared_ptr<const Build>> builds;
   RunSettings run;
   DeviceSettings device;
+  // Without it, the reference is not asked either.
   bool uses_expected = true;
+  // IR instructions of a wave, for one launch. With 0 the reference is not asked.
+  u64 reference_steps = 10'000'000;
   std::chrono::seconds compile_time_limit{300};
   // Picks cases by their path, and kernels by their name. All, if it is empty.
   std::function<bool(const std::string&)> selects;

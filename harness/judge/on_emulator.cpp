@@ -1,13 +1,14 @@
 #include "judge/on_emulator.h"
 
 #include "case/source_kind.h"
+#include "judge/reference.h"
 #include "judge/verdict.h"
 
 namespace lanediff {
 namespace {
 
 Result judge_once(const Trial& trial, const std::optional<std::string>& name, const Launch& launch,
-                  unsigned threads) {
+                  unsigned threads, const ReferenceRun* reference) {
   const JudgeSettings& settings = trial.settings();
   RunSettings run = settings.run;
   run.threads = threads;
@@ -28,7 +29,9 @@ Result judge_once(const Trial& trial, const std::optional<std::string>& name, co
          {.uses_expected = settings.uses_expected,
           .floats_may_vary = trial.floats_may_vary(name, launch),
           .is_compiled = kind != SourceKind::Assembly && kind != SourceKind::CodeObject &&
-                         !settings.builds.back()->is_prebuilt()});
+                         !settings.builds.back()->is_prebuilt(),
+          .reference = reference,
+          .ask_reference_of_before = [&] { return ask_reference_of_before(trial, name, launch); }});
   const bool is_final = threads == 1 || result.verdict == Verdict::Pass;
   if (is_final && settings.take_outputs && sides.back().finished())
     settings.take_outputs(launch, sides.back().subject->run().buffers);
@@ -44,12 +47,13 @@ bool is_xnack_on(const Target& asked, const CodeObject& code) {
 
 // Threads are a shortcut to `pass`. Any other verdict comes from runs that can be repeated exactly.
 Result judge_on_emulator(const Trial& trial, const std::optional<std::string>& kernel, const Launch& launch,
-                         unsigned threads) {
+                         unsigned threads, const ReferenceRun* reference) {
   if (threads > 1 && volume(launch.grid) >= kLeastWorkgroupsForThreads) {
-    if (Result result = judge_once(trial, kernel, launch, threads); result.verdict == Verdict::Pass)
+    if (Result result = judge_once(trial, kernel, launch, threads, reference);
+        result.verdict == Verdict::Pass)
       return result;
   }
-  return judge_once(trial, kernel, launch, 1);
+  return judge_once(trial, kernel, launch, 1, reference);
 }
 
 }  // namespace lanediff

@@ -10,6 +10,6 @@ constexpr u64 kLeastWorkgroupsForThreads = 8;
 bool is_xnack_on(const Target& asked, const CodeObject& code);
 
 Result judge_on_emulator(const Trial& trial, const std::optional<std::string>& kernel, const Launch& launch,
-                         unsigned threads);
+                         unsigned threads, const ReferenceRun* reference = nullptr);
 
 }  // namespace lanediff

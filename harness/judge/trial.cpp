@@ -1,5 +1,6 @@
 #include "judge/trial.h"
 
+#include "judge/reference_cache.h"
 #include "judge/shader_trial.h"
 #include "support/error.h"
 
@@ -7,7 +8,7 @@ namespace lanediff {
 
 Trial::Trial(Case subject, const std::optional<Target>& target, const JudgeSettings& settings,
              Result& heading)
-    : case_(std::move(subject)), settings_(settings) {
+    : case_(std::move(subject)), settings_(settings), reference_cache_(std::make_shared<ReferenceCache>()) {
   request_ = {.source = case_.source,
               .target = target ? *target : default_target(case_, settings.builds),
               .flags = case_.flags};

@@ -6,6 +6,9 @@
 
 namespace lanediff {
 
+struct ReferenceCache;
+struct ReferenceRun;
+
 struct Shader;
 
 // A case's source as every build compiled it: what all its kernels and launches share. Safe to share between
@@ -31,6 +34,7 @@ class Trial {
   Contestant contestant(size_t build) const;
   // Whether correct builds of the kernel may round this launch's floats differently.
   bool floats_may_vary(const std::optional<std::string>& kernel, const Launch& launch) const;
+  ReferenceCache& reference_cache() const { return *reference_cache_; }
 
  private:
   Case case_;
@@ -39,15 +43,16 @@ class Trial {
   std::shared_ptr<const Shader> shader_;
   std::vector<Compiled> compiled_;
   Result heading_;
+  std::shared_ptr<ReferenceCache> reference_cache_;
 };
 
 // Whether the user's filter picks the case that `heading` names, or this kernel of it.
 bool is_selected(const JudgeSettings& settings, const Result& heading, const std::string& kernel);
 
-// Judges one launch on the chosen device. `kernel` is a name as find_kernel takes it. Throws InputError and
-// Unsupported.
+// Judges one launch on the chosen device. `kernel` is a name as find_kernel takes it. A caller that has what
+// ask_reference gives may pass it. Throws InputError and Unsupported.
 Result judge_launch(const Trial& trial, const std::optional<std::string>& kernel, const Launch& launch,
-                    unsigned threads);
+                    unsigned threads, const ReferenceRun* reference = nullptr);
 
 // The result for the exception that is being handled.
 Result result_of_exception(Result heading);

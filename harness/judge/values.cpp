@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "judge/describe.h"
+#include "judge/reference_values.h"
 #include "judge/scheduling.h"
 
 namespace lanediff {
@@ -13,13 +14,22 @@ constexpr const char* kValueRule = "value";
 class ValueJudge {
  public:
   ValueJudge(std::span<Contestant> sides, const Launch& launch, const ValueRules& rules)
-      : sides_(sides), launch_(launch), rules_(rules), scheduling_(sides) {}
+      : sides_(sides),
+        launch_(launch),
+        rules_(rules),
+        reference_(rules.finished_reference()),
+        scheduling_(sides) {}
 
   ValueEvidence run() && {
+    const bool is_meaningless =
+        rules_.reference != nullptr && rules_.reference->end == ReferenceRun::End::Undefined;
+    if (is_meaningless) return {};
     for (size_t i = 0; i < launch_.buffers.size(); ++i) {
       if (rules_.uses_expected && launch_.buffers[i].expected) {
         against_expected(i);
-      } else if (sides_.size() == 2 && sides_[0].finished() && sides_[1].finished()) {
+      } else if (reference_ != nullptr) {
+        against_reference(i);
+      } else if (have_both_finished()) {
         against_each_other(i);
       }
     }
@@ -27,6 +37,11 @@ class ValueJudge {
   }
 
  private:
+  bool have_both_finished() const {
+    return sides_.size() == 2 && sides_[0].finished() && sides_[1].finished();
+  }
+  const Bytes& output(size_t side, size_t index) const { return sides_[side].subject->run().buffers[index]; }
+
   double tolerance(const Buffer& buffer) const {
     return buffer.tolerance.value_or(rules_.floats_may_vary ? default_tolerance(buffer.type) : 0);
   }
@@ -52,10 +67,69 @@ class ValueJudge {
     std::vector<Difference> wrong(sides_.size());
     for (size_t i = 0; i < sides_.size(); ++i) {
       if (!sides_[i].finished()) continue;
-      const Bytes& found = sides_[i].subject->run().buffers[index];
-      wrong[i] = compare_elements(buffer.type, *buffer.expected, found, tolerance(buffer));
-      if (wrong[i] && is_excused_by_scheduling(index, *buffer.expected, found, true)) wrong[i] = {};
+      const Bytes& found = output(i, index);
+      const Bytes wanted = reference_ != nullptr
+                               ? with_undefined_bytes_of(*reference_, index, *buffer.expected, found)
+                               : *buffer.expected;
+      wrong[i] = compare_elements(buffer.type, wanted, found, tolerance(buffer));
+      if (wrong[i] && is_excused_by_scheduling(index, wanted, found, true)) wrong[i] = {};
     }
+    blame(index, wrong, *buffer.expected, "expected");
+  }
+
+  void against_reference(size_t index) {
+    const Buffer& buffer = launch_.buffers[index];
+    const Bytes& truth = reference_->buffers[index];
+    std::vector<Difference> wrong(sides_.size());
+    Difference open;
+    for (size_t i = 0; i < sides_.size(); ++i) {
+      if (!sides_[i].finished()) continue;
+      ReferenceContrast contrast =
+          contrast_with_reference(*reference_, index, buffer, output(i, index), tolerance(buffer));
+      open.include(contrast.open);
+      const bool is_excused =
+          contrast.wrong &&
+          ((reference_->is_contended && is_excused_by_scheduling(index, truth, output(i, index), true)) ||
+           (sides_[i].side == Side::Before && is_the_front_ends_doing(index)));
+      if (!is_excused) wrong[i] = std::move(contrast.wrong);
+    }
+    blame(index, wrong, truth, "reference");
+    // Two builds that agree, or expected values elsewhere, say more than a reference that allows several.
+    const bool is_vouched_for = have_both_finished()
+                                    ? open.without(compare_elements(buffer.type, output(0, index),
+                                                                    output(1, index), tolerance(buffer)))
+                                              .count == open.count
+                                    : std::ranges::any_of(launch_.buffers, [](const Buffer& one) {
+                                        return one.expected.has_value();
+                                      });
+    if (open && !is_vouched_for) evidence_.obstacle = why_open(*reference_, buffer);
+  }
+
+  // Whether BEFORE gives what its own IR means. If the two IRs mean different things, nothing says which is
+  // right.
+  bool is_the_front_ends_doing(size_t index) {
+    if (!reference_of_before_)
+      reference_of_before_ = rules_.ask_reference_of_before ? rules_.ask_reference_of_before() : std::nullopt;
+    const std::optional<ReferenceRun>& own = *reference_of_before_;
+    if (!own) return false;
+    if (own->end == ReferenceRun::End::Undefined) {
+      evidence_.obstacle = "undefined behaviour in the kernel as BEFORE reads it: " + own->message;
+      return true;
+    }
+    const Buffer& buffer = launch_.buffers[index];
+    if (own->finished() &&
+        contrast_with_reference(*own, index, buffer, output(0, index), tolerance(buffer)).wrong)
+      return false;
+    const bool mean_the_same =
+        own->finished() &&
+        !contrast_with_reference(*own, index, buffer, reference_->buffers[index], tolerance(buffer)).wrong;
+    if (!mean_the_same && have_both_finished()) against_each_other(index);
+    return true;
+  }
+
+  void blame(size_t index, const std::vector<Difference>& wrong, const Bytes& truth,
+             const std::string& label) {
+    const Buffer& buffer = launch_.buffers[index];
     evidence_.has_new_wrong_elements |=
         sides_.size() == 2 && wrong[0] && without_shared_chance(wrong[1].without(wrong[0]), index);
     for (size_t i = 0; i < sides_.size(); ++i) {
@@ -69,9 +143,12 @@ class ValueJudge {
                                     fmt::format("{} {} wrong{}", share_of_buffer(buffer, wrong[i].count),
                                                 wrong[i].count == 1 ? "is" : "are", when));
       finding.argument = buffer.name;
-      add_store_story(finding, subject, {}, {index, wrong[i], subject.run().buffers[index], *buffer.expected},
+      add_store_story(finding, subject, {}, {index, wrong[i], output(i, index), truth, label},
                       &other != &sides_[i] && other.finished() ? other.subject.get() : nullptr);
       add_tolerance(finding, buffer);
+      if (buffer.expected && reference_ != nullptr && reference_->buffers[index] == output(i, index))
+        finding.details.push_back(
+            {"but", "the reference gives this build's values, so check the case's `expect`"});
       sides_[i].evidence.findings.push_back(std::move(finding));
     }
   }
@@ -104,6 +181,9 @@ class ValueJudge {
   std::span<Contestant> sides_;
   const Launch& launch_;
   const ValueRules& rules_;
+  const ReferenceRun* reference_;
+  // Set once it has been asked for.
+  std::optional<std::optional<ReferenceRun>> reference_of_before_;
   SchedulingProbe scheduling_;
   ValueEvidence evidence_;
 };

@@ -3,6 +3,7 @@
 #include <span>
 
 #include "judge/contestant.h"
+#include "reference/reference.h"
 
 namespace lanediff {
 
@@ -12,10 +13,18 @@ struct ValueRules {
   bool floats_may_vary = false;
   // The code comes from a language in which a correct program may store undefined bytes, such as padding.
   bool is_compiled = false;
+  const ReferenceRun* reference = nullptr;
+  // Gives the run of BEFORE's own IR, if that is other IR.
+  std::function<std::optional<ReferenceRun>()> ask_reference_of_before;
+
+  // The reference, if it gave outputs.
+  const ReferenceRun* finished_reference() const {
+    return reference != nullptr && reference->finished() ? reference : nullptr;
+  }
 };
 
 struct ValueEvidence {
-  // Buffers with no expected values, in which BEFORE and AFTER differ.
+  // Buffers with no expected values and no word from the reference, in which BEFORE and AFTER differ.
   struct Disagreement {
     size_t buffer;
     Difference difference;
@@ -27,7 +36,8 @@ struct ValueEvidence {
   std::optional<std::string> obstacle;
 };
 
-// Holds each side's outputs against the expected values, which adds to its findings, and against the other's.
+// Holds each side's outputs against the expected values or else the reference, which adds to its findings, or
+// else against the other's.
 ValueEvidence weigh_values(std::span<Contestant> sides, const Launch& launch, const ValueRules& rules);
 
 // The mismatch for a disagreement, explained in the run of `blamed`.

@@ -2,8 +2,13 @@
 
 #include <fmt/core.h>
 
+#include "judge/reference_values.h"
+
 namespace lanediff {
 namespace {
+
+// One IR instruction may become a long loop, as a wide division or a copy does.
+constexpr u64 kStepsPerIrStep = 10'000;
 
 struct Decision {
   Verdict verdict;
@@ -15,6 +20,7 @@ class Arbiter {
   Arbiter(std::span<Contestant> sides, const Launch& launch, const ValueRules& rules)
       : sides_(sides), launch_(launch), rules_(rules) {
     for (size_t i = 0; i < sides.size(); ++i) weigh_early_stop(sides[i], sides[sides.size() - 1 - i]);
+    for (Contestant& side : sides) drop_junk_in_undefined_bytes(side.evidence);
     values_ = weigh_values(sides, launch, rules);
   }
 
@@ -29,18 +35,40 @@ class Arbiter {
     });
   }
 
+  // Whether the reference ran the kernel to its end, by the one path that every correct build takes.
+  bool is_cleared() const { return rules_.finished_reference() != nullptr && !rules_.reference->open_choice; }
+
+  void drop_junk_in_undefined_bytes(Evidence& evidence) const {
+    if (rules_.finished_reference() == nullptr) return;
+    for (const auto& [index, elements] : evidence.unstable) {
+      const Buffer& buffer = launch_.buffers[index];
+      if (!are_all_undefined(*rules_.reference, index, buffer, elements)) continue;
+      std::erase_if(evidence.findings, [&](const Finding& finding) {
+        return finding.kind == FindingKind::UndefinedLane && finding.argument == buffer.name;
+      });
+    }
+  }
+
   // A trap or the step limit is a fault only beside something that shows the kernel can end.
   void weigh_early_stop(Contestant& side, const Contestant& other) const {
     if (!side.subject) return;
     const Subject& subject = *side.subject;
     const std::string& message = subject.run().stop.message;
-    if (side.stopped_by(Stop::Kind::Trapped) && (other.finished() || is_expected())) {
+    if (side.stopped_by(Stop::Kind::Trapped) && (other.finished() || is_expected() || is_cleared())) {
       side.evidence.findings.push_back(finding_of_stop(subject, FindingKind::Mismatch, "trap", message));
     } else if (side.stopped_by(Stop::Kind::StepLimit) && other.subject &&
                Subject::dwarfs(subject.options().limits, other.subject->run())) {
       side.evidence.findings.push_back(finding_of_stop(
           subject, FindingKind::Hang, {},
           fmt::format("{}, and the other build ended after {}", message, other.subject->run().steps)));
+    } else if (side.stopped_by(Stop::Kind::StepLimit) && is_cleared() && !rules_.reference->is_contended &&
+               rules_.reference->steps <=
+                   std::min(subject.options().limits.workgroup, subject.options().limits.launch) /
+                       kStepsPerIrStep) {
+      side.evidence.findings.push_back(
+          finding_of_stop(subject, FindingKind::Hang, {},
+                          fmt::format("{}, and the reference ended after {} IR instructions", message,
+                                      rules_.reference->steps)));
     }
   }
 
@@ -65,18 +93,26 @@ class Arbiter {
       return {Verdict::Undecided,
               "the source itself may leave those bytes undefined; `expect` or a second build would tell"};
     }
+    const auto is_unordered = [&](const Finding& finding) {
+      return (finding.kind == FindingKind::Race || finding.kind == FindingKind::MissingWait) &&
+             may_be_the_kernels_own(finding);
+    };
+    if (!faults.empty() && is_cleared() && std::ranges::all_of(faults, is_unordered))
+      return {Verdict::Undecided,
+              "the kernel leaves some of its accesses unordered, so the result depends on scheduling"};
     if (!faults.empty()) return {Verdict::Wrong};
     const std::optional<std::string> obstacle = obstacle_to_clearing(sides_[0]);
     return {obstacle ? Verdict::Undecided : Verdict::Pass, obstacle};
   }
 
-  // Faults that a correct compiler also makes of a faulty kernel.
+  // Faults that a correct compiler also makes of a faulty kernel, unless something clears this one.
   bool may_be_the_kernels_own(const Finding& finding) const {
+    if (!finding.may_be_the_kernels()) return false;
     switch (finding.kind) {
-      case FindingKind::Race: return true;
-      case FindingKind::MissingWait: return finding.rule == "lds-store-at-barrier";
-      case FindingKind::OutOfBounds: return finding.rule != "register" && !is_expected();
-      case FindingKind::UndefinedLane: return !is_expected(finding.argument);
+      case FindingKind::Race: return !is_cleared() || rules_.reference->is_contended;
+      case FindingKind::MissingWait: return !is_cleared() || rules_.reference->has_bare_barrier;
+      case FindingKind::OutOfBounds: return !is_expected() && !is_cleared();
+      case FindingKind::UndefinedLane: return !is_expected(finding.argument) && !is_cleared();
       default: return false;
     }
   }
@@ -111,15 +147,15 @@ class Arbiter {
 
     const bool may_all_be_own =
         std::ranges::all_of(faults, [&](const Finding& finding) { return may_be_the_kernels_own(finding); });
-    if (!before_is_wrong && before.evidence.obstacle && !before.finished()) {
+    const bool has_new_fault =
+        !std::ranges::all_of(faults, [&](const Finding& finding) { return is_shared(finding); });
+    if (has_new_fault && before.evidence.obstacle && !before.finished()) {
       const std::string cause = *obstacle_to_clearing(before);
       if (may_all_be_own)
         return {Verdict::Undecided,
                 "the fault may be the kernel's own, and the other build cannot show that. " + cause};
       return {Verdict::Wrong, "the fault may be older than the change. " + cause};
     }
-    const bool has_new_fault =
-        !std::ranges::all_of(faults, [&](const Finding& finding) { return is_shared(finding); });
     if (has_new_fault || values_.has_new_wrong_elements) return {Verdict::Regressed};
     if (!values_.disagreements.empty()) return {Verdict::Differs};
     if (!may_all_be_own) return {Verdict::Wrong};

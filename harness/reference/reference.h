@@ -75,6 +75,10 @@ struct ReferenceRun {
   std::optional<std::string> open_choice;
   // How many bytes the kernel reached of its dynamic LDS, and then of each Local argument.
   std::vector<u32> lds_reached;
+  // Volatile or atomic accesses met with nothing to order them.
+  bool is_contended = false;
+  // A wave came to a barrier with no release fence since its last store to LDS.
+  bool has_bare_barrier = false;
   bool has_stored = false;
   u64 steps = 0;
   // The basic blocks that ran, sorted, by numbers that hold for this ReferenceModule.

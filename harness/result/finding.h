@@ -83,7 +83,11 @@ struct Finding {
   std::string mend;
   std::vector<Detail> details;
   std::vector<TraceStep> trace;
+  // Set by a rule that is unlike the rest of its kind.
+  std::optional<bool> kernel_can_cause;
 
+  // Whether a correct compiler makes this fault too, of a faulty kernel.
+  bool may_be_the_kernels() const;
   // Survives recompiling, so that two builds' findings can be matched.
   std::string signature() const;
 };

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "result/finding.h"
+#include "result/reference_report.h"
 #include "result/transformations.h"
 
 namespace lanediff {
@@ -59,6 +60,8 @@ struct Result {
   // For a kernel that no case describes: how many launches were judged, and about the one that decided.
   std::optional<size_t> launches;
   std::vector<Detail> launch_details;
+  // Nothing where it was not asked, or the source has no IR.
+  std::optional<ReferenceReport> reference;
   std::vector<Finding> findings;
   // Shown, but of no weight in the verdict.
   std::vector<Finding> notes;

@@ -49,7 +49,11 @@ void fence(Decoder& decoder, const llvm::Instruction& instruction, llvm::AtomicO
   const llvm::StringRef scope =
       instruction.getContext().getSyncScopeName(*llvm::getAtomicSyncScopeID(&instruction)).value_or("");
   if (scope.starts_with("singlethread")) return;
-  decoder.emit({.run = run_fence, .flags = flags | (scope.starts_with("wavefront") ? kWithinWave : 0U)}, 0);
+  const bool is_narrowed = scope.ends_with("one-as") || instruction.hasMetadata(llvm::LLVMContext::MD_mmra);
+  decoder.emit({.run = run_fence,
+                .flags = flags | (scope.starts_with("wavefront") ? kWithinWave : 0U) |
+                         (is_narrowed ? kSparesLds : 0U)},
+               0);
 }
 
 Parts load_value(Decoder& decoder, Op access, llvm::Type* type) {

@@ -92,6 +92,7 @@ void Access::note_load(const Place& place, u64 size, LaneMask lanes) {
 void Access::note_store(const Place& place, u64 size, LaneMask lanes, bool changes) {
   const Ordering& ordering = wave_.ordering;
   wave_.machine.has_stored |= place.region->is_output();
+  wave_.has_unreleased_lds |= place.region->kind == Region::Kind::Lds;
   Visit made = visit(lanes);
   made.is_silent = !changes;
   const Clash clash = place.region->history.store(place.offset, size, made, ordering.known);

@@ -69,6 +69,8 @@ enum Flag : u32 {
   // Its scope is no wider than the wave.
   kWithinWave = 1 << 15,
   kPointer = 1 << 16,
+  // A fence that need not wait for LDS.
+  kSparesLds = 1 << 17,
 };
 
 // LLVM's numbers for them.

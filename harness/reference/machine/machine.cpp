@@ -168,6 +168,8 @@ void Machine::run() {
 void Machine::report(ReferenceRun& run) const {
   for (const Region* buffer : memory.buffers()) add_output(run, *buffer);
   run.has_stored = has_stored;
+  run.is_contended = is_contended;
+  run.has_bare_barrier = has_bare_barrier;
   run.steps = steps_;
   run.blocks_reached = blocks_reached_;
   std::ranges::sort(run.blocks_reached);

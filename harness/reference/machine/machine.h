@@ -61,6 +61,7 @@ class Machine {
   std::map<std::pair<const Workgroup*, u64>, Knowledge> offers;
   bool has_stored = false;
   bool is_contended = false;
+  bool has_bare_barrier = false;
   std::optional<Choice> open_choice;
 
  private:

@@ -7,29 +7,23 @@ namespace {
 
 using End = ReferenceRun::End;
 
-struct Attempt {
+ReferenceRun attempt(const Program& program, const Entry& entry, const Launch& launch,
+                     const ReferenceOptions& options, Order order, const SiteNamer& name_site) {
   ReferenceRun run;
-  bool is_contended = false;
-};
-
-Attempt attempt(const Program& program, const Entry& entry, const Launch& launch,
-                const ReferenceOptions& options, Order order, const SiteNamer& name_site) {
-  Attempt result;
   std::optional<Machine> machine;
   try {
     machine.emplace(program, entry, launch, options, order);
     machine->run();
   } catch (const Stop& stop) {
-    end_with(result.run, stop, name_site);
+    end_with(run, stop, name_site);
   } catch (const std::bad_alloc&) {
-    end_with(result.run, {End::Unknown, "how to run this in the memory that there is"}, name_site);
+    end_with(run, {End::Unknown, "how to run this in the memory that there is"}, name_site);
   }
-  if (!machine) return result;
-  machine->report(result.run);
-  result.is_contended = machine->is_contended;
+  if (!machine) return run;
+  machine->report(run);
   if (const auto& choice = machine->open_choice)
-    result.run.open_choice = fmt::format("{}, at {}", choice->cause, name_site(choice->site));
-  return result;
+    run.open_choice = fmt::format("{}, at {}", choice->cause, name_site(choice->site));
+  return run;
 }
 
 // A few orders show only that a buffer depends on them, not which of its bytes could.
@@ -66,15 +60,15 @@ void end_with(ReferenceRun& run, const Stop& stop, const SiteNamer& name_site) {
 
 ReferenceRun run_launch(const Program& program, const Entry& entry, const Launch& launch,
                         const ReferenceOptions& options, const SiteNamer& name_site) {
-  auto [run, is_contended] = attempt(program, entry, launch, options, Order::Forward, name_site);
-  if (!run.finished() || !is_contended || run.open_choice) return std::move(run);
+  ReferenceRun run = attempt(program, entry, launch, options, Order::Forward, name_site);
+  if (!run.finished() || !run.is_contended || run.open_choice) return run;
   // Memory is made up only once.
   if (options.memory_maker != nullptr) {
     run.open_choice = "the order of volatile or atomic accesses may matter";
-    return std::move(run);
+    return run;
   }
   for (const Order order : {Order::Backward, Order::Interleaved}) {
-    ReferenceRun other = attempt(program, entry, launch, options, order, name_site).run;
+    ReferenceRun other = attempt(program, entry, launch, options, order, name_site);
     if (other.end == End::Undefined) return other;
     if (!other.finished()) {
       run.open_choice = "in another order of volatile or atomic accesses, " + other.message;
@@ -82,7 +76,7 @@ ReferenceRun run_launch(const Program& program, const Entry& entry, const Launch
     }
     include_order(run, other);
   }
-  return std::move(run);
+  return run;
 }
 
 }  // namespace lanediff::reference

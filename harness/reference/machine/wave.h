@@ -63,6 +63,7 @@ class Wave {
   Ordering ordering;
   // A wait for memory stands for fences on both sides of the next barrier.
   bool has_waited = false;
+  bool has_unreleased_lds = false;
 
  private:
   struct Waiting {

@@ -133,6 +133,7 @@ void run_fence(Wave& wave, const Op& op) {
   }
   if (op.has(kAcquires)) ordering.acquire();
   if (op.has(kReleases)) ordering.release();
+  if (op.has(kReleases) && !op.has(kSparesLds)) wave.has_unreleased_lds = false;
 }
 
 void run_copy_memory(Wave& wave, const Op& op) {

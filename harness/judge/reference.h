@@ -1,0 +1,25 @@
+#pragma once
+
+#include "judge/trial.h"
+#include "reference/reference.h"
+
+namespace lanediff {
+
+// What the source means for this launch, by the last build whose IR the reference can read. Nothing where it
+// is not to be asked, or the source has no IR. `kernel` is a name as find_kernel takes it.
+std::optional<ReferenceRun> ask_reference(const Trial& trial, const std::optional<std::string>& kernel,
+                                          const Launch& launch);
+
+// The same by BEFORE's own IR, where its front end made other IR than the one that ask_reference takes.
+std::optional<ReferenceRun> ask_reference_of_before(const Trial& trial,
+                                                    const std::optional<std::string>& kernel,
+                                                    const Launch& launch);
+
+// The module that ask_reference runs, loaded once for the trial. Null where the source has no IR. Throws
+// Unsupported where no build's IR can be read.
+std::shared_ptr<const ReferenceModule> reference_module(const Trial& trial);
+
+// Says in a judged result what the reference did, and takes back all blame that may belong to the kernel.
+void weigh_reference(Result& result, const ReferenceRun& run, const Launch& launch);
+
+}  // namespace lanediff

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+
+#include "reference/reference.h"
+#include "toolchain/build.h"
+
+namespace lanediff {
+
+// The IR of one source, as each build's front end gives it.
+struct ReferenceCache {
+  struct Entry {
+    std::optional<fs::path> file;
+    std::shared_ptr<const ReferenceModule> module;
+    // Why there is a file but no module.
+    std::string obstacle;
+  };
+
+  std::mutex mutex;
+  std::map<const Build*, Entry> entries;
+};
+
+}  // namespace lanediff

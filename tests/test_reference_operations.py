@@ -1,0 +1,174 @@
+"""The reference and the emulator share no semantics, so each operation must come out alike through llc."""
+
+import random
+import re
+import struct
+
+import pytest
+
+LANES = 256
+CELL = 32
+INTEGERS = ["i8", "i16", "i24", "i32", "i64", "i128", "<2 x i16>", "<3 x i33>", "<8 x i1>"]
+FLOATS = ["half", "bfloat", "float", "double", "<2 x half>"]
+SPECIAL_FLOATS = [0.0, -0.0, 1.0, -1.0, 0.5, -2.5, 3.0, 255.0, 1e-3, 6e-8, 1e-40, 6e4, 1e38, float("inf"),
+                  float("-inf"), float("nan")]
+
+# T is the type of %a, %b and %c, and B the same shape of i1. Each line defines %r, of the type after `->` or T.
+INTEGER_OPERATIONS = [
+    *(f"{name} T %a, %b" for name in ["add", "sub", "mul", "and", "or", "xor", "add nsw", "sub nuw", "mul nsw",
+                                      "or disjoint", "shl", "lshr exact", "ashr"]),
+    *(f"%d = call T @llvm.umax(T %b, T ONE); %e = lshr T %a, ONE; {name} T %e, %d"
+      for name in ["udiv", "sdiv", "urem", "srem"]),
+    *(f"%p = icmp {name} T %a, %b; select B %p, T %a, T %c" for name in ["eq", "ult", "sge", "samesign ugt"]),
+    *(f"call T @llvm.{name}(T %a, T %b)" for name in ["smax", "umin", "sadd.sat", "usub.sat"]),
+    *(f"call T @llvm.{name}(T %a)" for name in ["ctpop", "bitreverse"]),
+    *(f"call T @llvm.{name}(T %a, i1 false)" for name in ["abs", "ctlz", "cttz"]),
+    *(f"call T @llvm.{name}(T %a, T %b, T %c)" for name in ["fshl", "fshr"]),
+    *(f"%p = call {{T, B}} @llvm.{name}.with.overflow(T %a, T %b); %v = extractvalue {{T, B}} %p, 0;"
+      "%o = extractvalue {T, B} %p, 1; select B %o, T %c, T %v" for name in ["sadd", "usub", "umul"]),
+]
+FLOAT_OPERATIONS = [
+    "fneg T %a",
+    *(f"{name} T %a, %b" for name in ["fadd", "fsub", "fmul", "fdiv", "fadd nsz", "fmul nnan ninf"]),
+    "%p = fmul contract T %a, %b; fadd contract T %p, %c",
+    *(f"%p = fcmp {name} T %a, %b; select B %p, T %a, T %c" for name in ["oeq", "ult", "one", "uno"]),
+    *(f"call T @llvm.{name}(T %a)" for name in ["fabs", "floor", "ceil", "trunc", "rint", "canonicalize"]),
+    *(f"call T @llvm.{name}(T %a, T %b)" for name in ["minnum", "maximum", "minimumnum", "copysign"]),
+    *(f"call T @llvm.{name}(T %a, T %b, T %c)" for name in ["fma", "fmuladd"]),
+    "%p = call B @llvm.is.fpclass(T %a, i32 615); select B %p, T %b, T %c",
+]
+# Correct builds differ on these by more than the reference takes for right.
+ROUGH_OPERATIONS = [
+    *(f"{name} T %a, %b" for name in ["fdiv arcp", "fdiv afn", "frem"]),
+    "%p = fadd reassoc nsz T %a, %b; %q = fadd reassoc nsz T %p, %c; fsub reassoc nsz T %q, %a",
+    *(f"call T @llvm.{name}(T %a)" for name in ["sqrt", "exp", "exp2", "log", "log2", "sin", "cos"]),
+    *(f"call afn T @llvm.{name}(T %a)" for name in ["sqrt", "exp", "log10"]),
+    "call T @llvm.pow(T %a, T %b)",
+    *(f"call T @llvm.amdgcn.{name}(T %a)" for name in ["rcp", "rsq", "sqrt", "sin", "fract", "log"]),
+    "call T @llvm.amdgcn.fmed3(T %a, T %b, T %c)",
+    "call T @llvm.amdgcn.div.fixup(T %a, T %b, T %c)",
+]
+DPP = [0x1b, 0x103, 0x112, 0x125, 0x130, 0x134, 0x138, 0x13c, 0x140, 0x141]
+OTHER_OPERATIONS = {
+    "i32": [
+        *(f"call T @llvm.amdgcn.{name}(T %a, T %b, T %c)"
+          for name in ["perm", "alignbyte", "lerp", "sad.u8", "sad.u16", "sad.hi.u8", "msad.u8"]),
+        *(f"%w = and T %c, 31; call T @llvm.amdgcn.{name}(T %a, T %b, T %w)" for name in ["ubfe", "sbfe"]),
+        *(f"call T @llvm.amdgcn.{name}(T %a, T %b)"
+          for name in ["mul.i24", "mulhi.u24", "mbcnt.lo", "mbcnt.hi", "ds.bpermute", "ds.permute"]),
+        *(f"call T @llvm.amdgcn.{name}(T %a, T %b, T %c, i1 {clamp})"
+          for name in ["sdot4", "udot4", "sdot8", "udot8"] for clamp in ["false", "true"]),
+        *(f"call T @llvm.amdgcn.update.dpp(T %a, T %b, T {control}, T 13, T 7, i1 {control % 2})" for control in DPP),
+        "call T @llvm.amdgcn.update.dpp(T %a, T %b, T 322, T 10, T 15, i1 0)",
+        "call T @llvm.amdgcn.update.dpp(T %a, T %b, T 323, T 12, T 15, i1 0)",
+        *(f"call T @llvm.amdgcn.ds.swizzle(T %a, T {pattern})" for pattern in [0x801b, 0x041f, 0x2458]),
+        *(f"call T @llvm.amdgcn.wave.reduce.{name}(T %a, T 0)" for name in ["add", "umin", "max", "xor"]),
+        "call T @llvm.amdgcn.sffbh(T %a)", "call T @llvm.bswap(T %a)", "call T @llvm.amdgcn.readlane(T %a, T 37)",
+        "call T @llvm.amdgcn.writelane(T 5, T 9, T %a)", "call i64 @llvm.amdgcn.icmp(T %a, T %b, T 40) -> i64",
+        "call <2 x i16> @llvm.amdgcn.cvt.pk.i16(T %a, T %b) -> <2 x i16>", "call i8 @llvm.scmp(T %a, T %b) -> i8",
+        "call T @llvm.sshl.sat(T %a, T %b)", "sitofp T %a to half -> half", "bitcast T %a to <4 x i8> -> <4 x i8>",
+    ],
+    "i64": ["uitofp T %a to float -> float", "sitofp T %a to double -> double", "trunc nsw T %a to i20 -> i20",
+            "sext T %a to i128 -> i128", "bitcast T %a to <16 x i4> -> <16 x i4>", "call T @llvm.amdgcn.readfirstlane(T %a)"],
+    "i128": ["uitofp T %a to double -> double", "trunc T %a to i70 -> i70", "call T @llvm.bswap(T %a)"],
+    "<4 x i32>": [
+        "%i = extractelement T %b, i32 0; extractelement T %a, i32 %i -> i32",
+        "%i = extractelement T %b, i32 0; insertelement T %a, i32 77, i32 %i",
+        "shufflevector T %a, T %b, <3 x i32> <i32 7, i32 poison, i32 1> -> <3 x i32>",
+        "call i32 @llvm.vector.reduce.smax(T %a) -> i32", "call i32 @llvm.vector.reduce.mul(T %a) -> i32",
+        "%x = extractelement T %a, i32 0; %y = extractelement T %b, i32 0;"
+        "call T @llvm.amdgcn.mfma.i32.16x16x16i8(i32 %x, i32 %y, T %c, i32 0, i32 0, i32 0)",
+        "%x = extractelement T %a, i32 0; %y = extractelement T %b, i32 0;"
+        "call T @llvm.amdgcn.mfma.i32.4x4x4i8(i32 %x, i32 %y, T %c, i32 0, i32 0, i32 0)",
+    ],
+    "float": [
+        "fptosi T %a to i32 -> i32", "fptoui T %a to i64 -> i64", "fptosi T %a to i128 -> i128",
+        "fptrunc T %a to half -> half", "fptrunc T %a to bfloat -> bfloat", "fpext T %a to double -> double",
+        "call i16 @llvm.fptosi.sat(T %a) -> i16", "call T @llvm.ldexp(T %a, i32 -130)", "call T @llvm.round(T %a)",
+        "call {T, i32} @llvm.frexp(T %a) -> {T, i32}", "call i32 @llvm.amdgcn.frexp.exp(T %a) -> i32",
+        "call <2 x half> @llvm.amdgcn.cvt.pkrtz(T %a, T %b) -> <2 x half>", "call i32 @llvm.lround(T %a) -> i32",
+        "call T @llvm.amdgcn.fmul.legacy(T %a, T %b)", "call i64 @llvm.amdgcn.fcmp(T %a, T %b, i32 4) -> i64",
+    ],
+    "double": ["fptrunc T %a to half -> half", "fptrunc T %a to float -> float", "call T @llvm.amdgcn.frexp.mant(T %a)"],
+}
+
+
+def element_bits(kind, rng):
+    if kind.startswith("i"):
+        width = int(kind[1:])
+        edge = rng.choice([0, 1 << (width - 1), 1 << (width // 2)]) + rng.randint(-2, 2)
+        return (rng.choice([edge, rng.getrandbits(width), rng.randrange(width)]) % (1 << width)), width
+    value = rng.choice(SPECIAL_FLOATS) if rng.random() < 0.4 else rng.gauss(0, 1) * 10 ** rng.randint(-2, 2)
+    if kind == "half":
+        return int.from_bytes(struct.pack("<e", min(value, 6e4) if value == 1e38 else value), "little"), 16
+    bits = int.from_bytes(struct.pack("<d" if kind == "double" else "<f", value), "little")
+    return {"double": (bits, 64), "float": (bits, 32), "bfloat": (bits >> 16, 16)}[kind]
+
+
+def inputs_of(kind):
+    rng = random.Random(kind)
+    count, element = re.fullmatch(r"<(\d+) x (\w+)>", kind).groups() if kind[0] == "<" else (1, kind)
+    words = []
+    for _ in range(3 * LANES):
+        whole = 0
+        for _ in range(int(count)):
+            bits, width = element_bits(element, rng)
+            whole = whole << width | bits
+        words += [whole >> shift & (1 << 64) - 1 for shift in range(0, 8 * CELL, 64)]
+    return " ".join(map(str, words))
+
+
+def kernel(name, kind, operation):
+    body, _, result = operation.partition(" -> ")
+    *lines, last = body.split(";")
+    loads = [f"%at{x} = getelementptr [3 x [{CELL} x i8]], ptr addrspace(1) %in, i32 %id, i32 {i}\n"
+             f"%{x} = load T, ptr addrspace(1) %at{x}, align 16" for i, x in enumerate("abc")]
+    text = "\n".join([
+        f"define amdgpu_kernel void @{name}(ptr addrspace(1) %out, ptr addrspace(1) %in) {{",
+        "%id = call i32 @llvm.amdgcn.workitem.id.x()", *loads, *lines, f"%r = {last}",
+        f"%to = getelementptr [{CELL} x i8], ptr addrspace(1) %out, i32 %id",
+        f"store {result or 'T'} %r, ptr addrspace(1) %to, align 16", "ret void }\n"])
+    is_vector = kind[0] == "<"
+    words = {"T": kind, "B": re.sub(r"\w+>", "i1>", kind) if is_vector else "i1",
+             "ONE": f"splat ({kind.split()[2][:-1]} 1)" if is_vector else "1"}
+    return re.sub(r"\b(T|B|ONE)\b", lambda word: words[word[0]], text)
+
+
+def judge(project, kind, operations, build="llc-22"):
+    """The outputs are plain words, so that floats get no tolerance but the reference's own bounds."""
+    project.write("in.txt", inputs_of(kind))
+    project.write("k.ll", "".join(kernel(f"k{i}", kind, one) for i, one in enumerate(operations)))
+    for i in range(len(operations)):
+        project.write(f"{i}.toml", f'source = "k.ll"\nkernel = "k{i}"\ntarget = "gfx90a"\nblock = [{LANES}]\n'
+                      f'arg = [{{type = "u32", count = {LANES * CELL // 4}}}, {{type = "u64", data = "in.txt"}}]')
+    outcome = project.run("check", build, ".", "--jobs", "1")
+    assert len(outcome.results) == len(operations), outcome.stderr
+    return {operations[int(result["name"])]: result for result in outcome.results}
+
+
+def failures(results, verdicts):
+    return {operation: (result["reason"], result["reference"], [found["details"] for found in result["findings"]])
+            for operation, result in results.items()
+            if result["verdict"] not in verdicts or result["reference"]["outcome"] != "defined"}
+
+
+@pytest.mark.parametrize("kind", INTEGERS)
+def test_integers(project, kind):
+    # With one bit, the divisor is -1.
+    operations = [one for one in INTEGER_OPERATIONS if "i1>" not in kind or "ONE" not in one]
+    assert failures(judge(project, kind, operations), ["pass"]) == {}
+
+
+@pytest.mark.parametrize("kind", FLOATS)
+def test_floats(project, kind):
+    assert failures(judge(project, kind, FLOAT_OPERATIONS), ["pass"]) == {}
+
+
+@pytest.mark.parametrize("kind", ["half", "float"])
+def test_rough_floats_raise_no_alarm(project, kind):
+    assert failures(judge(project, kind, ROUGH_OPERATIONS), ["pass", "undecided"]) == {}
+
+
+@pytest.mark.parametrize("kind", OTHER_OPERATIONS)
+def test_conversions_vectors_and_amdgpu_intrinsics(project, kind):
+    assert failures(judge(project, kind, OTHER_OPERATIONS[kind]), ["pass"]) == {}
