@@ -11,7 +11,7 @@ namespace {
 // They take their arguments as they are, and move each part of a value alike.
 const std::map<std::string_view, Run> kDirect{{"wavefrontsize", run_wave_size},
                                               {"s.barrier", run_barrier},
-                                              {"s.waitcnt", run_wait_for_memory},
+                                              
                                               {"endpgm", run_end_of_program},
                                               {"ballot", run_ballot},
                                               {"readfirstlane", run_read_first_lane},
@@ -117,6 +117,8 @@ std::optional<Parts> decode_wave_intrinsic(Decoder& decoder, const llvm::CallIns
                          .immediate = static_cast<u64>(name.back() - 'x')},
                         1);
   }
+  // Shaders wait where kernels have a fence. It need not be for the counter that LDS uses.
+  if (name == "s.waitcnt") return decoder.emit({.run = run_fence, .flags = kReleases | kSparesLds}, 0);
   if (name == "wave.barrier") return decoder.emit({.run = run_fence, .flags = kWithinWave}, 0);
   if (name.starts_with("mbcnt.")) {
     return Parts{decoder.apply(count_below_rule,

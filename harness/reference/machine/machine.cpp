@@ -1,7 +1,5 @@
 #include "reference/machine/machine.h"
 
-#include <utility>
-
 namespace lanediff::reference {
 namespace {
 
@@ -14,13 +12,13 @@ constexpr u64 kMaxMemoryTaken = u64{1} << 30;
 // From gfx10 on, compilers take waves of 32 unless told otherwise.
 unsigned wave_size_of(const Target& target) { return target.processor.starts_with("gfx1") ? 32 : 64; }
 
+// No compiler moves an access across a barrier, so none needs an acquire fence after it.
 void pass_barrier(Workgroup& group) {
   Knowledge carried;
   for (const Wave& wave : group.waves) carried.join(wave.ordering.offered);
   for (Wave& wave : group.waves) {
     if (wave.state != Wave::State::AtBarrier) continue;
-    wave.ordering.received.join(carried);
-    if (std::exchange(wave.has_waited, false)) wave.ordering.acquire();
+    wave.ordering.known.join(carried);
     wave.state = Wave::State::Running;
   }
 }

@@ -61,8 +61,7 @@ class Wave {
   // The lanes that were on before whole-wave code began.
   LaneMask parked = 0;
   Ordering ordering;
-  // A wait for memory stands for fences on both sides of the next barrier.
-  bool has_waited = false;
+  
   bool has_unreleased_lds = false;
 
  private:

@@ -95,10 +95,7 @@ Scalar count_below_rule(const Op& op, const Scalar* in) {
 
 void run_barrier(Wave& wave, const Op&) { wave.arrive_at_barrier(); }
 
-void run_wait_for_memory(Wave& wave, const Op&) {
-  wave.ordering.release();
-  wave.has_waited = true;
-}
+
 
 void run_expect_uniform(Wave& wave, const Op& op) { expect_uniform(wave, op, wave[op.inputs[0]]); }
 
