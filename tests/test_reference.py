@@ -40,7 +40,7 @@ def write_case(project, body, rest="", case=CASE):
 
 def exchange(between, distance=64, manner=""):
     return (f"%other = xor i32 %id, {distance};%theirs = getelementptr i32, L @lds, i32 %other;"
-            f"store {manner} i32 %x, L %own;{between};%r = load {manner} i32, L %theirs" + STORE)
+            f"store {manner}i32 %x, L %own;{between};%r = load {manner}i32, L %theirs" + STORE)
 
 
 def faulty_llc(project, old, new):
@@ -97,13 +97,13 @@ def test_undefined_behaviour_is_named_and_never_blamed(project, name):
 def test_undefined_behaviour_outweighs_expected_values_but_not_a_crash(project):
     case = write_case(project, UNDEFINED["colliding stores"][0], case=CASE.replace("count = 128", f"expect = {[5] * 128}"))
     assert project.run("check", "llc-22", case).verdict == "undecided"
-    outcome = project.run("compare", "llc-22", faulty_llc(project, "%x = load", "%x = call i32 @llvm.amdgcn.nonsense() ;"), case)
+    outcome = project.run("compare", "llc-22", faulty_llc(project, "ret void", "call void @llvm.amdgcn.s.wait.dscnt(i16 0) ret void"), case)
     assert (outcome.verdict, outcome.faults) == ("regressed", {("compiler-crash", "after")})
 
 
 DEFINED = {
     "fenced barrier": exchange(FENCED_BARRIER),
-    "volatile lanes": exchange("", distance=1, manner="volatile"),
+    "volatile lanes": exchange("", distance=1, manner="volatile "),
     "wave fence": exchange('fence syncscope("wavefront") seq_cst', distance=1),
     "stores of one value": "store i32 7, L @lds;%r = load i32, L @lds" + STORE,
     "poison selected away": "%s = shl i32 1, %x;%c = icmp ult i32 %x, 32;%r = select i1 %c, i32 %s, i32 9" + STORE,
@@ -167,7 +167,7 @@ def test_the_reference_says_who_is_wrong(project):
 
 
 @pytest.mark.parametrize("old, new, kind", [("%out, i32 %id", "%out, i32 999", "out-of-bounds"),
-                                            ("store i32 %x, ptr addrspace(3)", "; ", "undefined-lane")])
+                                            ("@lds, i32 %id", "@lds, i32 0", "undefined-lane")])
 def test_a_shared_fault_in_a_cleared_kernel_is_wrong(project, old, new, kind):
     case = write_case(project, exchange(FENCED_BARRIER))
     faulty = faulty_llc(project, old, new)
@@ -191,7 +191,7 @@ ROUNDING_ERROR = ("%f = uitofp i32 %x to float;%a = fadd float %f, 0x3FB99999A00
     (ROUNDING_ERROR + "%c = fcmp ogt float %e, 0.0;%r = zext i1 %c to i32" + STORE, "fcmp ogt", "fcmp oge"),
     (ROUNDING_ERROR + "%c = fcmp ogt float %e, 0.0;br i1 %c, label %y, label %z;y:;store i32 1, G %to;br label %z;z:",
      "fcmp ogt", "fcmp oge"),
-    ("%r = atomicrmw add G %in, i32 1 monotonic" + STORE, "%out, i32 %id", "%out, i32 %x"),
+    ("%r = atomicrmw add G %in, i32 1 monotonic" + STORE, "store i32 %r", "store i32 %x"),
 ])
 def test_what_rounding_or_order_decides_raises_no_alarm(project, body, old, new):
     case = write_case(project, FENCED_BARRIER + ";" + body, case=CASE.replace(str(list(range(128))), str(list(range(127, -1, -1)))))
