@@ -27,12 +27,17 @@ int gravity(Verdict verdict) {
   return verdict == Verdict::Pass ? 0 : verdict == Verdict::Undecided ? 1 : verdict == Verdict::Error ? 2 : 3;
 }
 
+std::pair<std::string, u64> key_of(const Finding& finding) {
+  return {finding.signature(), finding.location.value_or(Location{}).pc};
+}
+
+bool has(const std::vector<Finding>& known, const Finding& finding) {
+  return std::ranges::find(known, key_of(finding), key_of) != known.end();
+}
+
 void add_new(std::vector<Finding>& known, const std::vector<Finding>& more) {
-  const auto key = [](const Finding& one) {
-    return std::pair(one.signature(), one.location.value_or(Location{}).pc);
-  };
   for (const Finding& finding : more) {
-    if (std::ranges::find(known, key(finding), key) == known.end()) known.push_back(finding);
+    if (!has(known, finding)) known.push_back(finding);
   }
 }
 
@@ -44,6 +49,8 @@ void merge(Result& known, const Result& more) {
   known.coverage = std::max(known.coverage, more.coverage);
   add_new(known.findings, more.findings);
   add_new(known.notes, more.notes);
+  // A note that has turned into a finding.
+  std::erase_if(known.notes, [&](const Finding& note) { return has(known.findings, note); });
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "judge/on_emulator.h"
 
 #include "case/source_kind.h"
+#include "judge/printed.h"
 #include "judge/reference.h"
 #include "judge/verdict.h"
 
@@ -32,6 +33,7 @@ Result judge_once(const Trial& trial, const std::optional<std::string>& name, co
                          !settings.builds.back()->is_prebuilt(),
           .reference = reference,
           .ask_reference_of_before = [&] { return ask_reference_of_before(trial, name, launch); }});
+  weigh_printed(result, sides);
   const bool is_final = threads == 1 || result.verdict == Verdict::Pass;
   if (is_final && settings.take_outputs && sides.back().finished())
     settings.take_outputs(launch, sides.back().subject->run().buffers);

@@ -170,6 +170,23 @@ __global__ void spin(volatile int* flag) {
   }
 }
 
+__global__ void store_unwritten(int* out) {
+  int value;
+  asm volatile("v_mov_b32 %0, v40" : "=v"(value) : : "v41");
+  out[threadIdx.x] = threadIdx.x < 60 ? 1 : value;
+}
+__global__ void copy_first(int* out, const int* in) { out[threadIdx.x] = in[threadIdx.x]; }
+
+// Junk goes into work space. A second kernel passes on this much of that, and the host reads it.
+template <int kCount>
+void pass_on() {
+  OnDevice<int> room(64), out(64), copy(64);
+  store_unwritten<<<1, 64>>>(room);
+  copy_first<<<1, kCount>>>(out, room);
+  OK(hipMemcpy(copy, out, 256, hipMemcpyDeviceToDevice));
+  copy.read();
+}
+
 void report_end() { std::printf("%s\n", hipGetErrorName(hipDeviceSynchronize())); }
 
 int main(int argc, char** argv) {
@@ -187,6 +204,7 @@ int main(int argc, char** argv) {
        spin<<<1, 1>>>(flag);
        *flag = 1;
      }},
+    {"unread-junk", pass_on<60>}, {"read-junk", pass_on<61>},
     {"lacking", [] {
        hipIpcMemHandle_t handle;
        (void)hipIpcGetMemHandle(&handle, nullptr);

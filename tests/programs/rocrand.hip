@@ -37,10 +37,13 @@ void test(const char* name, rocrand_rng_type type, Host on_host) {
 
   OnDevice<float> floats(kCount);
   OnDevice<double> doubles(kCount);
-  OK(rocrand_generate_uniform(generator, floats, kCount));
-  check("  uniform", has_moments(floats, 0.5, 1.0 / 12));
-  OK(rocrand_generate_normal(generator, floats, kCount, 3, 2));
-  check("  normal", has_moments(floats, 3, 4));
+  // rocRAND 5.3 makes Sobol64's floats from the low half of each point, which is 0 for the first 2^32.
+  if (type != ROCRAND_RNG_QUASI_SOBOL64) {
+    OK(rocrand_generate_uniform(generator, floats, kCount));
+    check("  uniform", has_moments(floats, 0.5, 1.0 / 12));
+    OK(rocrand_generate_normal(generator, floats, kCount, 3, 2));
+    check("  normal", has_moments(floats, 3, 4));
+  }
   OK(rocrand_generate_normal_double(generator, doubles, kCount, -1, 3));
   check("  normal double", has_moments(doubles, -1, 9));
   OK(rocrand_generate_poisson(generator, words, kCount, 20));

@@ -32,12 +32,16 @@ std::vector<std::string> parameter_types(const std::string& symbol) {
   return types;
 }
 
+std::string pointee_name(const std::string& type) {
+  return text::replaced(text::replaced(text::trimmed(text::until(type, "*")), " const", ""), " volatile", "");
+}
+
 // Nothing for a struct, and for void and char, which may stand for anything.
 std::optional<ScalarType> pointee_of(const std::string& type) {
-  std::string name = text::replaced(text::until(type, "*"), " const", "");
+  std::string name = pointee_name(type);
   if (text::contains(name, "HIP_vector_type<")) name = std::string(text::until(text::after(name, "<"), ","));
   if (std::ranges::count(type, '*') != 1) return std::nullopt;
-  return llvm::StringSwitch<std::optional<ScalarType>>(text::trimmed(name))
+  return llvm::StringSwitch<std::optional<ScalarType>>(name)
       .Case("float", ScalarType::F32)
       .Case("double", ScalarType::F64)
       .Cases({"_Float16", "__half", "__half2", "half"}, ScalarType::F16)
@@ -81,21 +85,41 @@ std::optional<ScalarType> float_type_by_content(const Bytes& before, const Bytes
   return may_be_doubles ? std::optional(ScalarType::F64) : std::nullopt;
 }
 
+// Those of the arguments that lead into the buffer.
+std::vector<std::string> declared_types(const Buffer& buffer, const Launch& launch,
+                                        const std::vector<std::string>& types) {
+  std::vector<std::string> declared;
+  for (size_t i = 0; types.size() == launch.arguments.size() && i < types.size(); ++i) {
+    const Argument& argument = launch.arguments[i];
+    for (const u64 offset : argument.pointer_offsets) {
+      if (load<u64>(&argument.bytes[offset]) - buffer.address < buffer.initial.size())
+        declared.push_back(types[i]);
+    }
+  }
+  return declared;
+}
+
+bool leads_to_structs(const std::string& type) {
+  const std::string name = pointee_name(type);
+  // The fourth element of a vector of three is padding too.
+  if (name.ends_with(", 3u>")) return true;
+  return std::ranges::count(type, '*') == 1 && !pointee_of(type) && !name.ends_with("char") &&
+         !text::is_any(name, {"void", "bool"});
+}
+
 }  // namespace
 
+bool is_declared_as_structs(const Buffer& buffer, const Launch& launch, const Kernel& kernel) {
+  return std::ranges::any_of(declared_types(buffer, launch, parameter_types(kernel.symbol)),
+                             leads_to_structs);
+}
+
 void assign_element_types(Launch& launch, const Kernel& kernel, const std::vector<Bytes>& outputs) {
-  std::vector<std::string> types = parameter_types(kernel.symbol);
-  if (types.size() != launch.arguments.size()) types.assign(launch.arguments.size(), "");
+  const std::vector<std::string> types = parameter_types(kernel.symbol);
   for (size_t i = 0; i < launch.buffers.size(); ++i) {
     Buffer& buffer = launch.buffers[i];
     std::set<std::optional<ScalarType>> declared;
-    for (size_t position = 0; position < types.size(); ++position) {
-      const Argument& argument = launch.arguments[position];
-      for (const u64 offset : argument.pointer_offsets) {
-        if (load<u64>(&argument.bytes[offset]) - buffer.address < buffer.initial.size())
-          declared.insert(pointee_of(types[position]));
-      }
-    }
+    for (const std::string& type : declared_types(buffer, launch, types)) declared.insert(pointee_of(type));
     std::optional<ScalarType> type = declared.size() == 1 ? *declared.begin() : std::nullopt;
     if (!type) type = float_type_by_content(buffer.initial, outputs[i]);
     buffer.type = type.value_or(ScalarType::U32);

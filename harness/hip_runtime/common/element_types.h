@@ -10,4 +10,7 @@ namespace lanediff::hip {
 // after the launch.
 void assign_element_types(Launch& launch, const Kernel& kernel, const std::vector<Bytes>& outputs);
 
+// Whether the signature says that the buffer holds structs, which may have padding.
+bool is_declared_as_structs(const Buffer& buffer, const Launch& launch, const Kernel& kernel);
+
 }  // namespace lanediff::hip

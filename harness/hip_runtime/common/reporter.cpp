@@ -20,8 +20,8 @@ std::vector<std::string> claims_of(const Result& result) {
   if (result.coverage) claims.push_back(fmt::format("{}{}", subject, *result.coverage));
   for (const auto* findings : {&result.findings, &result.notes}) {
     for (const Finding& finding : *findings)
-      claims.push_back(
-          fmt::format("{}{} {}", subject, finding.signature(), finding.location.value_or(Location{}).pc));
+      claims.push_back(fmt::format("{}{} {} {}", subject, findings == &result.notes, finding.signature(),
+                                   finding.location.value_or(Location{}).pc));
   }
   return claims;
 }

@@ -33,10 +33,10 @@ Status answer(T* pointer, Value value) {
 inline void require_device(int ordinal) { require(ordinal == 0, Status::InvalidDevice); }
 
 // These check their arguments, and throw Refusal.
-Work copy_work(const Device& device, Box to, Box from, Extent extent);
-Work fill_work(const Device& device, Box to, u32 value, size_t value_bytes, Extent extent);
+Work copy_work(Device& device, Box to, Box from, Extent extent);
+Work fill_work(Device& device, Box to, u32 value, size_t value_bytes, Extent extent);
 // From a hipMemcpy3DParms.
-Work copy_work(const Device& device, const void* parameters);
+Work copy_work(Device& device, const void* parameters);
 
 inline Box box_at(const void* start, size_t row_pitch = 0) {
   return {pointer_to(address_of(start)), row_pitch};

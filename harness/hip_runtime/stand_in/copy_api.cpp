@@ -2,6 +2,7 @@
 // checked.
 
 #include "hip_runtime/stand_in/api.h"
+#include "hip_runtime/stand_in/follow_junk.h"
 #include "support/error.h"
 
 namespace lanediff::hip {
@@ -109,27 +110,32 @@ Status copy_symbol(const void* symbol, const void* other, bool is_to_symbol, siz
 
 }  // namespace
 
-Work copy_work(const Device& device, Box to, Box from, Extent extent) {
+Work copy_work(Device& device, Box to, Box from, Extent extent) {
   check_box(device, to, extent);
   check_box(device, from, extent);
-  return [=] {
-    for (size_t row = 0; !is_empty(extent) && row < extent.height * extent.depth; ++row)
-      std::memmove(row_of(to, row, extent), row_of(from, row, extent), extent.width);
+  return [=, &device] {
+    for (size_t row = 0; !is_empty(extent) && row < extent.height * extent.depth; ++row) {
+      u8* target = row_of(to, row, extent);
+      const u8* source = row_of(from, row, extent);
+      std::memmove(target, source, extent.width);
+      follow_junk(address_of(target), address_of(source), extent.width, device.memory, device.reporter);
+    }
   };
 }
 
-Work copy_work(const Device& device, const void* parameters) {
+Work copy_work(Device& device, const void* parameters) {
   const Copy3D& copy = out(static_cast<const Copy3D*>(parameters));
   check_direction(copy.direction);
   return copy_work(device, copy.to.box(), copy.from.box(), copy.extent);
 }
 
-Work fill_work(const Device& device, Box to, u32 value, size_t value_bytes, Extent extent) {
+Work fill_work(Device& device, Box to, u32 value, size_t value_bytes, Extent extent) {
   extent.width *= value_bytes;
   check_box(device, to, extent);
-  return [=] {
+  return [=, &device] {
     for (size_t row = 0; !is_empty(extent) && row < extent.height * extent.depth; ++row) {
       u8* start = row_of(to, row, extent);
+      device.memory.junk.forget(address_of(start), extent.width);
       std::memcpy(start, &value, value_bytes);
       for (size_t done = value_bytes; done < extent.width; done *= 2)
         std::memcpy(start + done, start, std::min(done, extent.width - done));

@@ -39,7 +39,7 @@ class Device {
  private:
   void load(FatBinary& binary);
 
-  Launcher launcher_{settings, memory.map(), reporter};
+  Launcher launcher_{settings, memory, reporter};
   std::optional<Target> target_ = settings.target;
 };
 

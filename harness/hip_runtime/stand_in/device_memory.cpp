@@ -50,6 +50,7 @@ void DeviceMemory::release(const void* start) {
   require(region.address == address_of(start) && region.kind != Region::Kind::Registered &&
           region.kind != Region::Kind::Variable);
   map_.remove(region.address);
+  junk.forget(region.address, region.size);
   munmap(pointer_to(region.address), region.size);
   used_bytes_ -= region.size;
 }

@@ -2,6 +2,7 @@
 
 #include "hip_runtime/common/memory_map.h"
 #include "hip_runtime/common/module.h"
+#include "hip_runtime/stand_in/junk_trail.h"
 
 namespace lanediff::hip {
 
@@ -29,6 +30,8 @@ class DeviceMemory {
   const Region& region_at(const void* pointer) const;
   // For one side of a copy, which may also be ordinary host memory.
   void check_range(const void* start, u64 size) const;
+
+  JunkTrail junk;
 
  private:
   u8* map_pages(u64 size);

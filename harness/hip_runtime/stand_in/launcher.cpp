@@ -5,6 +5,7 @@
 
 #include "checks/checkers.h"
 #include "hip_runtime/common/element_types.h"
+#include "hip_runtime/stand_in/follow_junk.h"
 #include "judge/on_emulator.h"
 #include "support/error.h"
 
@@ -66,7 +67,7 @@ Status status_after(const Stop& stop) {
 
 }  // namespace
 
-Launcher::Launcher(const HostedSettings& settings, const MemoryMap& memory, Reporter& reporter)
+Launcher::Launcher(const HostedSettings& settings, DeviceMemory& memory, Reporter& reporter)
     : settings_{.ignored_rules = settings.ignored_rules, .threads = settings.threads},
       memory_(memory),
       reporter_(reporter) {
@@ -97,7 +98,9 @@ std::unique_ptr<Launcher::Attempt> Launcher::run_within_reach(const KernelCall& 
                                                               Reach reach, RunSettings settings) const {
   auto attempt = std::make_unique<Attempt>(std::move(settings));
   while (true) {
-    attempt->snapshot = take_snapshot(call, memory_, read_in_place, reach);
+    attempt->snapshot = take_snapshot(call, memory_.map(), read_in_place, reach);
+    // Junk is followed by comparing runs, which threads would blur.
+    if (memory_.junk.first_origin(attempt->snapshot.launch)) attempt->settings.threads = 1;
     attempt->subject.emplace(record.program, *call.function.kernel, attempt->snapshot.launch,
                              attempt->settings);
     if (!has_left_the_snapshot(attempt->subject->run()) || reach == Reach::Everything) return attempt;
@@ -117,7 +120,7 @@ Result Launcher::judge(Attempt& attempt, Result heading, bool is_xnack_on, bool 
     assign_element_types(launch, subject.dispatch().kernel, subject.run().buffers);
 
   const auto is_shared = [&](const Buffer& buffer) {
-    return memory_.find(buffer.address)->is_shared_with_host();
+    return memory_.map().find(buffer.address)->is_shared_with_host();
   };
   if (stop.kind == Stop::Kind::Repeating && (has_company || std::ranges::any_of(launch.buffers, is_shared)) &&
       keeps_loading(subject)) {
@@ -131,7 +134,7 @@ Result Launcher::judge(Attempt& attempt, Result heading, bool is_xnack_on, bool 
   heading.verdict = !evidence.findings.empty() ? Verdict::Wrong
                     : evidence.obstacle        ? Verdict::Undecided
                                                : Verdict::Pass;
-  if (heading.verdict == Verdict::Undecided) heading.reason = evidence.obstacle;
+  heading.reason = evidence.obstacle;
   heading.findings = std::move(evidence.findings);
   heading.notes = std::move(evidence.notes);
   return heading;
@@ -151,18 +154,19 @@ Status Launcher::run_and_report(const KernelCall& call, const Target& target, bo
   for (const Rule* rule : all_rules()) {
     if (!xnack && rule->kind == FindingKind::XnackReplay) settings.ignored_rules.emplace(rule->name);
   }
-  auto attempt = run_within_reach(call, record,
-                                  std::max(record.reach, captures ? Reach::Pointers : Reach::Near), settings);
-  Result result = judge(*attempt, heading_of(call.function, target), xnack, has_company);
-  // Threads and windows are shortcuts to `pass`. Anything else comes from a run that can be repeated exactly.
-  const bool took_shortcut = settings.threads > 1 || attempt->snapshot.is_partial;
-  if (result.verdict != Verdict::Pass && took_shortcut &&
-      (reporter_.is_news(result) || !attempt->subject->run().finished())) {
-    settings.threads = 1;
-    attempt.reset();
-    attempt = run_within_reach(call, record, std::max(record.reach, Reach::Regions), settings);
+  std::unique_ptr<Attempt> attempt;
+  Result result;
+  while (true) {
+    if (!record.takes_shortcuts) settings.threads = 1;
+    const Reach least = captures ? Reach::Pointers : record.takes_shortcuts ? Reach::Near : Reach::Regions;
+    attempt = run_within_reach(call, record, std::max(record.reach, least), settings);
     result = judge(*attempt, heading_of(call.function, target), xnack, has_company);
+    // Threads and windows are shortcuts to `pass`. Anything else comes from a run that can be repeated
+    // exactly.
+    if (result.verdict == Verdict::Pass || (settings.threads == 1 && !attempt->snapshot.is_partial)) break;
+    record.takes_shortcuts = false;
   }
+  if (attempt->subject->run().finished()) follow_junk(*attempt->subject, result, memory_, reporter_);
   // It grows with each launch, and is slow to count.
   if (std::has_single_bit(++record.launches) || reporter_.is_news(result))
     result.coverage = record.program->coverage();
@@ -172,7 +176,7 @@ Status Launcher::run_and_report(const KernelCall& call, const Target& target, bo
   Launch& launch = attempt->snapshot.launch;
   deliver(launch, run);
   if (captures)
-    capturer_->save(call.function, target, std::move(launch), run.buffers, memory_, run.finished(),
+    capturer_->save(call.function, target, std::move(launch), run.buffers, memory_.map(), run.finished(),
                     run.has_stored);
   return status_after(run.stop);
 }
@@ -181,7 +185,7 @@ void Launcher::deliver(const Launch& launch, const Run& run) const {
   for (size_t i = 0; i < launch.buffers.size(); ++i) {
     const Buffer& buffer = launch.buffers[i];
     write_changes(pointer_to(buffer.address), buffer.initial, run.buffers[i],
-                  memory_.find(buffer.address)->is_shared_with_host());
+                  memory_.map().find(buffer.address)->is_shared_with_host());
   }
   for (const auto& [is_error, text] : run.printed)
     std::fwrite(text.data(), 1, text.size(), is_error ? stderr : stdout);

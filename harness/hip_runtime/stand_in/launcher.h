@@ -1,6 +1,7 @@
 #pragma once
 
 #include "hip_runtime/common/capturer.h"
+#include "hip_runtime/stand_in/device_memory.h"
 #include "judge/subject.h"
 
 namespace lanediff::hip {
@@ -8,7 +9,7 @@ namespace lanediff::hip {
 // Runs a program's launches on the emulator, judges each, and gives the program what it stored.
 class Launcher {
  public:
-  Launcher(const HostedSettings& settings, const MemoryMap& memory, Reporter& reporter);
+  Launcher(const HostedSettings& settings, DeviceMemory& memory, Reporter& reporter);
 
   // Returns the error that a GPU would be left with. `has_company` says that other streams exist, whose work
   // on a GPU could run at the same time.
@@ -20,6 +21,7 @@ class Launcher {
   struct Record {
     std::shared_ptr<const Program> program;
     Reach reach = Reach::Near;
+    bool takes_shortcuts = true;
     u64 launches = 0;
   };
   struct Attempt {
@@ -35,7 +37,7 @@ class Launcher {
   void deliver(const Launch& launch, const Run& run) const;
 
   RunSettings settings_;
-  const MemoryMap& memory_;
+  DeviceMemory& memory_;
   Reporter& reporter_;
   std::optional<Capturer> capturer_;
   std::map<const Kernel*, Record> records_;
