@@ -157,6 +157,18 @@ def test_what_a_kernel_prints_is_compared(project):
     assert outcome.verdict == "differs" and "99 bottles" in json.dumps(outcome.findings())
 
 
+def test_buffered_printf_prints_what_hostcalls_do(project):
+    project.write("say.hip", PRINTER)
+    case = project.write("case.toml", """
+        source = "say.hip"
+        flags = ["-DOFFSET=0", "-DSTATUS=0"]
+        arg = [{ type = "i32", value = 7 }]""")
+    # Debian's device libraries have the buffer's allocator only among OpenCL's.
+    libraries = [f"-Xclang -mlink-builtin-bitcode -Xclang {SYSTEM}/amdgcn/bitcode/{name}.bc"
+                 for name in ("opencl", "oclc_abi_version_500")]
+    assert project.run("compare", "clang-22", " ".join(["clang-22 -mprintf-kind=buffered", *libraries]), case).code == 0
+
+
 def test_a_program_that_fails_is_no_pass(project):
     outcome = project.run("check", "clang-22 -DOFFSET=0 -DSTATUS=4", project.write("say.hip", PRINTER))
     assert outcome.code == 3 and "exits with status 4" in outcome.stdout and "98 bottles" in outcome.stdout

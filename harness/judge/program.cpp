@@ -118,8 +118,12 @@ class ProgramJudge {
 
   void add_obstacles() {
     for (const Result& result : runs_.front().results) {
-      // What a kernel of the source did has been judged above.
-      if (result.kernel.empty()) add_undecided(result.reason.value_or(""));
+      const auto is_its = [&](const std::string& kernel) { return source_name(kernel) == result.kernel; };
+      // Such as a library's kernel, or a call that the runtime lacks.
+      if (result.verdict == Verdict::Pass || std::ranges::any_of(kernels_, is_its)) continue;
+      const std::string cause =
+          result.findings.empty() ? result.reason.value_or("") : result.findings.front().message;
+      add_undecided(result.kernel.empty() ? cause : fmt::format("in `{}`: {}", result.name, cause));
     }
     if (program_.count() == 0 && results_.empty()) add_undecided("the program launches none of its kernels");
   }

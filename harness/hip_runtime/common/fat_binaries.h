@@ -15,6 +15,7 @@ struct FatBinary {
     const char* symbol;
     // For a __managed__ variable, where it lies. Its symbol is then that of a pointer.
     void* managed = nullptr;
+    size_t managed_bytes = 0;
   };
 
   const char* start = nullptr;

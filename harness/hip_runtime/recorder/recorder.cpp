@@ -123,15 +123,19 @@ void Recorder::add_variable(Module& module, const Symbol& symbol, const void* ad
 void Recorder::load(FatBinary& binary) {
   binary.module = load(binary.image(), binary.origin());
   for (const FatBinary::Variable& variable : binary.variables) {
-    if (variable.managed != nullptr) {
-      reporter_.report(Verdict::Undecided,
-                       "__managed__ variables are not captured in front of a real runtime");
-      continue;
-    }
     const Symbol* symbol = binary.module->variable(variable.symbol);
+    if (symbol == nullptr) continue;
     void* address = nullptr;
-    if (symbol != nullptr && ask("hipGetSymbolAddress", &address, variable.host_object))
+    if (variable.managed_bytes != 0) {
+      // The host has a pointer to it too, which stands for the device's.
+      const u64 managed = lanediff::load<u64>(variable.host_object);
+      if (managed == 0)
+        throw Unsupported("a launch is not captured: the runtime has not yet placed `{}`", symbol->name);
+      memory.add({managed, variable.managed_bytes});
+      add_variable(*binary.module, *symbol, variable.host_object);
+    } else if (ask("hipGetSymbolAddress", &address, variable.host_object)) {
       add_variable(*binary.module, *symbol, address);
+    }
   }
 }
 

@@ -89,8 +89,7 @@ Status fill(Box to, u32 value, size_t value_bytes, Extent extent, StreamHandle s
 
 std::span<u8> bytes_of_symbol(Device& device, const void* host_object) {
   const auto [module, variable] = device.binaries.variable(host_object);
-  if (variable.managed != nullptr)
-    return {static_cast<u8*>(variable.managed), device.memory.region_at(variable.managed).size};
+  if (variable.managed != nullptr) return {static_cast<u8*>(variable.managed), variable.managed_bytes};
   const Symbol* symbol = module.variable(variable.symbol);
   require(symbol != nullptr, Status::InvalidSymbol);
   return {static_cast<u8*>(device.expose(module, *symbol)), symbol->size};

@@ -189,6 +189,7 @@ void Launcher::deliver(const Launch& launch, const Run& run) const {
   }
   for (const auto& [is_error, text] : run.printed)
     std::fwrite(text.data(), 1, text.size(), is_error ? stderr : stdout);
+  if (!run.printed.empty()) std::fflush(stdout);
 }
 
 }  // namespace lanediff::hip

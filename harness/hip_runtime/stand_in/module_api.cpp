@@ -102,7 +102,7 @@ void __hipRegisterManagedVar(FatBinary* binary, void** pointer, const void* init
   call([&](Device& device) {
     *pointer = std::memcpy(device.memory.allocate(size, Region::Kind::Managed), initial, size);
     // A program names the variable by where it lies.
-    binary->variables.push_back({*pointer, symbol, *pointer});
+    binary->variables.push_back({*pointer, symbol, *pointer, size});
   });
 }
 // To bind or to use one is what fails.
