@@ -4,8 +4,9 @@ target_include_directories(lanediff_catalogue PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(lanediff_catalogue PRIVATE fmt::fmt Threads::Threads)
 lanediff_use_precompiled(lanediff_catalogue unoptimised)
 
-# The passes spend their time inside libLLVM, so optimising them would only slow the build.
-lanediff_precompile(llvm_codegen OPTIONS -O0 USES lanediff_llvm
+# The passes spend their time inside libLLVM, so optimising them would only slow the build. NDEBUG makes
+# LLVM's headers agree with that library.
+lanediff_precompile(llvm_codegen OPTIONS -O0 -DNDEBUG USES lanediff_llvm
                     HEADERS llvm/CodeGen/LiveIntervals.h llvm/CodeGen/MachineFunctionPass.h
                             llvm/CodeGen/MachineInstrBuilder.h llvm/CodeGen/MachineRegisterInfo.h
                             llvm/CodeGen/TargetInstrInfo.h llvm/CodeGen/TargetPassConfig.h

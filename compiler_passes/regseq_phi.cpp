@@ -83,7 +83,6 @@ bool bypass_chain(const Code& code, MachineOperand& input) {
   const Register direct = chain->crossing != nullptr ? rebuilt_in_vgprs(code, *chain, wanted)
                                                      : chain->sequence->getOperand(0).getReg();
   if (!direct || code.registers.constrainRegClass(direct, wanted) == nullptr) return false;
-  code.registers.clearKillFlags(direct);
   for (MachineOperand& use : make_early_inc_range(code.registers.use_operands(last_copy))) use.setReg(direct);
   code.registers.clearKillFlags(direct);
   code.erase_if_unused(last_copy);
@@ -115,7 +114,10 @@ class FaultyCopySinker {
       if (instruction.isDebugInstr()) continue;
       if (instruction.isCall()) break;
       if (MachineBasicBlock* successor = destination(instruction)) {
-        fired += !forgotten_.available(instruction.getOperand(0).getReg());
+        if (!forgotten_.available(instruction.getOperand(0).getReg())) {
+          code_.record(instruction, "sinks to bb." + Twine(successor->getNumber()) + ", away from a use of the whole register");
+          ++fired;
+        }
         sink(instruction, *successor);
       } else {
         LiveRegUnits::accumulateUsedDefed(instruction, written_below_, read_below_, &code_.register_info);

@@ -51,6 +51,7 @@ class Sinker {
 
   // Uses are visited before their defs, so that a whole computation can follow its last instruction.
   unsigned run() {
+    read_parts_directly();
     unsigned fired = 0;
     for (MachineBasicBlock* block : post_order(&code_.function)) {
       if (own_exec_writers_.contains(block)) continue;
@@ -74,6 +75,32 @@ class Sinker {
     for (const MachineLoop* loop = loops_.getLoopFor(block); loop != nullptr; loop = loop->getParentLoop()) {
       if (name != "SI_LOOP" || loop->isLoopExiting(block)) divergent_loops_.insert(loop);
     }
+  }
+
+  // A copy of one part of a REG_SEQUENCE would hold back the other parts too. peephole-opt mends that later.
+  void read_parts_directly() {
+    const auto is_copy_of_part = [](const MachineInstr& one) {
+      return one.isCopy() && one.getOperand(1).getSubReg() != 0;
+    };
+    for (MachineInstr* copy : code_.find(is_copy_of_part)) {
+      MachineOperand& source = copy->getOperand(1);
+      const Register whole = source.getReg();
+      const MachineInstr* sequence = code_.def(whole);
+      for (unsigned i = 1; sequence != nullptr && sequence->isRegSequence() && i < sequence->getNumOperands();
+           i += 2) {
+        const MachineOperand& part = sequence->getOperand(i);
+        if (sequence->getOperand(i + 1).getImm() != source.getSubReg() || !code_.is_vector(part.getReg()) ||
+            part.isUndef())
+          continue;
+        source.setReg(part.getReg());
+        source.setSubReg(part.getSubReg());
+        code_.registers.clearKillFlags(part.getReg());
+        code_.registers.clearKillFlags(copy->getOperand(0).getReg());
+        left_behind_.insert(whole);
+        break;
+      }
+    }
+    for (const Register whole : left_behind_) code_.erase_if_unused(whole);
   }
 
   // A result in an SGPR, as of a compare or readfirstlane, tells which lanes were active.
@@ -141,17 +168,23 @@ class Sinker {
     return false;
   }
 
-  // It then runs less often; or, in a loop, its result lives shorter while its sources live throughout
-  // anyway.
-  bool is_profitable(const MachineInstr& instruction, const MachineBasicBlock* to) const {
+  // It then runs less often, or its result is only passed on. In a loop it is enough that no more registers
+  // are live on the way.
+  bool is_profitable(const MachineInstr& instruction, Register result, const MachineBasicBlock* to) const {
     const MachineBasicBlock* from = instruction.getParent();
     if (!post_dominators_.dominates(to, from) || loops_.getLoopDepth(to) < loops_.getLoopDepth(from))
       return true;
+    if (all_of(code_.registers.use_nodbg_instructions(result),
+               [](const MachineInstr& user) { return user.isPHI(); }))
+      return true;
     const MachineLoop* loop = loops_.getLoopFor(from);
-    return loop != nullptr && none_of(instruction.all_uses(), [&](const MachineOperand& use) {
-             const MachineInstr* def = code_.def(use.getReg());
-             return def != nullptr && loop->contains(def);
-           });
+    if (loop == nullptr) return false;
+    unsigned bits_kept_live = 0;
+    for (const MachineOperand& use : instruction.all_uses()) {
+      const MachineInstr* def = code_.def(use.getReg());
+      if (def != nullptr && loop->contains(def) && !def->isMoveImmediate()) bits_kept_live += code_.bits(use);
+    }
+    return bits_kept_live <= code_.bits(result);
   }
 
   bool sink(MachineInstr& instruction, Register result) {
@@ -162,7 +195,7 @@ class Sinker {
       const MachineLoop* loop = loops_.getLoopFor(to);
       if ((loop != nullptr && !loop->contains(from)) || !can_receive(to)) continue;
       if (fault_ != Fault::OutOfLoop && would_read_stale_sgpr(instruction, to)) continue;
-      if (!is_profitable(instruction, to)) return false;
+      if (!is_profitable(instruction, result, to)) return false;
       move(instruction, result, *to);
       return true;
     }
@@ -220,6 +253,9 @@ class Sinker {
   void move(MachineInstr& instruction, Register result, MachineBasicBlock& to) {
     auto place = to.SkipPHIsAndLabels(to.begin());
     while (place != to.end() && code_.name(*place) == "SI_END_CF") ++place;
+    if (code_.is_valu(instruction))
+      code_.record(instruction, "sinks from bb." + Twine(instruction.getParent()->getNumber()) + " to bb." +
+                                    Twine(to.getNumber()));
     to.splice(place, instruction.getParent(), instruction);
     code_.registers.markUsesInDebugValueAsUndef(result);
     for (const MachineOperand& use : instruction.all_uses()) {

@@ -204,6 +204,7 @@ unsigned fold_although_refused(const Code& code) {
       if (source == nullptr || !code.is_valu(*source) || code.bits(copy->getOperand(0)) > 64) continue;
       const std::optional<int64_t> constant = any_constant_source(code, *source);
       if (!constant || foldable_constant(code, *copy)) continue;
+      code.record(*source, "is taken for a move of 0x" + Twine::utohexstr(*constant));
       fold(code, *copy, *constant);
       folded = true;
     }

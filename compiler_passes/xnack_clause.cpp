@@ -170,6 +170,7 @@ unsigned bundle_coalesced_loads(const Code& code) {
   Touched touched;
   for (const Clause& clause : find_clauses(code, true)) {
     if (none_of(clause, [](const MachineInstr* load) { return is_coalesced(*load); })) continue;
+    code.record(**find_if(clause, [](const MachineInstr* load) { return is_coalesced(*load); }), "is bundled, and seems to read its own result");
     MachineInstr& first = *clause.front();
     const MachineInstrBuilder bundle =
         BuildMI(*first.getParent(), first, first.getDebugLoc(), code.opcode("BUNDLE"));
@@ -224,6 +225,7 @@ unsigned leave_unbroken(const Code& code) {
                     [&](const MachineInstr* reader) { return writes_source_of(code, *writer, *reader); });
     });
     if (!overwrites_source) continue;
+    code.record(*below.front(), "loses the s_nop before it");
     nop->eraseFromBundle();
     ++fired;
   }

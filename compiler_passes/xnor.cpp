@@ -142,6 +142,17 @@ class Replacement {
     return result;
   }
 
+  // Both halves of a pair get the same S_NOT_B64, and machine-cse keeps one.
+  Register half_of_wide_not(Word word) const {
+    const Register both = emit("S_NOT_B64", "SReg_64", {word.reg});
+    code_.def(both)->getOperand(1).setSubReg(code_.word_index(word.reg, word.index & ~1U, 2));
+    return copy({both, word.index & 1}, "SReg_32");
+  }
+
+  void finish_with_xor(Register scalar, Word vector) const {
+    finish(emit("V_XOR_B32_e64", "VGPR_32", {scalar, in_own_bank(vector)}));
+  }
+
   void finish(Register value) const {
     code_.build(old_, "COPY", old_.getOperand(0).getReg()).addReg(value);
     code_.erase(old_);
@@ -161,6 +172,15 @@ unsigned rewrite_each(const Code& code, function_ref<bool(MachineInstr&)> rewrit
   return fired;
 }
 
+// It comes from a scalar load, which si-fix-sgpr-copies never moves to the VALU.
+bool stays_scalar(const Code& code, Word word) {
+  const MachineInstr* def = code.def(word.reg);
+  while (def != nullptr && def->isCopy() && code.is_scalar(def->getOperand(1).getReg())) def = code.def(def->getOperand(1).getReg());
+  return code.is_scalar(word.reg) && def != nullptr && def->mayLoad();
+}
+
+bool has_vector_xnor(const Code& code) { return code.function.getSubtarget().checkFeatures("+dl-insts"); }
+
 bool undo_64(const Code& code, MachineInstr& sequence) {
   if (!sequence.isRegSequence() || sequence.getNumOperands() != 5) return false;
   const MachineOperand& result = sequence.getOperand(0);
@@ -175,6 +195,9 @@ bool undo_64(const Code& code, MachineInstr& sequence) {
     if (!sources) return false;
     halves[sequence.getOperand(i + 1).getImm() == code.word_index(result.getReg(), 1)] = *sources;
   }
+  // Without v_xnor_b32, LLVM 22 turns an S_XNOR_B64 of two VGPR pairs into an illegal S_NOT_B64.
+  const auto has_scalar = [&](const Sources& half) { return stays_scalar(code, half[0]); };
+  if (!has_vector_xnor(code) && !all_of(halves, has_scalar)) return false;
   const Replacement out(code, sequence);
   if (!out.has_free_scc()) return false;
   const auto wide = [&](size_t i) {
@@ -219,7 +242,7 @@ bool select_one(const Code& code, MachineInstr& scalar) {
   }
 
   const Replacement out(code, scalar);
-  const bool has_xnor = code.function.getSubtarget().checkFeatures("+dl-insts");
+  const bool has_xnor = has_vector_xnor(code);
   SmallVector<Register, 2> words;
   for (const auto& [a, b] : halves) {
     const Register both = out.emit(has_xnor ? "V_XNOR_B32_e64" : "V_XOR_B32_e64", "VGPR_32",
@@ -236,21 +259,23 @@ unsigned select(const Code& code) {
   return rewrite_each(code, [&](MachineInstr& one) { return select_one(code, one); });
 }
 
-// The halves of a pair each get the same S_NOT_B64, and machine-cse keeps one.
-Register scalar_not(const Code& code, const Replacement& out, Word word) {
-  if (code.bits(word.reg) == 32) return out.emit("S_NOT_B32", "SReg_32", {out.copy(word, "SReg_32")});
-  if (code.bits(word.reg) != 64) return scalar_not(code, out, {out.copy(word, "SReg_32")});
-  return out.copy({out.emit("S_NOT_B64", "SReg_64", {word.reg}), word.index}, "SReg_32");
-}
-
 unsigned keep_not_on_salu(const Code& code) {
+  const auto match_scalar = [&](const MachineInstr& instruction) {
+    const std::optional<Sources> sources = match_not_of_xor(code, instruction) ? match(code, instruction) : std::nullopt;
+    return sources && code.is_scalar((*sources)[0].reg) ? sources : std::nullopt;
+  };
+  std::set<std::pair<unsigned, unsigned>> negated;
+  for (const MachineInstr* instruction : code.find([&](const MachineInstr& one) { return match_scalar(one).has_value(); })) {
+    const Word scalar = (*match_scalar(*instruction))[0];
+    negated.emplace(scalar.reg, scalar.index);
+  }
   return rewrite_each(code, [&](MachineInstr& instruction) {
-    const std::optional<Sources> sources =
-        match_not_of_xor(code, instruction) ? match(code, instruction) : std::nullopt;
+    const std::optional<Sources> sources = match_scalar(instruction);
     const Replacement out(code, instruction);
-    if (!sources || !code.is_scalar((*sources)[0].reg) || !out.has_free_scc()) return false;
-    out.finish(out.emit("V_XOR_B32_e64", "VGPR_32",
-                        {scalar_not(code, out, (*sources)[0]), out.in_own_bank((*sources)[1])}));
+    if (!sources || !out.has_free_scc()) return false;
+    const auto& [scalar, vector] = *sources;
+    const bool is_half = negated.contains({scalar.reg, scalar.index ^ 1});
+    out.finish_with_xor(is_half ? out.half_of_wide_not(scalar) : out.emit("S_NOT_B32", "SReg_32", {out.in_own_bank(scalar)}), vector);
     return true;
   });
 }
@@ -261,10 +286,9 @@ unsigned keep_any_not_on_salu(const Code& code) {
     const std::optional<Sources> sources = match(code, instruction);
     const Replacement out(code, instruction);
     if (!sources || code.is_scalar((*sources)[0].reg) || !out.has_free_scc()) return false;
-    const Register first_lane =
-        out.emit("V_READFIRSTLANE_B32", "SReg_32_XM0", {out.in_own_bank((*sources)[0])});
-    out.finish(out.emit("V_XOR_B32_e64", "VGPR_32",
-                        {scalar_not(code, out, {first_lane}), out.in_own_bank((*sources)[1])}));
+    code.record(instruction, "takes a source through V_READFIRSTLANE_B32");
+    const Register first_lane = out.emit("V_READFIRSTLANE_B32", "SReg_32_XM0", {out.in_own_bank((*sources)[0])});
+    out.finish_with_xor(out.emit("S_NOT_B32", "SReg_32", {first_lane}), (*sources)[1]);
     return true;
   });
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Writes the inputs and expected values of the HIP, OpenCL and Vulkan cases from the models in models/."""
+"""Writes the inputs and expected values of the cases from the models in models/."""
 
 import argparse
 import sys
@@ -9,7 +9,7 @@ from models import MODELS
 from models.case import Case
 
 KERNELS = Path(__file__).resolve().parent
-MODELLED_FOLDERS = ("hip", "opencl", "vulkan")
+MODELLED_FOLDERS = ("hip", "opencl", "vulkan", "regseq-phi", "uniform-phi", "sink-exec", "xnor", "xnack-clause")
 
 
 def stale_files(case: Case) -> list[Path]:

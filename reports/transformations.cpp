@@ -2,8 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <ranges>
+
 namespace lanediff {
 namespace {
+
+// The JSON report has more.
+constexpr size_t kChangesShown = 3;
 
 std::string_view prefix_of(Side side) {
   return side == Side::Before ? "BEFORE " : side == Side::After ? "AFTER " : "";
@@ -15,6 +20,12 @@ std::string firings(const TransformationReport& report) {
     if (activity.fired != 0) parts.push_back(fmt::format("{} {}", activity.pass, activity.fired));
   }
   return parts.empty() ? "nothing" : fmt::format("{}", fmt::join(parts, ", "));
+}
+
+void add_changes(std::vector<Detail>& rows, const TransformationReport& report, const std::string& pass) {
+  const auto activity = std::ranges::find(report.passes, pass, &PassActivity::pass);
+  if (activity == report.passes.end()) return;
+  for (const std::string& change : activity->changes | std::views::take(kChangesShown)) rows.push_back({"changed", change});
 }
 
 std::string sizes(const CodeSize& before, const CodeSize& after) {
@@ -39,6 +50,7 @@ std::vector<Detail> transformation_rows(const Result& result) {
       rows.push_back(
           {"variant", fmt::format("{}{}={} ({}): {}", prefix_of(report.side), chosen.transformation,
                                   chosen.variant, chosen.label, chosen.summary)});
+      if (!result.findings.empty()) add_changes(rows, report, chosen.pass);
     }
     if (!report.code) continue;
     rows.push_back({"fired", std::string(prefix_of(report.side)) + firings(report)});
@@ -49,7 +61,7 @@ std::vector<Detail> transformation_rows(const Result& result) {
   const CodeSize& after = *built.back()->code;
   rows.push_back(
       {after.valu > before.valu ? "cost" : "code",
-       std::string(built.size() == 1 ? prefix_of(built.front()->side) : "") + sizes(before, after)});
+       std::string(built.size() == 1 ? prefix_of(built.front()->side) : "") + sizes(before, after) + (built.back()->has_same_code ? "; the same in both" : "")});
   return rows;
 }
 

@@ -13,4 +13,4 @@ foreach(script ${scripts})
 endforeach()
 
 # It exits with 77 where it skipped a release, so that ctest says so.
-set_tests_properties(test_miscompiles PROPERTIES SKIP_RETURN_CODE 77)
+set_tests_properties(test_miscompiles test_transformations PROPERTIES SKIP_RETURN_CODE 77)

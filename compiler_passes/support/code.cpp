@@ -43,10 +43,23 @@ const TargetRegisterClass* Code::register_class(StringRef name) const {
                 [&](unsigned i) { return register_info.getRegClassName(register_info.getRegClass(i)); }));
 }
 
-unsigned Code::word_index(Register reg, unsigned word) const {
-  if (bits(reg) <= 32) return 0;
-  return number_of("subregister", "sub" + std::to_string(word), 1, register_info.getNumSubRegIndices(),
+unsigned Code::word_index(Register reg, unsigned first, unsigned count) const {
+  if (bits(reg) <= 32 * count) return 0;
+  std::string name = "sub" + std::to_string(first);
+  for (unsigned word = first + 1; word < first + count; ++word) name += "_sub" + std::to_string(word);
+  return number_of("subregister", name, 1, register_info.getNumSubRegIndices(),
                    [&](unsigned i) { return register_info.getSubRegIndexName(i); });
+}
+
+void Code::record(const MachineInstr& instruction, const Twine& fate) const {
+  // Printing an instruction takes time in proportion to its whole function.
+  constexpr size_t kMostRecorded = 8;
+  if (changes == nullptr || changes->size() == kMostRecorded) return;
+  std::string text;
+  raw_string_ostream stream(text);
+  instruction.print(stream, true, false, true, false, &instruction_info);
+  const StringRef essence = StringRef(text).split(" :: ").first.split(", implicit").first;
+  changes->push_back(("`" + essence + "` " + fate).str());
 }
 
 StringRef Code::name(const MachineInstr& instruction) const {

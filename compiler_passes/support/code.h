@@ -22,13 +22,18 @@ class Code {
   const TargetRegisterInfo& register_info;
   // Only for a pass that asks for them.
   LiveIntervals* intervals;
+  // Null unless there is to be a report.
+  std::vector<std::string>* changes = nullptr;
+
+  // Tells the report what happens to an instruction, as in "is deleted".
+  void record(const MachineInstr& instruction, const Twine& fate) const;
 
   // These four end the compile if LLVM has no such name.
   const MCInstrDesc& opcode(StringRef name) const;
   MCRegister physical(StringRef name) const;
   const TargetRegisterClass* register_class(StringRef name) const;
-  // The index of the 32-bit part `word` of `reg`, or 0 if that is all of it.
-  unsigned word_index(Register reg, unsigned word) const;
+  // The subregister of `reg` that is `count` 32-bit words from `first` on, or 0 if that is all of it.
+  unsigned word_index(Register reg, unsigned first, unsigned count = 1) const;
 
   StringRef name(const MachineInstr& instruction) const;
   bool is_valu(const MachineInstr& instruction) const { return name(instruction).starts_with("V_"); }

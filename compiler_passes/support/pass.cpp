@@ -41,7 +41,9 @@ bool RewritePass::runOnMachineFunction(MachineFunction& function) {
                   description_.needs_intervals ? &getAnalysis<LiveIntervalsWrapperPass>().getLIS() : nullptr);
   if (description_.is_bookkeeping) return rewrite_(code) != 0;
   if (skipFunction(function.getFunction())) return false;
-  return run_and_report(description_.name, code, rewrite_) != 0;
+  // A pass may tidy the code without firing.
+  run_and_report(description_.name, code, rewrite_);
+  return true;
 }
 
 }  // namespace lanediff::gcn

@@ -10,12 +10,12 @@ namespace {
 cl::opt<std::string> report_file("gcn-report", cl::value_desc("file"),
                                  cl::desc("Write how often each gcn pass fired, and the size of the code"));
 
-void write_line(const std::string& start, const Code& code) {
+void write_line(const std::string& start, StringRef text) {
   static std::error_code error;
   static raw_fd_ostream file(report_file, error);
   if (error) reportFatalUsageError(Twine(report_file) + ": " + error.message());
   file << start << ' ';
-  printEscapedString(code.function.getName(), file);
+  printEscapedString(text, file);
   file << '\n';
   file.flush();
 }
@@ -56,7 +56,7 @@ std::string size_of(const Code& code) {
 unsigned report_final_code(const Code& code) {
   if (report_file.empty()) return 0;
   const bool is_entry = !isCallableCC(code.function.getFunction().getCallingConv());
-  write_line((is_entry ? "kernel " : "function ") + size_of(code), code);
+  write_line((is_entry ? "kernel " : "function ") + size_of(code), code.function.getName());
   return 0;
 }
 
@@ -66,13 +66,18 @@ const Registration<report_final_code> report({.name = kReportPass,
 
 }  // namespace
 
-unsigned run_and_report(StringRef pass, const Code& code, Rewrite rewrite) {
-  if (report_file.empty()) return rewrite(code);
+void run_and_report(StringRef pass, Code code, Rewrite rewrite) {
+  if (report_file.empty()) {
+    rewrite(code);
+    return;
+  }
   const std::string before = size_of(code);
+  std::vector<std::string> changes;
+  code.changes = &changes;
   const unsigned fired = rewrite(code);
+  for (const std::string& change : changes) write_line("change", change);
   write_line(fmt::format("pass {} {} {} {}", pass.str(), fired, before, fired == 0 ? before : size_of(code)),
-             code);
-  return fired;
+             code.function.getName());
 }
 
 }  // namespace lanediff::gcn

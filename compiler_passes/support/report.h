@@ -2,14 +2,15 @@
 
 #include "compiler_passes/support/pass.h"
 
-// What -gcn-report=FILE writes: a line for each pass that ran on a function, and one for its final code.
-//   pass NAME FIRED INSTRUCTIONS VALU SGPRS VGPRS INSTRUCTIONS VALU SGPRS VGPRS FUNCTION   (before, then
-//   after) kernel|function INSTRUCTIONS VALU SGPRS VGPRS FUNCTION
+// -gcn-report=FILE writes these lines. A SIZE is four counts: instructions, VALU, SGPRs and VGPRs.
+//   change TEXT                              something that the pass on the next `pass` line did
+//   pass NAME FIRED SIZE SIZE FUNCTION       the sizes before and after the pass
+//   kernel|function SIZE FUNCTION            the final code
 namespace lanediff::gcn {
 
 // The pass that writes the line for the final code.
 constexpr StringRef kReportPass = "gcn-report";
 
-unsigned run_and_report(StringRef pass, const Code& code, Rewrite rewrite);
+void run_and_report(StringRef pass, Code code, Rewrite rewrite);
 
 }  // namespace lanediff::gcn

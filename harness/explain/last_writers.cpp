@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "emulator/address_map.h"
 #include "explain/location.h"
 
 namespace lanediff {
@@ -23,7 +24,7 @@ struct Position {
 };
 
 // In rising order of interest.
-enum class Interest : u8 { None, Skipped, ChangedWhileOff, Unwritten };
+enum class Interest : u8 { None, Skipped, OneLaneForAll, ChangedWhileOff, Unwritten };
 
 struct Node {
   Position position;
@@ -40,10 +41,20 @@ bool contains(const std::vector<RegisterRange>& ranges, Reg reg) {
   return std::ranges::any_of(ranges, [&](RegisterRange range) { return range.contains(reg); });
 }
 
+// A widened load reaches into padding with its last words only.
+bool is_given_word(const Dispatch& dispatch, u64 address) {
+  const auto is_within = [&](u64 start, u64 size) { return start <= address && address + 4 <= start + size; };
+  for (size_t i = 0; i < dispatch.buffer_addresses.size(); ++i) {
+    if (is_within(dispatch.buffer_addresses[i], dispatch.launch.buffers[i].initial.size())) return true;
+  }
+  return is_within(kKernargBase, dispatch.kernargs.size());
+}
+
 class Walk {
  public:
-  Walk(const History& history, const std::vector<RegisterRange>& registers, unsigned lane)
-      : history_(history) {
+  Walk(const Dispatch& dispatch, const History& history, const std::vector<RegisterRange>& registers,
+       unsigned lane)
+      : dispatch_(dispatch), history_(history) {
     const size_t last = history.moments.size() - 1;
     nodes_.push_back({{last, history.moments[last].block->instructions.size() - 1}, lane, 0});
     follow_all(0, registers, lane);
@@ -128,8 +139,14 @@ class Walk {
     for (const RegisterRange range : writer.reads) {
       unsigned lane = node.lane;
       if (when.routing && range.first == when.routing->data) lane = when.routing->source_lane[lane];
-      if (writer.opcode->has(Trait::ScalarResult) && is_vector(range.first))
+      if (writer.opcode->has(Trait::ScalarResult) && is_vector(range.first)) {
         lane = std::countr_zero(when.lanes_used);
+        if (lane != node.lane && when.lanes_used != 0 && node.interest < Interest::OneLaneForAll) {
+          nodes_[index].interest = Interest::OneLaneForAll;
+          nodes_[index].remark =
+              fmt::format("lane {} gets lane {}'s {}", node.lane, lane, register_name(range.first));
+        }
+      }
       if (lane != Dpp::kNoLane) follow_all(index, {range}, lane);
     }
   }
@@ -143,13 +160,13 @@ class Walk {
       return access.data.contains(node.reg) && bit(access.lanes, lane);
     });
     if (load == accesses.end()) return false;
-    if (load->reads_padding)
+    const u64 address = load->addresses[lane] + 4 * (node.reg - load->data.first);
+    if (load->reads_padding && (load->space != Access::Space::Global || !is_given_word(dispatch_, address)))
       mark_unwritten(index, "it loads past the end, into padding that was never written");
     if (bit(load->unwritten_lanes, lane))
       mark_unwritten(index, fmt::format("LDS byte {} was never written", load->addresses[lane]));
     if (load->space == Access::Space::Global) return false;
     const bool is_scratch = load->space == Access::Space::Scratch;
-    const u64 address = load->addresses[lane] + 4 * (node.reg - load->data.first);
     for (size_t earlier = node.position.moment; earlier-- > 0;) {
       const Moment& then = history_.moments[earlier];
       for (const RecordedAccess& store : then.accesses) {
@@ -171,6 +188,7 @@ class Walk {
     return false;
   }
 
+  const Dispatch& dispatch_;
   const History& history_;
   std::vector<Node> nodes_;
 };
@@ -179,12 +197,13 @@ class Walk {
 
 Chain follow_last_writers(const Dispatch& dispatch, const History& history,
                           const std::vector<RegisterRange>& registers, unsigned lane) {
-  const Walk walk(history, registers, lane);
+  const Walk walk(dispatch, history, registers, lane);
   const std::vector<Node>& nodes = walk.nodes();
   std::vector<bool> is_shown(nodes.size());
   std::fill_n(is_shown.begin(), std::min(nodes.size(), kNearestShown + 1), true);
   size_t remarks = 0;
-  for (const Interest interest : {Interest::Unwritten, Interest::ChangedWhileOff, Interest::Skipped}) {
+  for (const Interest interest :
+       {Interest::Unwritten, Interest::ChangedWhileOff, Interest::OneLaneForAll, Interest::Skipped}) {
     for (size_t i = 0; i < nodes.size() && remarks < kRemarksShown; ++i) {
       if (nodes[i].interest != interest) continue;
       ++remarks;

@@ -1,7 +1,9 @@
 #include "judge/transformations.h"
 
 #include <sstream>
+#include <utility>
 
+#include "judge/coverage.h"
 #include "toolchain/gcn.h"
 
 namespace lanediff {
@@ -29,21 +31,24 @@ struct FunctionRecord {
 std::map<std::string, FunctionRecord> read_records(const fs::path& file) {
   std::map<std::string, FunctionRecord> records;
   std::istringstream lines(read_file(file));
-  const auto record_named_next = [&]() -> FunctionRecord& {
-    std::string name;
-    std::getline(lines >> std::ws, name);
-    return records[name];
+  const auto rest_of_line = [&] {
+    std::string text;
+    std::getline(lines.ignore(), text);
+    return text;
   };
+  std::vector<std::string> changes;
   for (std::string kind; lines >> kind;) {
-    if (kind == "pass") {
-      PassActivity activity;
+    if (kind == "change") {
+      changes.push_back(rest_of_line());
+    } else if (kind == "pass") {
+      PassActivity activity{.changes = std::exchange(changes, {})};
       lines >> activity.pass >> activity.fired;
       activity.before = read_size(lines);
       activity.after = read_size(lines);
-      record_named_next().passes.push_back(activity);
+      records[rest_of_line()].passes.push_back(activity);
     } else {
       const CodeSize code = read_size(lines);
-      FunctionRecord& record = record_named_next();
+      FunctionRecord& record = records[rest_of_line()];
       record.is_kernel = kind == "kernel";
       record.code = code;
     }
@@ -58,6 +63,7 @@ void add(TransformationReport& report, const FunctionRecord& record) {
     auto total = std::ranges::find(report.passes, part.pass, &PassActivity::pass);
     if (total == report.passes.end()) total = report.passes.insert(total, {.pass = part.pass});
     total->fired += part.fired;
+    total->changes.insert(total->changes.end(), part.changes.begin(), part.changes.end());
     add(total->before, part.before);
     add(total->after, part.after);
   }
@@ -74,7 +80,7 @@ std::vector<TransformationReport> report_transformations(const Trial& trial,
     const auto variants = gcn_variants(trial.settings().builds[i]->word());
     for (const auto& [transformation, variant] : variants.value_or(std::vector<gcn::Choice>())) {
       report.variants.push_back({std::string(transformation->name), std::string(variant->name),
-                                 std::string(variant->label), std::string(variant->summary)});
+                                 std::string(variant->label), std::string(variant->culprit), std::string(variant->summary)});
     }
     if (compiled.module.pass_report && !compiled.crash) {
       const std::map<std::string, FunctionRecord> records = read_records(*compiled.module.pass_report);
@@ -86,6 +92,11 @@ std::vector<TransformationReport> report_transformations(const Trial& trial,
       }
     }
     if (variants || report.code) reports.push_back(std::move(report));
+  }
+  const std::vector<Compiled>& all = trial.compiled();
+  if (!reports.empty() && all.size() == 2 && !all[0].crash && !all[1].crash) {
+    const bool is_same = has_same_code(find_kernel(all[0].code, kernel), find_kernel(all[1].code, kernel));
+    for (TransformationReport& report : reports) report.has_same_code = is_same;
   }
   return reports;
 }

@@ -17,6 +17,8 @@ struct PassActivity {
   u64 fired = 0;
   CodeSize before;
   CodeSize after;
+  // The first few instructions that it moved or changed, in its own words.
+  std::vector<std::string> changes;
 };
 
 struct ChosenVariant {
@@ -24,6 +26,8 @@ struct ChosenVariant {
   std::string variant;
   // Of a fault: observed, feared or injected.
   std::string label;
+  // The pass that holds the fault.
+  std::string pass;
   std::string summary;
 };
 
@@ -34,6 +38,8 @@ struct TransformationReport {
   std::vector<PassActivity> passes;
   // Of the final code. Absent where the compiler crashed.
   std::optional<CodeSize> code;
+  // In a comparison: the two builds gave the kernel the very same instructions.
+  bool has_same_code = false;
 };
 
 }  // namespace lanediff
