@@ -17,7 +17,7 @@ constexpr unsigned kLanes = 64;
 // Each lane's own memory, for an instruction that has an address.
 constexpr unsigned kWindowDwords = 8;
 // v0 holds four times the lane, v1 and v[2:3] its window's addresses, and s[8:9] the next slot's.
-constexpr unsigned kFirstOperandRegister = 32;
+constexpr unsigned kFirstOperandRegister = 40;
 constexpr unsigned kRegistersPerOperand = 32;
 
 // Operands are renumbered, as the survey's are.
@@ -44,9 +44,9 @@ constexpr std::array kModifiedInstructions{
 bool is_global(const Opcode& opcode) { return opcode.name.starts_with("global_"); }
 
 bool can_probe(const Opcode& opcode) {
-  // What depends on where the code lies, on the hardware's state, or on M0.
-  static const std::regex kStateful("getpc|etreg|gpr_idx|vskip|memtime|memrealtime|screen_partition");
-  if (opcode.control != Control::None || std::regex_search(opcode.name, kStateful)) return false;
+  // What depends on where the code lies, on the hardware's state or on M0, and conversions to formats that have no NaN.
+  static const std::regex kUnfit("getpc|etreg|gpr_idx|vskip|memtime|memrealtime|screen_partition|cvt.*_[bf][fp][46]_");
+  if (opcode.control != Control::None || std::regex_search(opcode.name, kUnfit)) return false;
   for (const Trait trait :
        {Trait::ReadsM0, Trait::WritesM0, Trait::WritesMode, Trait::RelativeSource, Trait::RelativeResult}) {
     if (opcode.has(trait)) return false;
@@ -100,9 +100,9 @@ class ProbeWriter {
                                                       : Type::Int32;
     for (unsigned i = 0; i < kWindowDwords; ++i) {
       const char* take = is_global(opcode_) ? "global_store_dword v[2:3], v4, off" : "ds_write_b32 v1, v4";
-      const char* give = is_global(opcode_) ? "global_load_dword v4, v[2:3], off glc" : "ds_read_b32 v4, v1";
+      const char* give = is_global(opcode_) ? "global_load_dword v4, v[2:3], off" : "ds_read_b32 v4, v1";
       add_slot({fmt::format("memory+{}", 4 * i), type, i, true}, fmt::format("{} offset:{}", take, 4 * i),
-               fmt::format("{} offset:{}", give, 4 * i));
+               fmt::format("{} offset:{}{}", give, 4 * i, is_global(opcode_) ? " glc" : ""));
     }
   }
 
@@ -130,7 +130,12 @@ class ProbeWriter {
     unsigned position = 0;
     unsigned source = 0;
     std::smatch match;
-    std::string rest = example;
+    // Where only a scalar register may stand, the survey's bits name a vector one, and LLVM says so in a
+    // comment.
+    static const std::regex kMisplaced(R"(v0/\*.*?\*/)");
+    std::string rest = std::regex_replace(example, kMisplaced, "s0");
+    if (const size_t base = rest.find("s[0:1]"); is_global(opcode_) && base != std::string::npos)
+      rest.replace(base, 6, "off");
     for (; std::regex_search(rest, match, kRegister); rest = match.suffix(), ++position) {
       const char file = match.str(1)[0];
       const unsigned dwords = match[2].matched ? std::stoi(match[3]) - std::stoi(match[2]) + 1 : 1;
@@ -180,7 +185,7 @@ u32 pointed_dword(const ProbeSlot& slot, std::mt19937& random) {
 
 constexpr const char* kKernel = R"(
 @lds = internal addrspace(3) global [512 x i32] poison, align 32
-define amdgpu_kernel void @probes(ptr addrspace(1) %slots, ptr addrspace(1) %windows) {{
+define amdgpu_kernel void @probes(ptr addrspace(1) %slots, ptr addrspace(1) %windows) "amdgpu-flat-work-group-size"="64,64" {{
   %round = call i32 @llvm.amdgcn.workgroup.id.x()
   %lane = call i32 @llvm.amdgcn.workitem.id.x()
   %own = getelementptr [{} x i8], ptr addrspace(1) %slots, i32 %round
@@ -215,7 +220,8 @@ ProbeKernel kernel_of(std::span<const ProbeWriter> writers, const Processor& pro
   if (processor.generation >= Generation::Cdna3) code = std::regex_replace(code, std::regex(" glc"), " sc0");
   constexpr unsigned kLastRegister = kFirstOperandRegister + 6 * kRegistersPerOperand - 1;
   kernel.ir = fmt::format(kKernel, slots.size() / kRounds, code,
-                          clobbers('v', 4, kLastRegister) + clobbers('s', 8, 63) +
+                          clobbers('v', 4, kLastRegister) + clobbers('s', 8, 15) +
+                              clobbers('s', kFirstOperandRegister, 63) +
                               (processor.agprs == AgprFile::None ? "" : clobbers('a', 0, kLastRegister)));
   const auto add_buffer = [&](const char* name, Bytes content) {
     const u64 address = buffer_address(kernel.launch.buffers.size());

@@ -54,7 +54,7 @@ TEST(Probes, RunTheInstructionOnOperandsOfItsOwnAndNameADifference) {
     EXPECT_EQ(load<u32>(&sub.output[sub.at(0, lane)]), sub.given(1, lane) - sub.given(2, lane));
   EXPECT_THAT(differing_probes(sub.kernel, sub.output, sub.output), IsEmpty());
   EXPECT_THAT(sub.differences_with(7, load<u32>(&sub.output[sub.at(0, 7)]) + 1),
-              ElementsAre(HasSubstr("v_sub_u32_e32 v32, v64, v96\n  lane 7, v32")));
+              ElementsAre(HasSubstr("v_sub_u32_e32 v40, v72, v104\n  lane 7, v40")));
 }
 
 TEST(Probes, AllowAnApproximationItsLastPlace) {
