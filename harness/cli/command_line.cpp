@@ -23,6 +23,7 @@ int run_command_line(int argc, const char* const* argv) {
   int exit_code = 0;
   add_judge_commands(app, exit_code);
   add_exec_command(app, exit_code);
+  add_generate_command(app, exit_code);
   add_doctor_command(app, exit_code);
 
   try {

@@ -10,6 +10,7 @@ namespace lanediff {
 // `compare`, `check` and `run`.
 void add_judge_commands(CLI::App& app, int& exit_code);
 void add_exec_command(CLI::App& app, int& exit_code);
+void add_generate_command(CLI::App& app, int& exit_code);
 void add_doctor_command(CLI::App& app, int& exit_code);
 
 // The flags of every command that judges kernels, and the foot of its help.

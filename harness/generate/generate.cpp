@@ -1,0 +1,83 @@
+#include "generate/generate.h"
+
+#include "case/write_case.h"
+#include "generate/statements.h"
+
+namespace lanediff {
+namespace {
+
+using namespace generate;
+
+constexpr const char* kParameters =
+    "i32 addrspace(1)* noalias %out, i32 addrspace(1)* noalias %in, i32 addrspace(4)* %table, "
+    "i32 addrspace(4)* %chain, i32 %a, i32 %b, i32 %c, i64 %d";
+
+Bytes bytes_of(u64 number, size_t size) {
+  Bytes bytes(size);
+  std::memcpy(bytes.data(), &number, size);
+  return bytes;
+}
+
+Launch launch_of(Dice& dice, u32 block_size) {
+  Launch launch{.block = {block_size, 1, 1}};
+  const auto add_buffer = [&](const char* name, u32 words) -> Buffer& {
+    const u64 address = buffer_address(launch.buffers.size());
+    launch.arguments.push_back({name, Argument::Kind::Pointer, bytes_of(address, sizeof address), {0}});
+    return launch.buffers.emplace_back(Buffer{
+        .name = name, .type = ScalarType::U32, .address = address, .initial = Bytes(words * sizeof(u32))});
+  };
+  add_buffer("out", block_size * kOutputWords);
+  for (const auto& [name, words] : {std::pair{"in", kInputWords}, {"table", kTableWords}}) {
+    Bytes& content = add_buffer(name, words).initial;
+    for (size_t at = 0; at < content.size(); at += sizeof(u32))
+      store<u32>(&content[at], dice.one_in(2) ? dice.number(32) : dice.below(u64{1} << 32));
+  }
+  Buffer& chain = add_buffer("chain", 2 * kChainLinks);
+  for (u64 at = 0; at < chain.initial.size(); at += sizeof(u64)) {
+    store<u64>(&chain.initial[at], chain.address + sizeof(u64) * dice.below(kChainLinks));
+    chain.pointer_offsets.push_back(at);
+  }
+  for (const auto& [name, size] : {std::pair{"a", 4}, {"b", 4}, {"c", 4}, {"d", 8}})
+    launch.arguments.push_back({name, Argument::Kind::Scalar, bytes_of(dice.number(8 * size), size)});
+  return launch;
+}
+
+}  // namespace
+
+GeneratedKernel generate_kernel(u64 seed, u64 index) {
+  Dice dice(seed, index);
+  Writer out(dice);
+  const u32 block_size = dice.pick({64U, 64U, 64U, 37U, 100U, kLdsWords});
+  // With few registers and many values, the allocator must split and spill.
+  const bool has_pressure = dice.one_in(12);
+  const unsigned variables = has_pressure ? 16 + dice.below(16) : 2 + dice.below(5);
+  write_body(out, block_size, variables, 4 + dice.below(dice.one_in(4) ? 36 : 14));
+
+  const std::string name = fmt::format("k{}_{}", seed, index);
+  const char* limits = has_pressure ? R"( "amdgpu-num-vgpr"="32" "amdgpu-num-sgpr"="48")" : "";
+  return {.name = name,
+          .definition = fmt::format("define amdgpu_kernel void @{}({}){} {{\nentry:\n{}}}\n", name,
+                                    kParameters, limits, out.body),
+          .declarations = std::move(out.declarations),
+          .launch = launch_of(dice, block_size)};
+}
+
+std::string module_of(std::span<const GeneratedKernel> kernels) {
+  std::set<std::string> declarations;
+  std::string definitions;
+  for (const GeneratedKernel& kernel : kernels) {
+    declarations.insert(kernel.declarations.begin(), kernel.declarations.end());
+    definitions += '\n' + kernel.definition;
+  }
+  return fmt::format("{}\n{}", fmt::join(declarations, "\n"), definitions);
+}
+
+fs::path write_generated(const GeneratedKernel& kernel, const std::optional<Target>& target,
+                         const fs::path& folder) {
+  fs::create_directories(folder);
+  const fs::path source = folder / "kernel.ll";
+  write_file(source, module_of({&kernel, 1}));
+  return write_case({.source = source, .target = target, .launch = kernel.launch}, folder);
+}
+
+}  // namespace lanediff
