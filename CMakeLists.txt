@@ -72,4 +72,5 @@ add_subdirectory(harness/cli)
 
 if(LANEDIFF_TESTS)
   add_subdirectory(tests)
+  add_subdirectory(gpu_tests)
 endif()

@@ -1,6 +1,8 @@
 """--device hip, driven through the stand-in runtime."""
 
 import json
+import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -71,6 +73,13 @@ def test_an_endless_loop_is_a_finding(project, loop):
     endless = f'call void asm sideeffect "again:\\0A{loop}\\0As_branch again", "~{{s20}},~{{s21}}"()'
     outcome = compare(project, "", endless, "--device-timeout", "3")
     assert (outcome.verdict, outcome.faults) == ("regressed", {("hang", "after")})
+
+
+def test_the_reference_judges_a_case_with_no_expected_values(project):
+    known = ROOT / "kernels/miscompiles/temporal-xor-sunk"
+    shutil.copytree(known, project.folder / "case")
+    project.write("case/case.toml", re.sub(r"(?m)^expect.*", "", (known / "case.toml").read_text()))
+    assert on_gpu(project, "compare", "llvm@15", "llvm@13", "case").verdict == "fixed"
 
 
 def test_a_shared_wild_store_may_be_the_kernels_own(project):

@@ -1,6 +1,7 @@
 #include "judge/device_values.h"
 
 #include "judge/describe.h"
+#include "judge/reference_values.h"
 #include "judge/scheduling.h"
 #include "judge/vulkan_latitude.h"
 #include "support/error.h"
@@ -15,20 +16,25 @@ struct Deviation {
   size_t repeats = 0;
 };
 
+enum class Standard : u8 { Expected, Reference, OtherRun };
+
 class DeviceValueJudge {
  public:
   DeviceValueJudge(std::span<DeviceSide> sides, const Trial& trial, const std::optional<std::string>& kernel,
-                   const Launch& launch)
+                   const Launch& launch, const ReferenceRun* reference)
       : sides_(sides),
         trial_(trial),
         kernel_(kernel),
         launch_(launch),
+        reference_(reference != nullptr && reference->finished() ? reference : nullptr),
         floats_may_vary_(trial.floats_may_vary(kernel, launch)) {}
 
   DeviceValues run() && {
     for (size_t i = 0; i < launch_.buffers.size(); ++i) {
       if (trial_.settings().uses_expected && launch_.buffers[i].expected) {
-        against_truth(i, *launch_.buffers[i].expected);
+        against_truth(i, *launch_.buffers[i].expected, Standard::Expected);
+      } else if (reference_ != nullptr) {
+        against_truth(i, reference_->buffers[i], Standard::Reference);
       } else if (sides_.front().finished() && sides_.back().finished()) {
         against_first_run(i);
       }
@@ -78,12 +84,29 @@ class DeviceValueJudge {
     return true;
   }
 
-  Deviation deviation(const DeviceSide& side, size_t index, const Bytes& wanted, bool is_expected) {
+  Difference wrong_elements(size_t index, const Bytes& wanted, const Bytes& found, Standard standard) {
+    const Buffer& buffer = launch_.buffers[index];
+    if (reference_ == nullptr) return compare_elements(buffer.type, wanted, found, tolerance(buffer));
+    if (standard == Standard::Expected)
+      return compare_elements(buffer.type, with_undefined_bytes_of(*reference_, index, wanted, found), found,
+                              tolerance(buffer));
+    ReferenceContrast contrast =
+        contrast_with_reference(*reference_, index, buffer, found, tolerance(buffer));
+    const bool builds_agree =
+        sides_.size() == 2 && std::ranges::all_of(sides_, [&](const DeviceSide& side) {
+          return side.finished() &&
+                 !compare_elements(buffer.type, side.run->outputs.front()[index], found, tolerance(buffer));
+        });
+    if (contrast.open && !builds_agree) values_.obstacle = why_open(*reference_, buffer);
+    return std::move(contrast.wrong);
+  }
+
+  Deviation deviation(const DeviceSide& side, size_t index, const Bytes& wanted, Standard standard) {
+    const bool is_expected = standard != Standard::OtherRun;
     Deviation first;
     if (!side.finished()) return first;
-    const Buffer& buffer = launch_.buffers[index];
     for (const std::vector<Bytes>& outputs : side.run->outputs) {
-      Difference difference = compare_elements(buffer.type, wanted, outputs[index], tolerance(buffer));
+      Difference difference = wrong_elements(index, wanted, outputs[index], standard);
       if (difference && first.repeats++ == 0) first = {std::move(difference), &outputs[index], 1};
     }
     if (!first.difference) return first;
@@ -123,12 +146,13 @@ class DeviceValueJudge {
     return finding;
   }
 
-  void against_truth(size_t index, const Bytes& truth) {
+  void against_truth(size_t index, const Bytes& truth, Standard standard) {
+    const char* label = standard == Standard::Expected ? "expected" : "reference";
     std::vector<Deviation> wrong;
     for (size_t i = 0; i < sides_.size(); ++i) {
-      const Deviation& found = wrong.emplace_back(deviation(sides_[i], index, truth, true));
+      const Deviation& found = wrong.emplace_back(deviation(sides_[i], index, truth, standard));
       if (!found.difference) continue;
-      sides_[i].findings.push_back(mismatch(i, {index, found.difference, *found.found, truth}, found,
+      sides_[i].findings.push_back(mismatch(i, {index, found.difference, *found.found, truth, label}, found,
                                             found.difference.count == 1 ? "is wrong" : "are wrong"));
     }
     values_.has_new_wrong_elements |=
@@ -140,7 +164,7 @@ class DeviceValueJudge {
     const auto compare = [&](size_t side, size_t with, std::string first_label, std::string label,
                              std::string_view what) {
       const Bytes& first = sides_[with].run->outputs.front()[index];
-      const Deviation found = deviation(sides_[side], index, first, false);
+      const Deviation found = deviation(sides_[side], index, first, Standard::OtherRun);
       if (!found.difference) return false;
       values_.disagreements.push_back(mismatch(
           side, {index, found.difference, *found.found, first, std::move(first_label), std::move(label)},
@@ -158,6 +182,7 @@ class DeviceValueJudge {
   const Trial& trial_;
   const std::optional<std::string>& kernel_;
   const Launch& launch_;
+  const ReferenceRun* reference_;
   bool floats_may_vary_;
   std::optional<std::vector<Contestant>> emulated_;
   std::optional<SchedulingProbe> scheduling_;
@@ -168,8 +193,9 @@ class DeviceValueJudge {
 }  // namespace
 
 DeviceValues weigh_device_values(std::span<DeviceSide> sides, const Trial& trial,
-                                 const std::optional<std::string>& kernel, const Launch& launch) {
-  return DeviceValueJudge(sides, trial, kernel, launch).run();
+                                 const std::optional<std::string>& kernel, const Launch& launch,
+                                 const ReferenceRun* reference) {
+  return DeviceValueJudge(sides, trial, kernel, launch, reference).run();
 }
 
 }  // namespace lanediff

@@ -16,9 +16,10 @@ struct DeviceValues {
   std::optional<std::string> obstacle;
 };
 
-// Holds every repeat's outputs against what they must be, which adds to a side's findings, or else against
-// the first run's.
+// Holds every repeat's outputs against the expected values or the reference, which adds to a side's findings,
+// or else against the first run's.
 DeviceValues weigh_device_values(std::span<DeviceSide> sides, const Trial& trial,
-                                 const std::optional<std::string>& kernel, const Launch& launch);
+                                 const std::optional<std::string>& kernel, const Launch& launch,
+                                 const ReferenceRun* reference);
 
 }  // namespace lanediff

@@ -55,7 +55,7 @@ Result judge_launch(const Trial& trial, const std::optional<std::string>& kernel
   if (asked) reference = &*asked;
   Result result = trial.settings().device.kind == DeviceKind::Emulator
                       ? judge_on_emulator(trial, kernel, launch, threads, reference)
-                      : judge_on_device(trial, kernel, launch);
+                      : judge_on_device(trial, kernel, launch, reference);
   if (reference != nullptr) weigh_reference(result, *reference, launch);
   result.transformations = report_transformations(trial, kernel);
   return result;

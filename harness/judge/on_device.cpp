@@ -3,6 +3,7 @@
 #include "devices/hip_device.h"
 #include "devices/vulkan_device.h"
 #include "judge/device_values.h"
+#include "reference/reference.h"
 
 namespace lanediff {
 namespace {
@@ -21,14 +22,16 @@ DeviceRun run_on_device(const Trial& trial, size_t build, const std::optional<st
 class DeviceArbiter {
  public:
   DeviceArbiter(std::span<DeviceSide> sides, const Trial& trial, const std::optional<std::string>& kernel,
-                const Launch& launch)
+                const Launch& launch, const ReferenceRun* reference)
       : sides_(sides),
         launch_(launch),
         time_limit_(trial.settings().device.time_limit),
-        is_known_to_end_(
-            std::ranges::any_of(launch.buffers, [](const Buffer& one) { return one.expected.has_value(); })) {
+        reference_ends_(reference != nullptr && reference->finished()),
+        is_known_to_end_(reference_ends_ || std::ranges::any_of(launch.buffers, [](const Buffer& one) {
+                           return one.expected.has_value();
+                         })) {
     for (size_t i = 0; i < sides.size(); ++i) weigh_end(sides[i], sides[sides.size() - 1 - i]);
-    values_ = weigh_device_values(sides, trial, kernel, launch);
+    values_ = weigh_device_values(sides, trial, kernel, launch, reference);
   }
 
   void decide(Result& result) const {
@@ -57,8 +60,9 @@ class DeviceArbiter {
         return report_if(other.finished() || is_known_to_end_, FindingKind::Mismatch, "trap");
       case DeviceRun::End::Hung: return report_if(true, FindingKind::Hang);
       case DeviceRun::End::TimedOut:
-        return report_if(other.finished() && other.run->seconds <= kQuickShare * time_limit_.count(),
-                         FindingKind::Hang);
+        return report_if(
+            reference_ends_ || (other.finished() && other.run->seconds <= kQuickShare * time_limit_.count()),
+            FindingKind::Hang);
     }
   }
 
@@ -101,13 +105,15 @@ class DeviceArbiter {
   std::span<DeviceSide> sides_;
   const Launch& launch_;
   std::chrono::seconds time_limit_;
+  bool reference_ends_;
   bool is_known_to_end_;
   DeviceValues values_;
 };
 
 }  // namespace
 
-Result judge_on_device(const Trial& trial, const std::optional<std::string>& kernel, const Launch& launch) {
+Result judge_on_device(const Trial& trial, const std::optional<std::string>& kernel, const Launch& launch,
+                       const ReferenceRun* reference) {
   Result result = trial.heading();
   std::vector<DeviceSide> sides;
   for (size_t i = 0; i < trial.compiled().size(); ++i) {
@@ -120,7 +126,7 @@ Result judge_on_device(const Trial& trial, const std::optional<std::string>& ker
       side.run = run_on_device(trial, i, kernel, launch);
     }
   }
-  DeviceArbiter(sides, trial, kernel, launch).decide(result);
+  DeviceArbiter(sides, trial, kernel, launch, reference).decide(result);
   if (trial.settings().take_outputs && sides.back().finished())
     trial.settings().take_outputs(launch, sides.back().run->outputs.front());
   return result;
