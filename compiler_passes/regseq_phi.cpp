@@ -115,7 +115,8 @@ class FaultyCopySinker {
       if (instruction.isCall()) break;
       if (MachineBasicBlock* successor = destination(instruction)) {
         if (!forgotten_.available(instruction.getOperand(0).getReg())) {
-          code_.record(instruction, "sinks to bb." + Twine(successor->getNumber()) + ", away from a use of the whole register");
+          code_.record(instruction, "sinks to bb." + Twine(successor->getNumber()) +
+                                        ", away from a use of the whole register");
           ++fired;
         }
         sink(instruction, *successor);

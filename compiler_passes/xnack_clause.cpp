@@ -36,8 +36,10 @@ Load load_kind(const Code& code, const MachineInstr& instruction) {
 }
 
 LaneBitmask lanes_of(const Code& code, const MachineOperand& operand) {
-  return operand.getSubReg() != 0 ? code.register_info.getSubRegIndexLaneMask(operand.getSubReg())
-                                  : code.registers.getMaxLaneMaskForVReg(operand.getReg());
+  // An `undef` def ends the values of the other lanes too.
+  return operand.getSubReg() != 0 && !(operand.isDef() && operand.isUndef())
+             ? code.register_info.getSubRegIndexLaneMask(operand.getSubReg())
+             : code.registers.getMaxLaneMaskForVReg(operand.getReg());
 }
 
 bool overlap(const Code& code, const MachineOperand& a, const MachineOperand& b) {
@@ -170,7 +172,8 @@ unsigned bundle_coalesced_loads(const Code& code) {
   Touched touched;
   for (const Clause& clause : find_clauses(code, true)) {
     if (none_of(clause, [](const MachineInstr* load) { return is_coalesced(*load); })) continue;
-    code.record(**find_if(clause, [](const MachineInstr* load) { return is_coalesced(*load); }), "is bundled, and seems to read its own result");
+    code.record(**find_if(clause, [](const MachineInstr* load) { return is_coalesced(*load); }),
+                "is bundled, and seems to read its own result");
     MachineInstr& first = *clause.front();
     const MachineInstrBuilder bundle =
         BuildMI(*first.getParent(), first, first.getDebugLoc(), code.opcode("BUNDLE"));

@@ -13,7 +13,8 @@ struct Word {
 
 using Sources = std::array<Word, 2>;
 
-// Follows a word of `operand` back through the copies in its block.
+// Follows a word of `operand` back through the copies in its block. It never goes from a VGPR to an SGPR: the
+// result of an S_XNOR that is yet to move to the VALU would pass for uniform.
 std::optional<Word> origin(const Code& code, const MachineOperand& operand, unsigned index = 0) {
   if (!operand.isReg() || !operand.getReg().isVirtual() || operand.isUndef() || code.bits(operand) % 32 != 0)
     return {};
@@ -23,12 +24,15 @@ std::optional<Word> origin(const Code& code, const MachineOperand& operand, unsi
   const Word word{operand.getReg(), first_word(operand.getSubReg()) + index};
   const MachineInstr* def = code.def(word.reg);
   if (def == nullptr || def->getParent() != operand.getParent()->getParent()) return word;
-  if (def->isCopy() && def->getOperand(0).getSubReg() == 0)
-    return origin(code, def->getOperand(1), word.index).value_or(word);
+  const auto follow = [&](const MachineOperand& source, unsigned source_index) {
+    const bool leaves_vgprs = code.is_vector(word.reg) && !code.is_vector(source.getReg());
+    return leaves_vgprs ? word : origin(code, source, source_index).value_or(word);
+  };
+  if (def->isCopy() && def->getOperand(0).getSubReg() == 0) return follow(def->getOperand(1), word.index);
   for (unsigned i = 1; def->isRegSequence() && i < def->getNumOperands(); i += 2) {
     const unsigned first = first_word(def->getOperand(i + 1).getImm());
     if (first <= word.index && word.index < first + code.bits(def->getOperand(i)) / 32)
-      return origin(code, def->getOperand(i), word.index - first).value_or(word);
+      return follow(def->getOperand(i), word.index - first);
   }
   return word;
 }
@@ -175,7 +179,8 @@ unsigned rewrite_each(const Code& code, function_ref<bool(MachineInstr&)> rewrit
 // It comes from a scalar load, which si-fix-sgpr-copies never moves to the VALU.
 bool stays_scalar(const Code& code, Word word) {
   const MachineInstr* def = code.def(word.reg);
-  while (def != nullptr && def->isCopy() && code.is_scalar(def->getOperand(1).getReg())) def = code.def(def->getOperand(1).getReg());
+  while (def != nullptr && def->isCopy() && code.is_scalar(def->getOperand(1).getReg()))
+    def = code.def(def->getOperand(1).getReg());
   return code.is_scalar(word.reg) && def != nullptr && def->mayLoad();
 }
 
@@ -261,11 +266,13 @@ unsigned select(const Code& code) {
 
 unsigned keep_not_on_salu(const Code& code) {
   const auto match_scalar = [&](const MachineInstr& instruction) {
-    const std::optional<Sources> sources = match_not_of_xor(code, instruction) ? match(code, instruction) : std::nullopt;
+    const std::optional<Sources> sources =
+        match_not_of_xor(code, instruction) ? match(code, instruction) : std::nullopt;
     return sources && code.is_scalar((*sources)[0].reg) ? sources : std::nullopt;
   };
   std::set<std::pair<unsigned, unsigned>> negated;
-  for (const MachineInstr* instruction : code.find([&](const MachineInstr& one) { return match_scalar(one).has_value(); })) {
+  for (const MachineInstr* instruction :
+       code.find([&](const MachineInstr& one) { return match_scalar(one).has_value(); })) {
     const Word scalar = (*match_scalar(*instruction))[0];
     negated.emplace(scalar.reg, scalar.index);
   }
@@ -275,7 +282,9 @@ unsigned keep_not_on_salu(const Code& code) {
     if (!sources || !out.has_free_scc()) return false;
     const auto& [scalar, vector] = *sources;
     const bool is_half = negated.contains({scalar.reg, scalar.index ^ 1});
-    out.finish_with_xor(is_half ? out.half_of_wide_not(scalar) : out.emit("S_NOT_B32", "SReg_32", {out.in_own_bank(scalar)}), vector);
+    out.finish_with_xor(
+        is_half ? out.half_of_wide_not(scalar) : out.emit("S_NOT_B32", "SReg_32", {out.in_own_bank(scalar)}),
+        vector);
     return true;
   });
 }
@@ -287,7 +296,8 @@ unsigned keep_any_not_on_salu(const Code& code) {
     const Replacement out(code, instruction);
     if (!sources || code.is_scalar((*sources)[0].reg) || !out.has_free_scc()) return false;
     code.record(instruction, "takes a source through V_READFIRSTLANE_B32");
-    const Register first_lane = out.emit("V_READFIRSTLANE_B32", "SReg_32_XM0", {out.in_own_bank((*sources)[0])});
+    const Register first_lane =
+        out.emit("V_READFIRSTLANE_B32", "SReg_32_XM0", {out.in_own_bank((*sources)[0])});
     out.finish_with_xor(out.emit("S_NOT_B32", "SReg_32", {first_lane}), (*sources)[1]);
     return true;
   });

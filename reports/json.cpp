@@ -80,18 +80,21 @@ Json transformations_json(const TransformationReport& report) {
   const auto variant_json = [](const ChosenVariant& chosen) {
     return Json{{"transformation", chosen.transformation},
                 {"variant", chosen.variant},
-                {"label", or_null(chosen.label)}, {"pass", or_null(chosen.pass)}};
+                {"label", or_null(chosen.label)},
+                {"pass", or_null(chosen.pass)}};
   };
   const auto pass_json = [](const PassActivity& activity) {
     return Json{{"pass", activity.pass},
                 {"fired", activity.fired},
                 {"before", size_json(activity.before)},
-                {"after", size_json(activity.after)}, {"changes", activity.changes}};
+                {"after", size_json(activity.after)},
+                {"changes", activity.changes}};
   };
   return {{"side", name_of(report.side)},
           {"variants", array_of(report.variants, variant_json)},
           {"passes", array_of(report.passes, pass_json)},
-          {"code", report.code ? size_json(*report.code) : Json()}, {"same_code", report.has_same_code}};
+          {"code", report.code ? size_json(*report.code) : Json()},
+          {"same_code", report.has_same_code}};
 }
 
 Json reference_json(const ReferenceReport& report) {

@@ -25,7 +25,8 @@ std::string firings(const TransformationReport& report) {
 void add_changes(std::vector<Detail>& rows, const TransformationReport& report, const std::string& pass) {
   const auto activity = std::ranges::find(report.passes, pass, &PassActivity::pass);
   if (activity == report.passes.end()) return;
-  for (const std::string& change : activity->changes | std::views::take(kChangesShown)) rows.push_back({"changed", change});
+  for (const std::string& change : activity->changes | std::views::take(kChangesShown))
+    rows.push_back({"changed", change});
 }
 
 std::string sizes(const CodeSize& before, const CodeSize& after) {
@@ -59,9 +60,9 @@ std::vector<Detail> transformation_rows(const Result& result) {
   if (built.empty()) return rows;
   const CodeSize& before = *built.front()->code;
   const CodeSize& after = *built.back()->code;
-  rows.push_back(
-      {after.valu > before.valu ? "cost" : "code",
-       std::string(built.size() == 1 ? prefix_of(built.front()->side) : "") + sizes(before, after) + (built.back()->has_same_code ? "; the same in both" : "")});
+  rows.push_back({after.valu > before.valu ? "cost" : "code",
+                  std::string(built.size() == 1 ? prefix_of(built.front()->side) : "") +
+                      sizes(before, after) + (built.back()->has_same_code ? "; the same in both" : "")});
   return rows;
 }
 

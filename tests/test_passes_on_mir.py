@@ -132,7 +132,8 @@ def test_a_copy_that_writes_a_subregister_is_not_folded():
 
 
 def test_a_phi_that_no_move_feeds_is_left_to_llvm():
-    assert leaves_alone("gcn-uniform-phi", uniform(move="%2:vgpr_32 = V_CVT_F32_U32_e32 %1, implicit $mode, implicit $exec"))
+    conversion = "%2:vgpr_32 = V_CVT_F32_U32_e32 %1, implicit $mode, implicit $exec"
+    assert leaves_alone("gcn-uniform-phi", uniform(move=conversion))
 
 
 def test_the_wrong_fold_takes_an_sdwa_move_for_a_plain_one():
@@ -254,6 +255,14 @@ def operations(body):
 def test_xnor_is_selected_by_divergence(cpu, source, expected):
     assert operations(run("gcn-xnor-undo,gcn-xnor,gcn-xnor-peephole", not_of_xor(source), cpu)) == expected
     assert operations(run("gcn-xnor-undo,si-fix-sgpr-copies", not_of_xor(source), cpu)) == expected
+
+
+@pytest.mark.parametrize("passes", ["gcn-xnor-undo", "gcn-xnor-undo,gcn-xnor"])
+def test_a_long_chain_of_xnors_is_never_taken_for_uniform(passes):
+    names = ["%0", *(f"%{number}" for number in range(10, 20)), "%4"]
+    chain = "\n".join(f"{result}:vgpr_32 = V_XNOR_B32_e64 %1, {source}, implicit $exec"
+                      for source, result in zip(names, names[1:]))
+    assert operations(run(f"{passes},si-fix-sgpr-copies", straight(chain), "gfx906")) == ["V_XNOR"] * 11
 
 
 @pytest.mark.parametrize("body", [

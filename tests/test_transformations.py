@@ -118,7 +118,8 @@ def test_doctor_lists_every_variant_and_each_has_its_passes(project):
 def test_the_bisect_limit_stops_just_short_of_the_fault(project):
     log = llc_gcn("-gcn=sink-exec=faulty", "-opt-bisect-limit=-1").stderr
     number = next(i for i, line in enumerate(log.splitlines(), 1) if "gcn-sink-exec-compare" in line)
-    verdicts = [project.run("check", f"gcn:sink-exec=faulty -opt-bisect-limit={limit}", VOTE.parent / "case.toml").verdict
+    case = VOTE.parent / "case.toml"
+    verdicts = [project.run("check", f"gcn:sink-exec=faulty -opt-bisect-limit={limit}", case).verdict
                 for limit in (number - 1, number)]
     assert verdicts == ["pass", "wrong"]
 
@@ -131,7 +132,8 @@ def test_mir_goes_through_the_rest_of_the_pipeline(project, stop, start):
     for data in VOTE.parent.glob("*.txt"):
         shutil.copy(data, project.folder)
     case = (VOTE.parent / "case.toml").read_text().replace('"kernel.ll"', f'"kernel.mir"\nflags = ["{start}"]')
-    assert project.run("compare", "gcn", "gcn:sink-exec=faulty", project.write("case.toml", case)).verdict == "regressed"
+    outcome = project.run("compare", "gcn", "gcn:sink-exec=faulty", project.write("case.toml", case))
+    assert outcome.verdict == "regressed"
 
 
 def test_without_optimisation_it_is_plain_llc():

@@ -80,7 +80,8 @@ std::vector<TransformationReport> report_transformations(const Trial& trial,
     const auto variants = gcn_variants(trial.settings().builds[i]->word());
     for (const auto& [transformation, variant] : variants.value_or(std::vector<gcn::Choice>())) {
       report.variants.push_back({std::string(transformation->name), std::string(variant->name),
-                                 std::string(variant->label), std::string(variant->culprit), std::string(variant->summary)});
+                                 std::string(variant->label), std::string(variant->culprit),
+                                 std::string(variant->summary)});
     }
     if (compiled.module.pass_report && !compiled.crash) {
       const std::map<std::string, FunctionRecord> records = read_records(*compiled.module.pass_report);
