@@ -66,7 +66,7 @@ def test_targets_filters_and_shards(cases):
 
 def test_exit_code_over_many_cases(cases):
     cases.write("broken/case.toml", "source = ")
-    cases.write("bare/k.ll", KERNEL)
+    cases.write("bare/k.ll", KERNEL.replace("store", "; store"))
 
     def code(*words):
         return cases.run("check", "llc-22", *words).code
@@ -76,9 +76,9 @@ def test_exit_code_over_many_cases(cases):
     assert code(".", "--fail-on", "regressed") == 0
 
 
-def test_a_bare_kernel_is_undecided(cases):
+def test_a_bare_kernel_is_judged(cases):
     result = cases.run("check", "llc-22", "k.ll").result
-    assert (result["kernel"], result["verdict"]) == ("triple", "undecided")
+    assert (result["kernel"], result["verdict"]) == ("triple", "pass")
 
 
 @pytest.mark.parametrize("case, cause", [

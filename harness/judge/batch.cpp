@@ -51,6 +51,7 @@ void judge_all(const std::vector<Task>& tasks, JudgeSettings settings, unsigned 
   if (tasks.empty()) return;
   // Jobs that no task would take go to the workgroups of each launch, or to the kernels of a file.
   settings.run.threads = jobs / std::min<size_t>(jobs, tasks.size());
+  settings.is_only_task = tasks.size() == 1;
   Crew crew(jobs - 1);
   settings.crew = &crew;
 

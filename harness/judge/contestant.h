@@ -10,7 +10,7 @@ namespace lanediff {
 struct Contestant {
   Side side = Side::Only;
   // Null where its compiler crashed.
-  std::unique_ptr<Subject> subject;
+  std::shared_ptr<const Subject> subject;
   Evidence evidence;
 
   bool finished() const { return subject && subject->run().finished(); }

@@ -109,7 +109,12 @@ auto settings_of(const Kernel& kernel) {
 }  // namespace
 
 bool has_same_code(const LoadedKernel& before, const LoadedKernel& after) {
-  if (before.code->target() != after.code->target() || before.code->version() != after.code->version() ||
+  const auto size_of_code = [](const LoadedKernel& loaded) {
+    return std::ranges::lower_bound(loaded.code->functions(), loaded.kernel->entry, {}, &Symbol::address)
+        ->size;
+  };
+  if (size_of_code(before) != size_of_code(after) || before.code->target() != after.code->target() ||
+      before.code->version() != after.code->version() ||
       settings_of(*before.kernel) != settings_of(*after.kernel)) {
     return false;
   }

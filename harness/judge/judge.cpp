@@ -1,5 +1,6 @@
 #include "judge/judge.h"
 
+#include "infer/calling_kernels.h"
 #include "judge/bare_kernels.h"
 #include "judge/coverage.h"
 #include "judge/on_device.h"
@@ -18,7 +19,7 @@ std::vector<Result> judge_loaded(Case subject, const std::optional<Target>& targ
   // A case that does not name its kernel must be compiled before it can be turned away.
   if (subject.kernel && !is_selected(settings, heading, *subject.kernel)) return {};
   if (subject.launch && settings.inspect_launch) settings.inspect_launch(*subject.launch);
-  const Trial trial(std::move(subject), target, settings, heading);
+  const Trial trial(with_calling_kernels(std::move(subject)), target, settings, heading);
   const Case& loaded = trial.subject();
   if (is_program(trial)) return judge_program(trial);
   if (!loaded.launch) return judge_bare_kernels(trial);

@@ -31,6 +31,10 @@ struct JudgeSettings {
   std::function<void(const Launch&, const std::vector<Bytes>&)> take_outputs;
   // Where each bare kernel's deciding launch is written, as a case.
   std::optional<fs::path> save_folder;
+  // Is given that launch too, with the kernel's result.
+  std::function<void(const Case&, const Result&)> take_case;
+  // Whether the run has no other file or target.
+  bool is_only_task = true;
   // Set for a file of a project, which need not have kernels.
   std::shared_ptr<Captures> project_captures;
   // The threads that share a file's kernels, if any.

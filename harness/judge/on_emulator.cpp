@@ -1,6 +1,7 @@
 #include "judge/on_emulator.h"
 
 #include "case/source_kind.h"
+#include "judge/coverage.h"
 #include "judge/printed.h"
 #include "judge/reference.h"
 #include "judge/verdict.h"
@@ -15,15 +16,29 @@ Result judge_once(const Trial& trial, const std::optional<std::string>& name, co
   run.threads = threads;
   Result result = trial.heading();
   std::vector<Contestant> sides;
-  for (size_t i = 0; i < trial.compiled().size(); ++i) {
-    Contestant& side = sides.emplace_back(trial.contestant(i));
+  for (size_t i = 0; i < trial.compiled().size(); ++i) sides.push_back(trial.contestant(i));
+  std::optional<LoadedKernel> last;
+  for (size_t i = sides.size(); i-- > 0;) {
     if (trial.compiled()[i].crash) continue;
+    Contestant& side = sides[i];
     const LoadedKernel kernel = find_kernel(trial.compiled()[i].code, name);
-    result.kernel = kernel.kernel->name;
-    side.subject = std::make_unique<Subject>(kernel, launch, run);
+    if (last && has_same_code(kernel, *last)) {
+      side.subject = sides.back().subject;
+      side.evidence = sides.back().evidence;
+      if (!trial.subject().launch)
+        result.launch_details.push_back({"code", "the same in both builds, so it ran once"});
+      continue;
+    }
+    side.subject = std::make_shared<Subject>(kernel, launch, run);
     side.evidence = examine(*side.subject, is_xnack_on(trial.request().target, *kernel.code));
-    result.coverage = side.subject->coverage();
+    result.is_beyond_device |=
+        side.stopped_by(Stop::Kind::Unsupported) || side.stopped_by(Stop::Kind::StepLimit);
+    if (last) continue;
+    last = kernel;
+    result.kernel = kernel.kernel->name;
     result.executed = side.subject->executed();
+    // That of a bare kernel is worked out once, for all its launches.
+    if (trial.subject().launch) result.coverage = side.subject->coverage();
   }
   const std::optional<SourceKind> kind = source_kind(trial.subject().source);
   decide(result, sides, launch,

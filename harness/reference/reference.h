@@ -10,8 +10,9 @@
 #include "support/files.h"
 
 namespace llvm {
+class Function;
 class Module;
-}
+}  // namespace llvm
 
 namespace lanediff {
 
@@ -96,6 +97,8 @@ class ReferenceModule {
   virtual ~ReferenceModule() = default;
   // For reading only.
   virtual const llvm::Module& ir() const = 0;
+  // A function's blocks are numbered in their order, from this.
+  virtual u32 first_block_of(const llvm::Function& function) const = 0;
   // `kernel` is its symbol. Throws InputError where the launch does not fit the kernel.
   virtual ReferenceRun run(const std::string& kernel, const Launch& launch,
                            const ReferenceOptions& options) const = 0;

@@ -51,6 +51,8 @@ struct Result {
 
   Verdict verdict = Verdict::Undecided;
   std::optional<std::string> reason;
+  // It is undecided for a limit of lanediff or of the device, and not for anything in the launch.
+  bool is_beyond_device = false;
   // The share of the last build's instructions that ran.
   std::optional<double> coverage;
   // Their addresses in its code object, sorted. Only the judge reads them, to join several launches.

@@ -22,6 +22,11 @@ class LoadedModule final : public ReferenceModule, public Program {
 
   const llvm::Module& ir() const override { return file_.module(); }
 
+  u32 first_block_of(const llvm::Function& function) const override {
+    const std::vector<const llvm::Function*>& all = tables_.layout.functions;
+    return functions_[std::ranges::find(all, &function) - all.begin()].code.first_block;
+  }
+
   ReferenceRun run(const std::string& kernel, const Launch& launch,
                    const ReferenceOptions& options) const override {
     const SiteNamer name_site = [this](Site site) { return describe(site); };

@@ -1,0 +1,113 @@
+#include "infer/values.h"
+
+#include "support/small_floats.h"
+
+namespace lanediff {
+namespace {
+
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
+template <class T>
+T one_of(u64 random, std::initializer_list<T> values) {
+  return values.begin()[random % values.size()];
+}
+
+u64 bits_of(ScalarType type, double value) {
+  switch (type) {
+    case ScalarType::F16: return Half::from(value).bits;
+    case ScalarType::BF16: return BFloat16::from(value).bits;
+    case ScalarType::F32: return std::bit_cast<u32>(static_cast<float>(value));
+    default: return std::bit_cast<u64>(value);
+  }
+}
+
+int largest_exponent(ScalarType type) {
+  return type == ScalarType::F16 ? 15 : type == ScalarType::F64 ? 1023 : 127;
+}
+
+}  // namespace
+
+u64 scrambled(u64 value) {
+  value += 0x9e3779b97f4a7c15;
+  value = (value ^ value >> 30) * 0xbf58476d1ce4e5b9;
+  value = (value ^ value >> 27) * 0x94d049bb133111eb;
+  return value ^ value >> 31;
+}
+
+void Values::fill(ScalarType type, i64 offset, std::span<u8> bytes) const {
+  if (!is_float(type) && input_.hidden_float && bytes.size() >= size_of(*input_.hidden_float))
+    type = *input_.hidden_float;
+  const unsigned size = size_of(type);
+  for (size_t at = 0; at < bytes.size(); at += size) {
+    const i64 index = (offset + static_cast<i64>(at)) / size;
+    const u64 random = scrambled(seed_ + index);
+    const u64 element =
+        is_float(type) ? bits_of(type, real(type, index, random)) : integer(8 * size, index, random);
+    std::memcpy(&bytes[at], &element, std::min<size_t>(size, bytes.size() - at));
+  }
+}
+
+Pattern Values::pattern_at(u64 random) const {
+  if (choice_.pattern != Pattern::Mixed) return choice_.pattern;
+  return one_of(scrambled(~random),
+                {Pattern::Small, Pattern::Near, Pattern::Wide, Pattern::Magnitudes, Pattern::Edges});
+}
+
+const Landmark* Values::landmark_at(u64 random) const {
+  if (input_.landmarks.empty()) return nullptr;
+  return &*std::next(input_.landmarks.begin(), static_cast<i64>((random >> 40) % input_.landmarks.size()));
+}
+
+u64 Values::integer(unsigned bits, i64 index, u64 random) const {
+  const u64 other = scrambled(random);
+  switch (pattern_at(random)) {
+    case Pattern::Ascending: return index;
+    case Pattern::Near: {
+      const Landmark* landmark = landmark_at(random);
+      if (landmark == nullptr) return random % 256;
+      const u64 centre = landmark->integer;
+      return other % 2 == 0 ? centre + random % 3 - 1 : random % (2 * (centre & low_bits(bits - 1)) + 3);
+    }
+    case Pattern::Wide: return std::max<u64>(random & low_bits(bits), 1);
+    case Pattern::Magnitudes: return std::max<u64>((random & low_bits(bits)) >> other % bits, 1);
+    case Pattern::Edges: {
+      const u64 top = u64{1} << (bits - 1);
+      const u64 power = u64{1} << other % bits;
+      return one_of<u64>(random,
+                         {0, 1, ~u64{0}, top, top - 1, power, power - 1, -power, ~u64{0} - other % 16});
+    }
+    case Pattern::Pairs: return index % 2 == 0 ? choice_.constant.integer : 0;
+    case Pattern::Constant: return choice_.constant.integer;
+    default: return 1 + random % 31;
+  }
+}
+
+double Values::real(ScalarType type, i64 index, u64 random) const {
+  const u64 other = scrambled(random);
+  const double sign = bit(other, 63) ? -1 : 1;
+  const double small = sign * static_cast<double>(1 + random % 4);
+  const double fraction = sign * (1 + std::ldexp(static_cast<double>(random >> 12), -52));
+  const int top = largest_exponent(type);
+  switch (pattern_at(random)) {
+    case Pattern::Ascending: return static_cast<double>(1 + (index & 7));
+    case Pattern::Near: {
+      const Landmark* landmark = landmark_at(random);
+      return landmark == nullptr ? small : landmark->real + static_cast<double>(random % 3) - 1;
+    }
+    case Pattern::Wide:
+      return floats_may_vary_ ? small : std::ldexp(fraction, static_cast<int>(other % 13) - 6);
+    case Pattern::Magnitudes:
+      return floats_may_vary_ ? small : std::ldexp(fraction, static_cast<int>(other % (2 * u64(top))) - top);
+    case Pattern::Edges:
+      // Few enough infinities that a short sum may have none.
+      if (floats_may_vary_) return other % 64 == 0 ? sign * kInfinity : other % 4 == 0 ? sign * 0 : small;
+      return sign *
+             one_of<double>(random, {0, 0, 1, 0.5, 1.5, 2.5, kInfinity, std::nan(""), std::ldexp(1.5, top),
+                                     std::ldexp(1, 1 - top), std::ldexp(1.5, -top - 2), 0x1p15});
+    case Pattern::Pairs: return index % 2 == 0 ? choice_.constant.real : 0;
+    case Pattern::Constant: return choice_.constant.real;
+    default: return small;
+  }
+}
+
+}  // namespace lanediff

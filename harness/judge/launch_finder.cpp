@@ -1,0 +1,85 @@
+#include "judge/launch_finder.h"
+
+#include "case/source_kind.h"
+#include "judge/reference.h"
+#include "support/error.h"
+
+namespace lanediff {
+namespace {
+
+// A file that the user names has few kernels, and is often a bug report.
+constexpr unsigned kEffortOutsideProjects = 8;
+
+// Keeps to what every build's code allows.
+void restrict_to_code(Profile& profile, const KernelPair& pair) {
+  for (const auto& [code, kernel] : pair.sides) {
+    if (kernel == nullptr) continue;
+    profile.most_block_volume =
+        std::min(profile.most_block_volume, kernel->max_workgroup_size.value_or(kMaxBlockVolume));
+    std::erase_if(profile.variables, [&](const Variable& variable) {
+      const auto symbol =
+          std::ranges::find(code->variables(), profile.inputs[variable.memory].name, &Symbol::name);
+      return symbol == code->variables().end() || symbol->size != variable.size;
+    });
+  }
+}
+
+}  // namespace
+
+LaunchFinder::LaunchFinder(const Trial& trial) : trial_(trial) {
+  const std::optional<SourceKind> kind = source_kind(trial.subject().source);
+  const bool is_ir = kind == SourceKind::TextIr || kind == SourceKind::Bitcode;
+  for (size_t side = trial.compiled().size(); side-- > 0 && guides_.empty() && !is_ir;) {
+    if (const std::optional<fs::path>& ir = trial.compiled()[side].module.ir) add_guide(*ir);
+  }
+  try {
+    if (std::shared_ptr<const ReferenceModule> module = reference_module(trial))
+      guides_.push_back(std::move(module));
+  } catch (const Unsupported& obstacle) {
+    why_no_ir_ = obstacle.what();
+  }
+  // Built code has no IR of its own, but it is said to come from this source.
+  if (guides_.empty() && is_ir) add_guide(trial.subject().source);
+}
+
+void LaunchFinder::add_guide(const fs::path& ir) {
+  try {
+    guides_.push_back(ReferenceModule::load(ir));
+  } catch (const Unsupported& obstacle) {
+    why_no_ir_ = obstacle.what();
+  }
+}
+
+SearchSettings LaunchFinder::settings_for(const KernelPair& pair) const {
+  const Target& target = trial_.request().target;
+  const u32 lds = processor_of(target).lds_bytes;
+  SearchSettings settings{.target = target,
+                          .free_lds = lds,
+                          .effort = trial_.settings().project_captures ? 1 : kEffortOutsideProjects};
+  for (size_t side = 0; side < pair.sides.size(); ++side) {
+    const Kernel* kernel = pair.sides[side].kernel;
+    if (kernel == nullptr) continue;
+    settings.free_lds = std::min(settings.free_lds, lds - std::min(lds, kernel->descriptor.lds_bytes));
+    settings.floats_may_vary =
+        settings.floats_may_vary || trial_.settings().builds[side]->floats_may_vary(
+                                        trial_.request(), trial_.compiled()[side].module, kernel->symbol);
+  }
+  return settings;
+}
+
+Inference LaunchFinder::find(const KernelPair& pair, size_t attempt) const {
+  if (guides_.empty()) {
+    Inference inference = guess_launches(profile_from_metadata(pair.kernel()), settings_for(pair));
+    inference.obstacle = why_no_ir_;
+    return inference;
+  }
+  const ReferenceModule& guide = *guides_[attempt];
+  const Kernel* kernel = &pair.kernel();
+  if (!defines(guide, kernel->symbol) && pair.sides.front().kernel != nullptr)
+    kernel = pair.sides.front().kernel;
+  Profile profile = profile_from_ir(guide, kernel->symbol, *guides_.back());
+  restrict_to_code(profile, pair);
+  return infer_launches(guide, kernel->symbol, profile, settings_for(pair));
+}
+
+}  // namespace lanediff

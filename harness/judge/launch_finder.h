@@ -1,0 +1,31 @@
+#pragma once
+
+#include "infer/search.h"
+#include "judge/kernel_pairs.h"
+
+namespace lanediff {
+
+// Infers launches for the kernels of one source. Safe to share between threads.
+class LaunchFinder {
+ public:
+  explicit LaunchFinder(const Trial& trial);
+
+  // The search is many times as quick on the IR that went into the backend. But the optimiser may have
+  // dropped an access or a fault, so where its launches decide nothing, the IR that the reference judges by
+  // is next.
+  size_t attempts() const { return std::max<size_t>(guides_.size(), 1); }
+  // Throws Unsupported.
+  Inference find(const KernelPair& pair, size_t attempt) const;
+  // Whether the types of arguments and buffers are known.
+  bool has_ir() const { return !guides_.empty(); }
+
+ private:
+  void add_guide(const fs::path& ir);
+  SearchSettings settings_for(const KernelPair& pair) const;
+
+  const Trial& trial_;
+  std::vector<std::shared_ptr<const ReferenceModule>> guides_;
+  std::string why_no_ir_ = "there is no IR";
+};
+
+}  // namespace lanediff

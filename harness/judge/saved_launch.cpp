@@ -1,0 +1,61 @@
+#include "judge/saved_launch.h"
+
+#include <fmt/format.h>
+
+#include "case/write_case.h"
+#include "code_object/source_name.h"
+#include "toolchain/digest.h"
+
+namespace lanediff {
+namespace {
+
+constexpr std::string_view kMark = "# Written by lanediff --save, which may write over it.\n";
+
+bool is_free(const fs::path& folder) {
+  std::error_code ignored;
+  if (!fs::exists(folder, ignored) || fs::is_empty(folder, ignored)) return true;
+  return fs::is_regular_file(folder / "case.toml", ignored) &&
+         read_file(folder / "case.toml").starts_with(kMark);
+}
+
+// Instances of a template, and files of one name, differ in the digest.
+std::string folder_name(const Case& subject) {
+  constexpr size_t kLongest = 100;
+  const std::string kernel = source_name(*subject.kernel);
+  std::string name =
+      fmt::format("{}-{}", case_name(subject.file), kernel.substr(0, kernel.find('<'))).substr(0, kLongest);
+  std::ranges::replace_if(
+      name, [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '-'; }, '_');
+  const std::string whole = fmt::format("{} {} {} {}", subject.file.string(), *subject.kernel,
+                                        subject.target->id(), fmt::join(subject.flags, " "));
+  return fmt::format("{}-{}", name, digest(whole).substr(0, 8));
+}
+
+std::string size_text(const Dim3& size) {
+  return fmt::format("[{}]", fmt::join(std::span(size).first(size[2] != 1 ? 3 : size[1] != 1 ? 2 : 1), ", "));
+}
+
+}  // namespace
+
+fs::path save_launch(Case subject, const fs::path& folder, bool is_only) {
+  fs::path own = is_only && is_free(folder) ? folder : folder / folder_name(subject);
+  while (!is_free(own)) own += "_";
+  std::error_code ignored;
+  fs::create_directories(own, ignored);
+  // The copy with calling kernels lies in the cache, which may be emptied.
+  if (subject.source != subject.file) {
+    write_file(own / "kernel.ll", read_file(subject.source));
+    subject.source = own / "kernel.ll";
+  }
+  fs::path file = write_case(subject, own);
+  write_file(file, std::string(kMark) + read_file(file));
+  return file;
+}
+
+std::string describe_launch(const Launch& launch) {
+  std::string text = fmt::format("grid {}, block {}", size_text(launch.grid), size_text(launch.block));
+  if (launch.dynamic_lds != 0) text += fmt::format(", lds {}", launch.dynamic_lds);
+  return text;
+}
+
+}  // namespace lanediff
