@@ -18,9 +18,7 @@ constexpr std::string_view kObject = "[32 x i32]";
 bool is_kernel(const DefinitionText& function) { return function.convention.ends_with("_kernel"); }
 
 // Nothing can call a shader, and compute code objects cannot hold one.
-bool is_shader(const DefinitionText& function) {
-  return function.convention.starts_with("amdgpu_") && function.convention != "amdgpu_gfx";
-}
+bool is_shader(const DefinitionText& function) { return function.convention.starts_with("amdgpu_"); }
 
 bool points_into(std::string_view type, int space) {
   const std::string marker = fmt::format("addrspace({})", space);
@@ -58,9 +56,10 @@ class CallerWriter {
       arguments.push_back(fmt::format("{} {} {}", parameter.type, parameter.attributes, value));
     }
     if (function_.is_variadic) types.emplace_back("...");
-    body_ += fmt::format("  {}call {} {}{} ({}) {}({}) convergent noinline\n", returns ? "%returned = " : "",
+    body_ += fmt::format("  {}call {} {}{} ({}) {}({}) convergent {}\n", returns ? "%returned = " : "",
                          is_shader(function_) ? "" : function_.convention, result.attributes, result.type,
-                         fmt::join(types, ", "), function_.name, fmt::join(arguments, ", "));
+                         fmt::join(types, ", "), function_.name, fmt::join(arguments, ", "),
+                         is_inlined() ? "alwaysinline" : "noinline");
     if (returns) body_ += fmt::format("  store {} %returned, {}\n", result.type, place);
     return fmt::format(
         "\n{}define amdgpu_kernel void {}({}) \"amdgpu-flat-work-group-size\"=\"1,64\" {{\n"
@@ -69,6 +68,14 @@ class CallerWriter {
   }
 
  private:
+  // Newer releases pass an `inreg` argument in other registers than the function reads it from, which is no
+  // fault of this function's.
+  bool is_inlined() const {
+    return std::ranges::any_of(function_.parameters, [](const auto& parameter) {
+      return text::contains(parameter.attributes, "inreg");
+    });
+  }
+
   std::string own_name(std::string_view suffix) const {
     std::string name = function_.name;
     if (name.ends_with('"')) return name.insert(name.size() - 1, suffix);
@@ -151,7 +158,7 @@ Case with_calling_kernels(Case subject) {
       ir.replace(function.convention_at, function.convention.size(), function.convention.size(), ' ');
     added += CallerWriter(function, has_opaque_pointers).text();
   }
-  subject.source = store_in_cache(ir + added, ".ll");
+  subject.source = store_in_cache(text::replaced(ir, "call amdgpu_gfx ", "call ") + added, ".ll");
   return subject;
 }
 

@@ -127,8 +127,9 @@ std::vector<Result> judge_bare_kernels(const Trial& trial) {
   // Any kernel of the file may be the one that the compiler crashed on, so a project's filter cannot excuse
   // it.
   if (trial.compiled().back().crash)
-    return is_picked("") || settings.project_captures ? std::vector{result_of_crash(trial)}
-                                                      : std::vector<Result>{};
+    return is_picked("") || settings.project_captures || settings.is_only_task
+               ? std::vector{result_of_crash(trial)}
+               : std::vector<Result>{};
 
   if (trial.shader() != nullptr) throw Unsupported("a shader needs a case that says how to launch it");
 
