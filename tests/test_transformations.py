@@ -151,7 +151,8 @@ def test_the_plugin_gives_a_stock_llc_the_same_code(variant, kernel):
 
 def test_the_plugin_loads_into_clang(project):
     clang = f"clang-22 -fplugin={OWN_FILES}/gcn-plugin.so"
-    outcome = project.run("compare", clang, f"{clang} -mllvm -gcn=xnor=faulty", KERNELS / "xnor/mix/case.toml")
+    faulty = f"{clang} -Xclang -mllvm -Xclang -gcn=xnor=faulty"
+    outcome = project.run("compare", clang, faulty, KERNELS / "xnor/mix/mix-hip.toml")
     assert outcome.verdict == "regressed"
 
 
