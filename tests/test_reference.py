@@ -59,7 +59,8 @@ def faulty_llc(project, old, new):
 
 # Each with its cause, and the line of the body where it shows.
 UNDEFINED = {
-    "load past a buffer": ("%p = getelementptr i32, G %from, i32 1;%r = load i32, G %p" + STORE, "offset 512 of `in`", 1),
+    "load past a buffer": ("%p = getelementptr i32, G %from, i32 1;%r = load i32, G %p" + STORE,
+                           "offset 512 of `in`", 1),
     "store before LDS": ("%p = getelementptr i32, L %own, i32 -1;store i32 1, L %p", "offset -4 of `lds`", 1),
     "stack overrun": ("%a = alloca [4 x i32], addrspace(5);%p = getelementptr i32, P %a, i32 %x;store i32 1, P %p",
                       "work-item 4 of workgroup 0 stores", 2),
@@ -70,7 +71,7 @@ UNDEFINED = {
     "division by zero": ("%r = udiv i32 7, %x" + STORE, "division by zero", 0),
     "poison pointer": ("%s = shl i32 1, %x;%m = and i32 %s, 1;%p = getelementptr i32, G %in, i32 %m;"
                        "%r = load i32, G %p" + STORE, "pointer that is poison in work-item 32", 3),
-    "noundef": ("%r = load i32, L %own, !noundef !{}" + STORE, "noundef", 0),
+    "noundef": ("%r = load i32, G %from, !range !{i32 0, i32 9}, !noundef !{}" + STORE, "noundef is poison", 0),
     "assumption": ("%c = icmp ne i32 %x, 9;call void @llvm.assume(i1 %c)", "assumption", 1),
     "unreachable": ("%c = icmp eq i32 %x, 9;br i1 %c, label %a, label %b;a:;unreachable;b:", "unreachable", 3),
     "no barrier": (exchange(""), "data race", 2),
@@ -78,8 +79,8 @@ UNDEFINED = {
     "lanes with no fence": (exchange("", distance=1), "data race", 4),
     "colliding stores": ("store i32 %x, G %out", "data race", 0),
     "lost update": ("%v = load i32, G %out;%r = add i32 %v, 1;store i32 %r, G %out", "data race", 2),
-    "barrier divergence": (f"%c = trunc i32 %x to i1;br i1 %c, label %a, label %b;a:;{BARRIER};br label %b;b:;{BARRIER}",
-                           "barrier divergence", 6),
+    "barrier divergence": (f"%c = trunc i32 %x to i1;br i1 %c, label %a, label %b;"
+                           f"a:;{BARRIER};br label %b;b:;{BARRIER}", "barrier divergence", 6),
 }
 
 
@@ -95,9 +96,11 @@ def test_undefined_behaviour_is_named_and_never_blamed(project, name):
 
 
 def test_undefined_behaviour_outweighs_expected_values_but_not_a_crash(project):
-    case = write_case(project, UNDEFINED["colliding stores"][0], case=CASE.replace("count = 128", f"expect = {[5] * 128}"))
+    expects = CASE.replace("count = 128", f"expect = {[5] * 128}")
+    case = write_case(project, UNDEFINED["colliding stores"][0], case=expects)
     assert project.run("check", "llc-22", case).verdict == "undecided"
-    outcome = project.run("compare", "llc-22", faulty_llc(project, "ret void", "call void @llvm.amdgcn.s.wait.dscnt(i16 0) ret void"), case)
+    crashes = faulty_llc(project, "ret void", "call void @llvm.amdgcn.s.wait.dscnt(i16 0) ret void")
+    outcome = project.run("compare", "llc-22", crashes, case)
     assert (outcome.verdict, outcome.faults) == ("regressed", {("compiler-crash", "after")})
 
 
@@ -112,7 +115,8 @@ DEFINED = {
                                      f"{FENCED_BARRIER};store i32 %x, G %to;br label %b;b:",
     "counter": "%old = atomicrmw add G %out, i32 %x monotonic",
     "ballots in a loop with two latches":
-        "br label %head;head:;%i = phi i32 [0, %entry], [%n, %odd], [%n, %even];%sum = phi i32 [0, %entry], [%s, %odd], [%s, %even];"
+        "br label %head;head:;%i = phi i32 [0, %entry], [%n, %odd], [%n, %even];"
+        "%sum = phi i32 [0, %entry], [%s, %odd], [%s, %even];"
         "%m = call i64 @llvm.amdgcn.ballot(i1 true);%k = call i64 @llvm.ctpop(i64 %m);%t = trunc i64 %k to i32;"
         "%s = add i32 %sum, %t;%n = add i32 %i, 1;%c = trunc i32 %x to i1;%more = icmp ult i32 %i, %x;"
         "br i1 %more, label %body, label %end;body:;br i1 %c, label %odd, label %even;"
@@ -125,10 +129,22 @@ DEFINED = {
                    "b:;%j = phi i32 [%x, %entry], [%n, %a];%m = add i32 %j, 4;br label %a;e:;store i32 %n, G %to",
     "whole wave": "%c = trunc i32 %x to i1;br i1 %c, label %a, label %b;a:;"
                   "%v = call i32 @llvm.amdgcn.set.inactive(i32 %x, i32 1000);"
-                  "%d = call i32 @llvm.amdgcn.update.dpp(i32 0, i32 %v, i32 273, i32 15, i32 15, i1 false);%s = add i32 %v, %d;"
-                  "%r = call i32 @llvm.amdgcn.strict.wwm(i32 %s)" + STORE + ";br label %b;b:",
-    "buffer range": "%b = call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc(G %in, i16 0, i64 100, i32 131072);%o = shl i32 %id, 2;"
+                  "%d = call i32 @llvm.amdgcn.update.dpp(i32 0, i32 %v, i32 273, i32 15, i32 15, i1 false);"
+                  "%s = add i32 %v, %d;%r = call i32 @llvm.amdgcn.strict.wwm(i32 %s)"
+                  + STORE + ";br label %b;b:",
+    "buffer range": "%b = call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc(G %in, i16 0, i64 100, i32 131072);"
+                    "%o = shl i32 %id, 2;"
                     "%r = call i32 @llvm.amdgcn.raw.ptr.buffer.load(ptr addrspace(8) %b, i32 %o, i32 0, i32 0)" + STORE,
+    "masked": "%c = trunc i32 %x to i1;%m = insertelement <2 x i1> zeroinitializer, i1 %c, i32 0;"
+              "%v = call <2 x i32> @llvm.masked.load(G align 4 %from, <2 x i1> %m, <2 x i32> poison);"
+              "call void @llvm.masked.store(<2 x i32> %v, G align 4 %to, <2 x i1> %m)",
+    "overlapping move": "%a = alloca [8 x i32], addrspace(5);call void @llvm.memset(P %a, i8 3, i32 32, i1 0);"
+                        "store i32 %x, P %a;%b = getelementptr i8, P %a, i32 2;%n = and i32 %x, 15;"
+                        "call void @llvm.memmove(P %b, P %a, i32 %n, i1 0);"
+                        "call void @llvm.memcpy(G %to, P %b, i64 4, i1 0)",
+    "junk from DPP that is dropped":
+        "%d = call noundef i32 @llvm.amdgcn.update.dpp(i32 poison, i32 %x, i32 273, i32 15, i32 15, i1 0);"
+        "%m = and i32 %id, 15;%c = icmp eq i32 %m, 0;%r = select i1 %c, i32 0, i32 %d" + STORE,
     "empty assembly": '%r = call i32 asm "", "=v,0"(i32 %x)' + STORE,
     "difference of stack addresses": "%a = alloca [200 x i8], addrspace(5);%p = getelementptr i8, P %a, i32 %x;"
                                      "%i = ptrtoint P %a to i32;%j = ptrtoint P %p to i32;%r = sub i32 %j, %i" + STORE,
@@ -147,10 +163,12 @@ def test_workgroups_that_wait_for_later_ones_get_their_turn(project):
     case = write_case(project, """%g = call i32 @llvm.amdgcn.workgroup.id.x();br label %wait;wait:
         %turn = load atomic i32, G %out acquire, align 4;%mine = sub i32 2, %g;%go = icmp eq i32 %turn, %mine
         br i1 %go, label %work, label %wait;work:
-        %p = getelementptr i32, G %out, i32 1;%v = load i32, G %p;%t = mul i32 %v, 10;%r = add i32 %t, %g;store i32 %r, G %p
+        %p = getelementptr i32, G %out, i32 1;%v = load i32, G %p;%t = mul i32 %v, 10;%r = add i32 %t, %g
+        store i32 %r, G %p
         %old = atomicrmw add G %out, i32 1 release""", case=CASE.replace("block = [128]", "grid = [3]\nblock = [1]"))
     result = project.run("check", "llc-22", case).result
-    assert (result["verdict"], result["reference"]["outcome"], result["reference"]["unsettled_bytes"]) == ("pass", "defined", 0)
+    reference = result["reference"]
+    assert (result["verdict"], reference["outcome"], reference["unsettled_bytes"]) == ("pass", "defined", 0)
 
 
 def test_the_reference_says_who_is_wrong(project):
@@ -177,7 +195,8 @@ def test_a_shared_fault_in_a_cleared_kernel_is_wrong(project, old, new, kind):
 
 def test_undefined_bytes_are_not_compared_but_their_neighbours_are(project):
     case = write_case(project, "%b = trunc i32 %x to i8;%u = load i16, L %own;%f = freeze i16 %u;"
-                      "%s = insertvalue {i8, i16} poison, i8 %b, 0;%t = insertvalue {i8, i16} %s, i16 %f, 1;store {i8, i16} %t, G %to")
+                      "%s = insertvalue {i8, i16} poison, i8 %b, 0;%t = insertvalue {i8, i16} %s, i16 %f, 1;"
+                      "store {i8, i16} %t, G %to")
     result = project.run("compare", "llc-22 -O0", "llc-22", case).result
     assert (result["verdict"], result["reference"]["undefined_bytes"]) == ("pass", 3 * 128)
     assert project.run("check", faulty_llc(project, "trunc i32 %x to i8", "add i8 0, 0"), case).verdict == "wrong"
@@ -191,10 +210,10 @@ ROUNDING_ERROR = ("%f = uitofp i32 %x to float;%a = fadd float %f, 0x3FB99999A00
     (ROUNDING_ERROR + "%c = fcmp ogt float %e, 0.0;%r = zext i1 %c to i32" + STORE, "fcmp ogt", "fcmp oge"),
     (ROUNDING_ERROR + "%c = fcmp ogt float %e, 0.0;br i1 %c, label %y, label %z;y:;store i32 1, G %to;br label %z;z:",
      "fcmp ogt", "fcmp oge"),
-    ("%r = atomicrmw add G %in, i32 1 monotonic" + STORE, "store i32 %r", "store i32 %x"),
+    ("%r = atomicrmw add G %in, i32 1 monotonic" + STORE, "store i32 %r", "store i32 7"),
 ])
 def test_what_rounding_or_order_decides_raises_no_alarm(project, body, old, new):
-    case = write_case(project, FENCED_BARRIER + ";" + body, case=CASE.replace(str(list(range(128))), str(list(range(127, -1, -1)))))
+    case = write_case(project, FENCED_BARRIER + ";" + body)
     outcome = project.run("compare", "llc-22", faulty_llc(project, old, new), case)
     assert (outcome.verdict, outcome.findings()) == ("undecided", [])
     assert "correct builds may differ" in outcome.result["reason"]

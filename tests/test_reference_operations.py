@@ -69,7 +69,8 @@ OTHER_OPERATIONS = {
         "call T @llvm.sshl.sat(T %a, T %b)", "sitofp T %a to half -> half", "bitcast T %a to <4 x i8> -> <4 x i8>",
     ],
     "i64": ["uitofp T %a to float -> float", "sitofp T %a to double -> double", "trunc nsw T %a to i20 -> i20",
-            "sext T %a to i128 -> i128", "bitcast T %a to <16 x i4> -> <16 x i4>", "call T @llvm.amdgcn.readfirstlane(T %a)"],
+            "sext T %a to i128 -> i128", "bitcast T %a to <16 x i4> -> <16 x i4>",
+            "call T @llvm.amdgcn.readfirstlane(T %a)"],
     "i128": ["uitofp T %a to double -> double", "trunc T %a to i70 -> i70", "call T @llvm.bswap(T %a)"],
     "<4 x i32>": [
         "%i = extractelement T %b, i32 0; extractelement T %a, i32 %i -> i32",
@@ -89,7 +90,9 @@ OTHER_OPERATIONS = {
         "call <2 x half> @llvm.amdgcn.cvt.pkrtz(T %a, T %b) -> <2 x half>", "call i32 @llvm.lround(T %a) -> i32",
         "call T @llvm.amdgcn.fmul.legacy(T %a, T %b)", "call i64 @llvm.amdgcn.fcmp(T %a, T %b, i32 4) -> i64",
     ],
-    "double": ["fptrunc T %a to half -> half", "fptrunc T %a to float -> float", "call T @llvm.amdgcn.frexp.mant(T %a)"],
+    "double": ["fptrunc T %a to half -> half", "fptrunc T %a to float -> float", "call T @llvm.amdgcn.frexp.mant(T %a)",
+               *(f"call T @llvm.amdgcn.trig.preop(T %a, i32 {segment})" for segment in [0, 2, 15])],
+    "half": ["%e = bitcast T %b to i16; %f = ashr i16 %e, 11; call T @llvm.ldexp(T %a, i16 %f)"],
 }
 
 
@@ -154,8 +157,8 @@ def failures(results, verdicts):
 
 @pytest.mark.parametrize("kind", INTEGERS)
 def test_integers(project, kind):
-    # With one bit, the divisor is -1.
-    operations = [one for one in INTEGER_OPERATIONS if "i1>" not in kind or "ONE" not in one]
+    # With one bit, the divisor is -1, and most products overflow.
+    operations = [one for one in INTEGER_OPERATIONS if "i1>" not in kind or not re.search("ONE|mul nsw", one)]
     assert failures(judge(project, kind, operations), ["pass"]) == {}
 
 

@@ -12,6 +12,22 @@ namespace {
 // float that is within its bound is no longer taken for right.
 constexpr double kTolerancesTakenForRight = 100;
 
+// A few elements that differ where builds may choose leave the rest of a buffer to be judged.
+constexpr u64 kChangedForEachOpenElement = 4;
+
+double flushed_below(ScalarType type) {
+  return type == ScalarType::F64 ? 0x1p-1020 : type == ScalarType::F16 ? 0x1p-14 : 0x1p-124;
+}
+
+Difference flagged_elements(const Buffer& buffer, const std::vector<bool>& bytes) {
+  Difference elements{.flags = std::vector<bool>(buffer.initial.size() / size_of(buffer.type))};
+  for (size_t at = 0; at < bytes.size(); ++at) {
+    const size_t element = at / size_of(buffer.type);
+    if (bytes[at] && !elements.flags[element]) elements.add(element);
+  }
+  return elements;
+}
+
 void take_flagged(Bytes& to, const Bytes& from, const std::vector<bool>& flags) {
   for (size_t at = 0; at < flags.size(); ++at) {
     if (flags[at]) to[at] = from[at];
@@ -47,10 +63,9 @@ ReferenceContrast contrast_with_reference(const ReferenceRun& run, size_t index,
     const double b = float_at(type, &found[offset]);
     const double distance = a == b || (std::isnan(a) && std::isnan(b)) ? 0 : std::fabs(a - b);
     if (distance <= error) std::copy_n(&found[offset], size_of(type), &legal[offset]);
-    if (distance <= std::min(error, kTolerancesTakenForRight * default_tolerance(type) *
-                                        std::max(std::fabs(a), typical)) ||
-        distance == 0)
-      std::copy_n(&found[offset], size_of(type), &right[offset]);
+    const double near = kTolerancesTakenForRight * default_tolerance(type) * std::max(std::fabs(a), typical) +
+                        flushed_below(type);
+    if (distance <= std::min(error, near)) std::copy_n(&found[offset], size_of(type), &right[offset]);
   }
   take_flagged(legal, found, run.unsettled[index]);
   ReferenceContrast contrast;
@@ -59,17 +74,19 @@ ReferenceContrast contrast_with_reference(const ReferenceRun& run, size_t index,
                          .without(build_dependent_addresses(buffer.type, legal, found));
   }
   contrast.open = compare_elements(buffer.type, right, found, tolerance).without(contrast.wrong);
+  if (contrast.open && !run.open_choice) {
+    Difference doubtful = flagged_elements(buffer, run.unsettled[index]);
+    doubtful.include(contrast.open);
+    if (doubtful.count * kChangedForEachOpenElement <=
+        compare_elements(buffer.type, buffer.initial, own, 0).count)
+      contrast.open = {};
+  }
   return contrast;
 }
 
 bool are_all_undefined(const ReferenceRun& run, size_t index, const Buffer& buffer,
                        const Difference& elements) {
-  const std::vector<bool>& flags = run.undefined[index];
-  Difference undefined{.flags = std::vector<bool>(elements.flags.size())};
-  for (size_t at = 0; at < flags.size(); ++at) {
-    if (flags[at]) undefined.add(at / size_of(buffer.type));
-  }
-  return !elements.without(undefined);
+  return !elements.without(flagged_elements(buffer, run.undefined[index]));
 }
 
 std::string why_open(const ReferenceRun& run, const Buffer& buffer) {

@@ -10,7 +10,7 @@ namespace lanediff {
 struct ReferenceContrast {
   // No correct build gives these.
   Difference wrong;
-  // These differ too, but a correct build may give them.
+  // These differ too, but a correct build may give them. None, if most of the buffer could be compared.
   Difference open;
 };
 

@@ -64,6 +64,11 @@ Parts decode_rule(Decoder& decoder, const llvm::CallInst& call, const NamedRule&
       const Parts parts = decoder.parts(argument);
       append(op.inputs, parts.size() == count ? Parts{parts[element]} : parts);
     }
+    if (rule.name.ends_with("ldexp") || rule.name == "powi") {
+      const u16 width = decoder.fields(call.getArgOperand(1))[0].width;
+      if (width > 32) stop_unknown("an exponent of more than 32 bits");
+      op.inputs[1] = decoder.resize(op.inputs[1], width, 32, true);
+    }
     result.push_back(decoder.apply(rule.rule, op));
   }
   return result;

@@ -166,6 +166,35 @@ void decode_block_operation(Decoder& decoder, const llvm::MemIntrinsic& call) {
   decoder.emit(op, 0);
 }
 
+// A masked load or store, with one pointer or with one for each element.
+Parts decode_masked(Decoder& decoder, const llvm::CallInst& call) {
+  const bool stores = call.getType()->isVoidTy();
+  const unsigned at = stores ? 1 : 0;
+  const llvm::Value* pointer = call.getArgOperand(at);
+  const llvm::Value* values = call.getArgOperand(stores ? 0 : 2);
+  if (is_wide(values->getType()) || Layout::is_bit_packed(values->getType()) ||
+      space_of(pointer->getType()) == Space::Constant32)
+    stop_unknown("a masked access of type " + text_of(values->getType()));
+  const Parts pointers = decoder.parts(pointer);
+  const Parts mask = decoder.parts(call.getArgOperand(at + 1));
+  Parts parts = decoder.parts(values);
+  for (size_t i = 0; Field field : decoder.fields(values)) {
+    if (pointer->getType()->isVectorTy()) field.offset = 0;
+    Op op = for_field(
+        {.run = stores ? run_store : run_load,
+         .inputs = {pointers[i % pointers.size()]},
+         .space = space_of(pointer->getType()),
+         .log_alignment = static_cast<u8>(std::min(llvm::Log2(call.getParamAlign(at).valueOrOne()), 12U))},
+        field);
+    if (stores) op.inputs.push_back(parts[i]);
+    decoder.emit({.run = run_guard, .inputs = {mask[i]}}, 0);
+    const Operand loaded = decoder.emit(op);
+    if (!stores) parts[i] = decoder.select(mask[i], loaded, parts[i], field);
+    ++i;
+  }
+  return stores ? Parts{} : parts;
+}
+
 // A pointer that leaves its object is mostly caught when it is used, and library code makes many that never
 // are.
 bool is_compared(const llvm::Value& pointer) {
@@ -265,6 +294,8 @@ std::optional<Parts> decode_memory_intrinsic(Decoder& decoder, const llvm::CallI
     return Parts{};
   }
   if (call.isLifetimeStartOrEnd()) return decoder.emit({.run = run_forget, .inputs = {argument(0)}}, 0);
+  if (name == "masked.load" || name == "masked.store" || name == "masked.gather" || name == "masked.scatter")
+    return decode_masked(decoder, call);
   if (name == "stacksave") return decoder.emit({.run = run_save_stack}, 1);
   if (name == "stackrestore") return decoder.emit({.run = run_restore_stack, .inputs = {argument(0)}}, 0);
   if (name == "amdgcn.addrspacecast.nonnull")

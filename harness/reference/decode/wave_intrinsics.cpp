@@ -11,7 +11,7 @@ namespace {
 // They take their arguments as they are, and move each part of a value alike.
 const std::map<std::string_view, Run> kDirect{{"wavefrontsize", run_wave_size},
                                               {"s.barrier", run_barrier},
-                                              
+
                                               {"endpgm", run_end_of_program},
                                               {"ballot", run_ballot},
                                               {"readfirstlane", run_read_first_lane},

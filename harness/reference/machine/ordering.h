@@ -22,7 +22,8 @@ class Knowledge {
   std::vector<std::pair<u32, u32>> epochs_;
 };
 
-// One wave's view. A barrier or an atomic only carries what a release fence before it has offered. What an atomic carries is received, until an acquire fence takes it in.
+// One wave's view. A barrier or an atomic only carries what a release fence before it has offered. What an
+// atomic carries is received, until an acquire fence takes it in.
 struct Ordering {
   // Unique in the launch, and not 0.
   u32 wave = 0;

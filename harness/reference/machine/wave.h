@@ -61,7 +61,7 @@ class Wave {
   // The lanes that were on before whole-wave code began.
   LaneMask parked = 0;
   Ordering ordering;
-  
+
   bool has_unreleased_lds = false;
 
  private:

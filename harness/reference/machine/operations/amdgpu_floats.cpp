@@ -148,6 +148,46 @@ Scalar division_fixup(const Op& op, const Scalar* in) {
   return result;
 }
 
+// The fraction 2/pi in words of 32 bits, the highest first, by Ramanujan's series: its terms are
+// (42n + 5) * C(2n, n)^3 / 2^(12n + 3).
+using Fraction = std::array<u32, 42>;
+
+Fraction two_over_pi() {
+  const auto add_multiple = [](const Fraction& to, const Fraction& from, u64 factor) {
+    Fraction sum;
+    for (u64 i = sum.size(), carry = 0; i-- > 0; carry >>= 32) sum[i] = carry += to[i] + from[i] * factor;
+    return sum;
+  };
+  Fraction sum{};
+  Fraction term{1U << 29};
+  for (u64 n = 0; term != Fraction{}; ++n) {
+    sum = add_multiple(sum, term, 42 * n + 5);
+    for (unsigned power = 0; power < 3; ++power) {
+      for (u64 rest = 0; u32& word : term) {
+        rest = rest << 32 | word;
+        word = rest / (8 * (n + 1));
+        rest %= 8 * (n + 1);
+      }
+      term = add_multiple({}, term, 2 * n + 1);
+    }
+  }
+  return sum;
+}
+
+// The 53 bits of 2/pi that matter to one step of a sine's range reduction.
+Scalar reduction_segment(const Op& op, const Scalar* in) {
+  constexpr int kKnownBits = 1201;
+  static const Fraction fraction = two_over_pi();
+  const int exponent = static_cast<int>(bits(in[0].bits, 62, 52));
+  const int first = static_cast<int>(in[1].bits & 31) * 53 + std::max(exponent - 1077, 0);
+  u64 segment = 0;
+  for (int at = first; at < first + 53; ++at)
+    segment = segment << 1 | (at < kKnownBits && bit(fraction[at / 32], 31 - at % 32));
+  const double value = std::ldexp(static_cast<double>(segment), -53 - first + (exponent >= 1968 ? 128 : 0));
+  const bool is_sure = first + 53 < kKnownBits && std::isnormal(value);
+  return (is_sure ? blurred : unsettled)(op, in, from_double(op.format, value));
+}
+
 constexpr auto kIntrinsics = std::to_array<NamedRule>({
     {"amdgcn.rcp", flushing_floats<kReciprocal>},
     {"amdgcn.rsq", flushing_floats<kReciprocalRoot>},
@@ -163,6 +203,7 @@ constexpr auto kIntrinsics = std::to_array<NamedRule>({
     {"amdgcn.cvt.pknorm.u16", pack_normalised<false>},
     {"amdgcn.cvt.pk.u8.f32", pack_byte},
     {"amdgcn.fdot2", dot_of_halves},
+    {"amdgcn.trig.preop", reduction_segment},
     {"amdgcn.div.scale", division_scale},
     {"amdgcn.div.fmas", division_product},
     {"amdgcn.div.fixup", division_fixup},

@@ -73,7 +73,9 @@ void run_copy(Wave& wave, const Op& op) {
 
 void run_keep(Wave& wave, const Op& op) { wave.result(op).merge(wave[op.inputs[0]], wave.active); }
 
-// Padding passes through correct code, so a value counts as undef only if all of it is.
+// Padding passes through correct code, so a value counts as undef only if all of it is. Libraries hand even
+// those on, as to a shuffle, and compilers seldom make use of it: a build that gives the reference's outputs
+// has not.
 void run_require_defined(Wave& wave, const Op& op) {
   LaneMask poisoned = 0;
   LaneMask blank = wave.active;
@@ -81,9 +83,10 @@ void run_require_defined(Wave& wave, const Op& op) {
     poisoned |= wave[input].poisoned & wave.active;
     blank &= wave[input].blank;
   }
-  if ((poisoned | blank) == 0) return;
-  stop_undefined(fmt::format("{} is {} in {}", op.text, poisoned != 0 ? "poison" : "undef",
-                             wave.name_of_lane(first_lane(poisoned != 0 ? poisoned : blank))));
+  if (poisoned != 0)
+    stop_undefined(fmt::format("{} is poison in {}", op.text, wave.name_of_lane(first_lane(poisoned))));
+  if (blank != 0 && !wave.machine.open_choice)
+    wave.machine.note_open_choice(fmt::format("{} is undef", op.text), op.site);
 }
 
 void run_assume(Wave& wave, const Op& op) {

@@ -196,6 +196,8 @@ constexpr auto kIntrinsics = std::to_array<NamedRule>({
     {"log10", float_rule<kLog10>},
     {"sin", float_rule<kSine>},
     {"cos", float_rule<kCosine>},
+    {"sincos",
+     [](const Op& op, const Scalar* in) { return evaluate(op, in, op.immediate == 0 ? kSine : kCosine); }},
     {"pow", float_rule<kPower>},
     {"powi", integer_power},
     {"ldexp", scaled},

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "reference/machine/machine.h"
+#include "reference/machine/operations/control.h"
 #include "reference/machine/operations/rules.h"
 
 namespace lanediff::reference {
@@ -11,10 +12,16 @@ namespace {
 // Hardware gives a stale value or zero for a lane that is off, and the optimiser may assume that it was on.
 Scalar left_open(const Op& op) { return Scalar::partly(0, op.mask(), kArbitrary); }
 
+// What crosses lanes is the content of a register. Library code moves such junk about, and then drops it.
+Scalar moved(const Op& op, const Register& values, unsigned lane) {
+  const Scalar value = values.get(lane);
+  return freeze_rule(op, &value);
+}
+
 Scalar value_in_lane(const Wave& wave, const Op& op, const Register& values, const Scalar& selector,
                      unsigned shift) {
   const unsigned lane = (selector.bits >> shift) % wave.machine.wave_size;
-  const Scalar value = bit(wave.active, lane) ? values.get(lane) : left_open(op);
+  const Scalar value = bit(wave.active, lane) ? moved(op, values, lane) : left_open(op);
   const Scalar known = selector.as_bits();
   if ((known.unknown >> shift) % wave.machine.wave_size == 0) return value;
   return Scalar::partly(value.bits, op.mask(), known.doubts | value.as_bits().doubts);
@@ -95,8 +102,6 @@ Scalar count_below_rule(const Op& op, const Scalar* in) {
 
 void run_barrier(Wave& wave, const Op&) { wave.arrive_at_barrier(); }
 
-
-
 void run_expect_uniform(Wave& wave, const Op& op) { expect_uniform(wave, op, wave[op.inputs[0]]); }
 
 void run_ballot(Wave& wave, const Op& op) {
@@ -161,11 +166,11 @@ void run_swizzle(Wave& wave, const Op& op) {
 void run_dpp(Wave& wave, const Op& op) {
   const auto setting = [&](unsigned i) { return wave[op.inputs[i]].value(0); };
   set_each(wave, op, [&](unsigned lane) {
-    const Scalar old = wave[op.inputs[0]].get(lane);
+    const Scalar old = moved(op, wave[op.inputs[0]], lane);
     if (!bit(setting(3), lane / 16) || !bit(setting(4), lane / 4 % 4)) return old;
     const int source = dpp_source(static_cast<int>(lane), static_cast<int>(setting(2)));
     if (source == kOpenSource) return left_open(op);
-    if (source != kNoSource && bit(wave.active, source)) return wave[op.inputs[1]].get(source);
+    if (source != kNoSource && bit(wave.active, source)) return moved(op, wave[op.inputs[1]], source);
     return setting(5) != 0 ? Scalar{} : old;
   });
 }

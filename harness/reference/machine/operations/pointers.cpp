@@ -127,6 +127,9 @@ void run_guard(Wave& wave, const Op& op) {
   const Op& guarded = wave.take_next();
   const LaneMask all = wave.active;
   const Register& is_allowed = wave[op.inputs[0]];
+  if (((is_allowed.poisoned | is_allowed.blank) & all) != 0) stop_undefined("a mask that is poison or undef");
+  if ((is_allowed.doubtful & all) != 0)
+    wave.machine.note_open_choice("a mask follows from a value that correct builds may choose", op.site);
   for (const unsigned lane : Each{all}) {
     if (is_allowed.value(lane) == 0) wave.active &= ~mask_of(lane);
   }
