@@ -90,6 +90,12 @@ class LoadedModule final : public ReferenceModule, public Program {
     }
     const llvm::StringRef features = kernel->getFnAttribute("target-features").getValueAsString();
     if (features.contains("+wavefrontsize64")) entry.wave_size = 64;
+    // Clang 15 states version 4 only to the device libraries.
+    if (const auto* stated = ir().getNamedGlobal("__oclc_ABI_version");
+        stated != nullptr && stated->hasInitializer()) {
+      if (const auto* version = llvm::dyn_cast<llvm::ConstantInt>(stated->getInitializer()))
+        entry.code_object_version = version->getLimitedValue() / 100;
+    }
     for (const char* flag : {"amdhsa_code_object_version", "amdgpu_code_object_version"}) {
       if (const auto* version =
               llvm::mdconst::dyn_extract_or_null<llvm::ConstantInt>(ir().getModuleFlag(flag)))
