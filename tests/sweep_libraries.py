@@ -50,7 +50,7 @@ def test_its_captures_replay_and_show_a_changed_instruction(project: Project, pr
     assert all(result["verdict"] == "pass" or "reduce_by_key" in result["name"] for result in replay.results)
     assert {rule for _, rule in faults(replay)} <= {"unwritten-state"}
 
-    kernel, old, new = {"rocrand": ("generate_kernel", "v_xor_b32_e32", "v_or_b32_e32"),
+    kernel, old, new = {"rocrand": ("generate_kernel_64", "v_xor_b32_e32", "v_or_b32_e32"),
                         "rocsparse": ("csrmvn_general", "v_add_f64", "v_mul_f64"),
                         "rocprim": ("block_reduce", "v_add_f64", "v_mul_f64")}[program.name]
     case = min(project.folder.glob(f"cases/*{kernel}*/case.toml"))

@@ -157,6 +157,11 @@ def test_what_a_kernel_prints_is_compared(project):
     assert outcome.verdict == "differs" and "99 bottles" in json.dumps(outcome.findings())
 
 
+def test_the_reference_follows_a_programs_pointers_and_variables(project):
+    outcome = project.run("check", "clang-22", PROGRAMS / "features.hip")
+    assert {result["kernel"]: result["verdict"] for result in outcome.results} == {"follow": "pass", "use_variables": "pass"}
+
+
 def test_buffered_printf_prints_what_hostcalls_do(project):
     project.write("say.hip", PRINTER)
     case = project.write("case.toml", """

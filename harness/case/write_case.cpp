@@ -21,7 +21,7 @@ ScalarType unsigned_type_for(size_t bytes, size_t most) {
   return bytes % 4 == 0 ? ScalarType::U32 : bytes % 2 == 0 ? ScalarType::U16 : ScalarType::U8;
 }
 
-std::string value_keys(std::span<const u8> bytes, size_t widest, std::string_view separator) {
+std::string number_keys(std::span<const u8> bytes, size_t widest, std::string_view separator) {
   const ScalarType type = unsigned_type_for(bytes.size(), bytes.size() == widest ? widest : 4);
   return fmt::format(
       "type = \"{}\"{}value = {}", name_of(type), separator,
@@ -80,6 +80,19 @@ class LaunchWriter {
     return fmt::format("\"{:#x}\"", address);
   }
 
+  // A launch does not say where the halves of a pointer lie, so they are known by their values.
+  std::string value_keys(std::span<const u8> bytes, size_t widest, std::string_view separator) const {
+    for (size_t i = 0; bytes.size() == 4 && i < launch_.buffers.size(); ++i) {
+      const Buffer& buffer = launch_.buffers[i];
+      const u32 offset = load<u32>(bytes.data()) - static_cast<u32>(buffer.address);
+      const bool is_high = load<u32>(bytes.data()) == buffer.address >> 32;
+      if (!buffer.has_split_pointer || (!is_high && offset > buffer.initial.size())) continue;
+      return fmt::format("type = \"ptr_{}\"{}value = {}", is_high ? "hi" : "lo", separator,
+                         toml_string(is_high ? names_[i] : fmt::format("{}+{}", names_[i], offset)));
+    }
+    return number_keys(bytes, widest, separator);
+  }
+
   std::optional<size_t> own_buffer(const Argument& argument) const {
     for (size_t i = 0; argument.kind == Argument::Kind::Pointer && i < launch_.buffers.size(); ++i) {
       const Buffer& buffer = launch_.buffers[i];
@@ -111,9 +124,13 @@ class LaunchWriter {
     text_ += fmt::format("size = {}\nfields = [\n", bytes.size());
     u64 done = 0;
     const auto add_values_up_to = [&](u64 end) {
-      if (end > done)
-        text_ += fmt::format("  {{ offset = {}, {} }},\n", done,
-                             value_keys(bytes.subspan(done, end - done), 4, ", "));
+      const bool may_have_halves = std::ranges::any_of(launch_.buffers, &Buffer::has_split_pointer);
+      while (done < end) {
+        const u64 size = may_have_halves ? std::min(end - done, 4 - done % 4) : end - done;
+        text_ +=
+            fmt::format("  {{ offset = {}, {} }},\n", done, value_keys(bytes.subspan(done, size), 4, ", "));
+        done += size;
+      }
     };
     for (const u64 offset : std::set(argument.pointer_offsets.begin(), argument.pointer_offsets.end())) {
       add_values_up_to(offset);

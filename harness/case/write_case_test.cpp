@@ -20,7 +20,7 @@ class WriteCaseTest : public testing::Test {
 
 auto parts_of(const Buffer& b) {
   return std::tie(b.name, b.type, b.is_variable, b.address, b.initial, b.has_initial, b.expected, b.tolerance,
-                  b.pointer_offsets);
+                  b.pointer_offsets, b.has_split_pointer);
 }
 auto parts_of(const Argument& a) { return std::tie(a.name, a.kind, a.bytes, a.pointer_offsets, a.lds_bytes); }
 

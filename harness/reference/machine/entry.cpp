@@ -89,7 +89,10 @@ std::vector<Scalar> set_up_arguments(const Entry& entry, const Launch& launch, G
       if (++cell == kFirstVariableCell) stop_unknown("so many __local arguments");
       region.write(parameter.offset, 4, {cell_address(cell)});
     } else {
-      std::ranges::copy(launch.arguments[i].bytes, region.data() + parameter.offset);
+      const Argument& argument = launch.arguments[i];
+      const std::span<u8> place(region.data() + parameter.offset, argument.bytes.size());
+      std::ranges::copy(argument.bytes, place.begin());
+      memory.move_variable_pointers(launch, Towards::Loaded, place, argument.pointer_offsets);
     }
     if (parameter.is_by_reference) parts.push_back({kArgumentsAddress + parameter.offset});
     for (const Field& field : parameter.fields)

@@ -165,6 +165,9 @@ void Machine::run() {
 
 void Machine::report(ReferenceRun& run) const {
   for (const Region* buffer : memory.buffers()) add_output(run, *buffer);
+  for (size_t i = 0; i < launch.buffers.size(); ++i)
+    memory.move_variable_pointers(launch, Towards::StandIn, run.buffers[i],
+                                  launch.buffers[i].pointer_offsets);
   run.has_stored = has_stored;
   run.is_contended = is_contended;
   run.has_bare_barrier = has_bare_barrier;

@@ -31,6 +31,17 @@ GlobalMemory::GlobalMemory(const Program& program, const Launch& launch, MemoryM
     }
     buffers_.push_back(&region);
   }
+  for (size_t i = 0; i < buffers_.size(); ++i)
+    move_variable_pointers(launch, Towards::Loaded, {buffers_[i]->data(), buffers_[i]->size},
+                           launch.buffers[i].pointer_offsets);
+}
+
+void GlobalMemory::move_variable_pointers(const Launch& launch, Towards towards, std::span<u8> bytes,
+                                          std::span<const u64> offsets) const {
+  if (offsets.empty()) return;
+  std::vector<u64> addresses(buffers_.size());
+  std::ranges::transform(buffers_, addresses.begin(), &Region::base);
+  lanediff::move_variable_pointers(launch, addresses, towards, bytes, offsets);
 }
 
 Region& GlobalMemory::add(Region region) {

@@ -3,6 +3,7 @@
 #include <map>
 #include <unordered_map>
 
+#include "case/pointers.h"
 #include "reference/machine/addresses.h"
 #include "reference/machine/region.h"
 
@@ -24,6 +25,8 @@ class GlobalMemory {
   bool is_made_up() const { return maker_ != nullptr; }
   // In the launch's order.
   const std::vector<Region*>& buffers() const { return buffers_; }
+  void move_variable_pointers(const Launch& launch, Towards towards, std::span<u8> bytes,
+                              std::span<const u64> offsets) const;
 
   // Made-up memory comes in pages of this size, and an access must lie in one.
   static constexpr u64 kPageBytes = 4096;
