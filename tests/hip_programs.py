@@ -27,7 +27,7 @@ def build_host(library: str, folder: Path) -> Path:
 def change_instruction(library: Path, copy: Path, case: Path, mnemonic: str, into: str) -> Path:
     """In a copy of the library, gives the case's kernel another opcode for its last such instruction."""
     text = case.read_text()
-    source, kernel, target = (re.findall(f'^{key} = "([^":]*)', text, re.M)[0] for key in ("source", "kernel", "target"))
+    source, kernel, target = re.findall('^(?:source|kernel|target) = "([^":]*)', text, re.M)
     code = case.parent / source
     listing = subprocess.check_output(["llvm-objdump-22", f"--disassemble-symbols={kernel}", str(code)], text=True)
     operands, address = re.findall(rf"\t{mnemonic} (.*?) *// (\w+):", listing)[-1]

@@ -138,9 +138,10 @@ def test_a_changed_instruction_in_a_library_shows_in_its_captures(project):
 
 def test_a_real_miscompile_is_caught_from_a_program(project):
     source = PROGRAMS / "late_leavers.hip"
-    outcome = project.run("compare", "llc-19", "llc-15", source)
+    outcome = project.run("compare", "llc-19", "llc-15", source, "--save", "saved")
     assert (outcome.code, outcome.verdict, outcome.result["kernel"]) == (1, "regressed", "climb_all"), outcome.stdout
     assert project.run("compare", "llc-15", "llc-19", source).verdict == "fixed"
+    assert project.run("check", "llc-15", "saved").verdict == "wrong"
     assert project.run("check", "llc-19", source).verdict == "pass"
 
 
@@ -159,7 +160,7 @@ def test_what_a_kernel_prints_is_compared(project):
 
 def test_the_reference_follows_a_programs_pointers_and_variables(project):
     outcome = project.run("check", "clang-22", PROGRAMS / "features.hip")
-    assert {result["kernel"]: result["verdict"] for result in outcome.results} == {"follow": "pass", "use_variables": "pass"}
+    assert (outcome.code, [result["kernel"] for result in outcome.results]) == (0, ["follow", "use_variables"])
 
 
 def test_buffered_printf_prints_what_hostcalls_do(project):

@@ -8,8 +8,8 @@ A build is one shell word:
   "llc-22 -O0 -global-isel"   any of those with flags
   llvm@17                     that release's llc, installed from conda-forge if the system lacks it
   x.hsaco, librocblas.so      code that is already built
-A PATH is a case file, a kernel file, a folder that is searched for both, or a
-compile_commands.json. Launches are inferred for kernels that no case describes.
+A PATH is a case file, a kernel file, a folder that is searched for both, a compile_commands.json,
+or a HIP program with a main. Launches are inferred for kernels that no case describes.
 
 Exit status: 1 if any result is regressed, wrong or differs; else 2 for an error; else 3 for
 undecided; else 0.)";

@@ -95,17 +95,7 @@ class KernelJudge {
     if (has_stored_nothing(result) && !obstacle_.empty())
       *result.reason += "; another launch was given up: " + obstacle_;
     settle_coverage(result, trial_, pair_.name);
-    const JudgeSettings& settings = trial_.settings();
-    if (!settings.save_folder && !settings.take_case) return result;
-
-    Case subject = trial_.subject();
-    subject.kernel = pair_.name;
-    subject.target = trial_.request().target;
-    subject.launch = tally_.deciding_launch();
-    if (settings.save_folder)
-      result.launch_details.push_back(
-          {"saved", save_launch(subject, *settings.save_folder, is_only).string()});
-    if (settings.take_case) settings.take_case(subject, result);
+    offer_case(trial_, pair_.name, tally_.deciding_launch(), is_only, result);
     return result;
   }
 

@@ -6,8 +6,9 @@
 #include "code_object/source_name.h"
 #include "judge/bare_kernels.h"
 #include "judge/coverage.h"
+#include "judge/saved_launch.h"
+#include "judge/tally.h"
 #include "support/error.h"
-#include "toolchain/failure.h"
 #include "toolchain/host_program.h"
 #include "toolchain/installed.h"
 
@@ -38,13 +39,12 @@ std::string ending_of(const HostedRun& run) {
   return ending;
 }
 
-bool stores_nothing(const Result& result) { return result.reason.value_or("").starts_with("nothing stored"); }
-
-// Which of a kernel's launches speaks for it.
-int weight_of(const Result& result) {
-  constexpr std::array kRising{Verdict::Pass,  Verdict::Fixed,   Verdict::Undecided, Verdict::Error,
-                               Verdict::Wrong, Verdict::Differs, Verdict::Regressed};
-  return stores_nothing(result) ? -1 : std::ranges::find(kRising, result.verdict) - kRising.begin();
+// Whether it failed by itself, and not for something that lanediff could not do.
+bool is_own_failure(const HostedRun& run) {
+  const auto is_judged = [](const Result& result) {
+    return result.verdict == Verdict::Pass || !result.findings.empty();
+  };
+  return !run.process.timed_out && std::ranges::all_of(run.results, is_judged);
 }
 
 class ProgramJudge {
@@ -56,18 +56,20 @@ class ProgramJudge {
     // Only a program that BEFORE cut short has more launches to show.
     if (trial_.compiled().size() == 2) runs_.push_back(program_.run(1, !runs_[0].process.succeeded()));
     for (size_t i = 0; i < program_.count(); ++i) judge(program_.launch(i));
-    for (size_t i = 0; i < results_.size(); ++i) {
-      if (results_[i].coverage) settle_coverage(results_[i], trial_, kernels_[i]);
+    for (const Tally& tally : tallies_) results_.push_back(tally.result());
+    weigh_endings();
+    for (size_t i = 0; i < tallies_.size(); ++i) {
+      settle_coverage(results_[i], trial_, kernels_[i]);
+      offer_case(trial_, kernels_[i], tallies_[i].deciding_launch(), tallies_.size() == 1, results_[i]);
     }
     // Such as a kernel that only warms the GPU up.
-    if (!std::ranges::all_of(results_, stores_nothing)) std::erase_if(results_, stores_nothing);
-    weigh_endings();
+    if (!std::ranges::all_of(results_, has_stored_nothing)) std::erase_if(results_, has_stored_nothing);
     add_obstacles();
     return std::move(results_);
   }
 
  private:
-  void judge(const ProgramLaunch& launch) {
+  void judge(ProgramLaunch launch) {
     Result result = trial_.heading();
     result.kernel = source_name(launch.kernel);
     if (!is_selected(trial_.settings(), result, result.kernel)) return;
@@ -77,18 +79,15 @@ class ProgramJudge {
     } catch (const std::exception&) {
       result = result_of_exception(result);
     }
-    result.name += ':' + result.kernel.substr(0, result.kernel.find('<'));
+    // The program does make this launch, so no other can stand in for it.
+    result.is_beyond_device = !has_stored_nothing(result);
+    result.launch_details.push_back({"launch", "the program's: " + describe_launch(launch.launch)});
     const size_t place = std::ranges::find(kernels_, launch.kernel) - kernels_.begin();
     if (place == kernels_.size()) {
       kernels_.push_back(launch.kernel);
-      results_.push_back(std::move(result));
-      return;
+      tallies_.emplace_back();
     }
-    Result& known = results_[place];
-    std::vector<u64> executed;
-    std::ranges::set_union(known.executed, result.executed, std::back_inserter(executed));
-    if (weight_of(result) > weight_of(known)) known = std::move(result);
-    known.executed = std::move(executed);
+    tallies_[place].add(std::move(result), std::move(launch.launch));
   }
 
   // A program that checks its own results says which build is right, where nothing else does.
@@ -96,7 +95,7 @@ class ProgramJudge {
     const auto fails = [](const HostedRun& run) { return !run.process.succeeded(); };
     const auto failed = std::ranges::find_if(runs_, fails);
     if (failed == runs_.end()) return;
-    const bool is_decisive = !std::ranges::all_of(runs_, fails);
+    const bool is_decisive = !std::ranges::all_of(runs_, fails) && is_own_failure(*failed);
     const bool blames_after = failed != runs_.begin();
     bool is_explained = false;
     for (Result& result : results_) {
@@ -139,6 +138,7 @@ class ProgramJudge {
   std::vector<HostedRun> runs_;
   // One of each for a kernel.
   std::vector<std::string> kernels_;
+  std::vector<Tally> tallies_;
   std::vector<Result> results_;
 };
 

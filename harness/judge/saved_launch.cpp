@@ -52,6 +52,19 @@ fs::path save_launch(Case subject, const fs::path& folder, bool is_only) {
   return file;
 }
 
+void offer_case(const Trial& trial, const std::string& kernel, const Launch& launch, bool is_only,
+                Result& result) {
+  const JudgeSettings& settings = trial.settings();
+  if (!settings.save_folder && !settings.take_case) return;
+  Case subject = trial.subject();
+  subject.kernel = kernel;
+  subject.target = trial.request().target;
+  subject.launch = launch;
+  if (settings.save_folder)
+    result.launch_details.push_back({"saved", save_launch(subject, *settings.save_folder, is_only).string()});
+  if (settings.take_case) settings.take_case(subject, result);
+}
+
 std::string describe_launch(const Launch& launch) {
   std::string text = fmt::format("grid {}, block {}", size_text(launch.grid), size_text(launch.block));
   if (launch.dynamic_lds != 0) text += fmt::format(", lds {}", launch.dynamic_lds);

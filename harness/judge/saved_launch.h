@@ -1,12 +1,16 @@
 #pragma once
 
-#include "case/case.h"
+#include "judge/trial.h"
 
 namespace lanediff {
 
 // Writes the case into `folder` itself if it `is_only` and nothing there would be lost, else into a folder of
 // its own there. Returns the case file. Throws InputError.
 fs::path save_launch(Case subject, const fs::path& folder, bool is_only);
+
+// Gives a kernel's deciding launch, as a case, to those whom the settings name: a folder, and a caller.
+void offer_case(const Trial& trial, const std::string& kernel, const Launch& launch, bool is_only,
+                Result& result);
 
 // Such as "grid [2], block [16, 16]".
 std::string describe_launch(const Launch& launch);

@@ -50,10 +50,10 @@ def test_its_captures_replay_and_show_a_changed_instruction(project: Project, pr
     assert all(result["verdict"] == "pass" or "reduce_by_key" in result["name"] for result in replay.results)
     assert {rule for _, rule in faults(replay)} <= {"unwritten-state"}
 
-    kernel, old, new = {"rocrand": ("generate_kernel_64", "v_xor_b32_e32", "v_or_b32_e32"),
+    kernel, old, new = {"rocrand": ("sobol_uniform_distributionIj", "v_xor_b32_e32", "v_or_b32_e32"),
                         "rocsparse": ("csrmvn_general", "v_add_f64", "v_mul_f64"),
                         "rocprim": ("block_reduce", "v_add_f64", "v_mul_f64")}[program.name]
-    case = min(project.folder.glob(f"cases/*{kernel}*/case.toml"))
-    changed = change_instruction(library, project.folder / "changed.so", case, old, new)
-    assert project.run("compare", library, changed, case).verdict == "regressed"
+    cases = sorted(case for case in project.folder.glob("cases/*/case.toml") if kernel in case.read_text())
+    changed = change_instruction(library, project.folder / "changed.so", cases[0], old, new)
+    assert "regressed" in {result["verdict"] for result in project.run("compare", library, changed, *cases).results}
     changed.unlink()
