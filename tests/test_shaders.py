@@ -143,3 +143,64 @@ def test_subgroups_have_64_lanes(project):
     case = OUT.replace("64", "96")
     assert printed(project, shader_case(project, body, case)) == [64] * 64 + [132] * 32
     assert "subgroups of 8" in reason(project, shader_case(project, body, "subgroup_size = 8\n" + case), "undecided")
+
+
+@pytest.fixture
+def bad_llc(project):
+    """An llc that takes 12345 for 12346."""
+    script = project.write("bad-llc", """\
+        #!/bin/bash
+        for word; do
+          if [[ $word == *.ll ]]; then sed s/12345/12346/ "$word" >"$0.ll"; word=$0.ll; fi
+          words+=("$word")
+        done
+        exec llc-22 "${words[@]}"
+        """)
+    script.chmod(0o755)
+    return script
+
+
+def lavapipe_says(outcome):
+    return [detail["text"] for detail in outcome.result["launch_details"] if detail["label"] == "lavapipe"]
+
+
+def test_a_miscompile_is_caught_with_no_expected_values(project, bad_llc):
+    case = shader_case(project, COPY.replace("1u", "12345u"))
+    right, wrong = (project.run("check", build, case) for build in ("llc-22", bad_llc))
+    assert (right.verdict, wrong.verdict) == ("pass", "wrong")
+    assert lavapipe_says(right) == ["agrees with RADV's IR"]
+
+
+def test_lavapipe_stands_in_where_the_ir_cannot_be_run(project, bad_llc):
+    case = shader_case(project, COPY.replace("1u", "12345u"))
+    right, wrong = (project.run("check", build, case, "--reference-steps", 2) for build in ("llc-22", bad_llc))
+    assert (right.verdict, wrong.verdict) == ("pass", "undecided")
+    assert lavapipe_says(right)[0].startswith("is the only reference")
+
+
+@pytest.mark.parametrize("code, verdict", [
+    ("results[LANE] = bitfieldExtract(~LANE, 20, int(LANE));", "undecided"),
+    ("results[LANE] = packHalf2x16(vec2(float(values[LANE]) * 77.7));", "pass"),
+    ("uint x = 1u; if (LANE == 0u) for (uint i = 0u; i < 700u * values[0]; ++i) x = 3u * x + i; results[LANE] = x;",
+     "pass"),
+], ids=["undefined", "rounding", "long loop"])
+def test_where_lavapipe_differs_the_build_is_not_blamed(project, code, verdict):
+    outcome = project.run("check", "llc-22", shader_case(project, f"{SIZE}{INPUT}void main() {{ {code} }}"))
+    assert outcome.verdict == verdict, outcome.stdout
+
+
+def test_a_bare_shader_is_launched_and_its_launch_can_be_saved(project, bad_llc):
+    shader_case(project, SIZE + """layout(set = 1, binding = 4) readonly buffer In { uint values[]; };
+        layout(push_constant) uniform P { uint n; };
+        void main() { if (LANE < n) results[gl_GlobalInvocationID.x] = values[LANE] + 12345u; }""")
+    assert project.run("check", "llc-22", "s.comp").verdict == "pass"
+    assert project.run("check", "vulkan:lvp", "s.comp", "--device", "vulkan").verdict == "pass"
+    assert project.run("check", bad_llc, "s.comp", "--save", "saved").verdict == "wrong"
+    assert project.run("check", bad_llc, "saved").verdict == "wrong"
+
+
+def test_the_reference_knows_reductions_under_a_partial_mask(project, bad_llc):
+    body = SIZE + INPUT + "void main() { if (LANE % 3u == 1u) results[LANE] = subgroupAdd(values[LANE] + 12345u); }"
+    case = shader_case(project, body)
+    right, wrong = (project.run("check", build, case) for build in ("llc-22", bad_llc))
+    assert (right.verdict, right.result["reference"]["undefined_bytes"], wrong.verdict) == ("pass", 0, "wrong")

@@ -110,7 +110,7 @@ def test_what_a_driver_lacks_is_undecided(project):
     body = ("#extension GL_KHR_shader_subgroup_clustered : require\n" + SIZE + INPUT +
             "void main() { results[LANE] = subgroupClusteredAdd(values[LANE], 2); }")
     outcome = project.run("check", "vulkan:lvp", shader_case(project, body), *VULKAN)
-    assert outcome.verdict == "undecided" and "lacks SPIR-V capability" in outcome.result["reason"]
+    assert outcome.verdict == "undecided" and "capability GroupNonUniformClustered" in outcome.result["reason"]
 
 
 @pytest.mark.parametrize("words, message", [
@@ -119,6 +119,7 @@ def test_what_a_driver_lacks_is_undecided(project):
     (["vulkan:absent.json", *VULKAN], "those installed are"),
     (["vulkan:case.toml", *VULKAN], "is no manifest"),
     (["vulkan:lvp -O0", *VULKAN], "only settings of its environment"),
+    (["vulkan:lvp VK_INSTANCE_LAYERS=VK_LAYER_absent", *VULKAN], "is not installed"),
     (["vulkan:lvp", *VULKAN, "--gpu", "3"], "has no GPU 3"),
 ])
 def test_builds_and_devices_must_fit(project, words, message):
@@ -128,4 +129,5 @@ def test_builds_and_devices_must_fit(project, words, message):
 
 
 def test_doctor_lists_the_drivers(project):
-    assert any(line.split()[:3] == ["found", "vulkan:lvp", "llvmpipe"] for line in project.run("doctor").stdout.splitlines())
+    lines = project.run("doctor").stdout.splitlines()
+    assert ["found", "vulkan:lvp", "llvmpipe"] in [line.split()[:3] for line in lines]

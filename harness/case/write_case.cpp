@@ -30,8 +30,8 @@ std::string number_keys(std::span<const u8> bytes, size_t widest, std::string_vi
 
 class LaunchWriter {
  public:
-  LaunchWriter(const Launch& launch, fs::path folder)
-      : launch_(launch), folder_(std::move(folder)), is_written_(launch.buffers.size()) {
+  LaunchWriter(const Launch& launch, const ShaderCase& shader, fs::path folder)
+      : launch_(launch), shader_(shader), folder_(std::move(folder)), is_written_(launch.buffers.size()) {
     // A variable's name is its symbol, so the others give way.
     for (const Buffer& buffer : launch.buffers) {
       if (buffer.is_variable) taken_.insert(buffer.name);
@@ -44,7 +44,15 @@ class LaunchWriter {
     text_ = fmt::format("grid = [{}]\nblock = [{}]\n", fmt::join(launch_.grid, ", "),
                         fmt::join(launch_.block, ", "));
     if (launch_.dynamic_lds != 0) text_ += fmt::format("lds = {}\n", launch_.dynamic_lds);
-    for (size_t i = 0; i < launch_.arguments.size(); ++i) add_argument(i);
+    if (shader_.subgroup_size != ShaderCase().subgroup_size)
+      text_ += fmt::format("subgroup_size = {}\n", shader_.subgroup_size);
+    for (size_t i = 0; i < launch_.arguments.size(); ++i) {
+      add_argument(i);
+      if (const auto slot = shader_.slots.find(i); slot != shader_.slots.end())
+        text_ += fmt::format("set = {}\nbinding = {}\n", slot->second.set, slot->second.binding);
+    }
+    for (const auto& [id, value] : shader_.specialization.constants)
+      text_ += fmt::format("\n[[constant]]\nid = {}\n{}\n", id, value_keys(value, 8, "\n"));
     for (size_t i = 0; i < launch_.buffers.size(); ++i) {
       if (!is_written_[i]) add_buffer(i, launch_.buffers[i].is_variable ? "variable" : "buffer");
     }
@@ -181,6 +189,7 @@ class LaunchWriter {
   }
 
   const Launch& launch_;
+  const ShaderCase& shader_;
   fs::path folder_;
   std::vector<bool> is_written_;
   std::set<std::string> taken_;
@@ -208,7 +217,7 @@ fs::path write_case(const Case& subject, const fs::path& folder) {
   std::vector<std::string> flags(subject.flags.size());
   std::ranges::transform(subject.flags, flags.begin(), toml_string);
   if (!flags.empty()) text += fmt::format("flags = [{}]\n", fmt::join(flags, ", "));
-  if (subject.launch) text += LaunchWriter(*subject.launch, folder).write();
+  if (subject.launch) text += LaunchWriter(*subject.launch, subject.shader, folder).write();
 
   fs::path file = folder / "case.toml";
   if (text.size() > kMaxCaseFileBytes)

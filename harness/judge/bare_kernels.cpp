@@ -1,6 +1,7 @@
 #include "judge/bare_kernels.h"
 
 #include "infer/calling_kernels.h"
+#include "judge/bare_shader.h"
 #include "judge/captures.h"
 #include "judge/coverage.h"
 #include "judge/crew.h"
@@ -121,7 +122,8 @@ std::vector<Result> judge_bare_kernels(const Trial& trial) {
                ? std::vector{result_of_crash(trial)}
                : std::vector<Result>{};
 
-  if (trial.shader() != nullptr) throw Unsupported("a shader needs a case that says how to launch it");
+  if (trial.shader() != nullptr)
+    return is_picked(trial.heading().kernel) ? std::vector{judge_bare_shader(trial)} : std::vector<Result>{};
 
   const std::vector<KernelPair> all = pair_kernels(trial);
   if (all.empty() && trial.compiled().front().crash && is_picked(""))

@@ -3,6 +3,7 @@
 #include "infer/calling_kernels.h"
 #include "judge/bare_kernels.h"
 #include "judge/coverage.h"
+#include "judge/lavapipe.h"
 #include "judge/on_device.h"
 #include "judge/on_emulator.h"
 #include "judge/program.h"
@@ -53,11 +54,13 @@ Result judge_launch(const Trial& trial, const std::optional<std::string>& kernel
                     unsigned threads, const ReferenceRun* reference) {
   const std::optional<ReferenceRun> asked =
       reference == nullptr ? ask_reference(trial, kernel, launch) : std::nullopt;
-  if (asked) reference = &*asked;
+  const LavapipeOpinion lavapipe(trial, launch, asked ? &*asked : reference);
+  reference = lavapipe.reference();
   Result result = trial.settings().device.kind == DeviceKind::Emulator
                       ? judge_on_emulator(trial, kernel, launch, threads, reference)
                       : judge_on_device(trial, kernel, launch, reference);
   if (reference != nullptr) weigh_reference(result, *reference, launch);
+  lavapipe.weigh(result);
   result.transformations = report_transformations(trial, kernel);
   return result;
 }

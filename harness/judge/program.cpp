@@ -179,7 +179,7 @@ ProgramLaunch CapturedProgram::launch(size_t index) const {
 
 bool is_program(const Trial& trial) {
   const auto has_kernels = [](const Compiled& one) {
-    return !one.crash && !one.code.front()->kernels().empty();
+    return !one.code.empty() && !one.code.front()->kernels().empty();
   };
   // A project's program is made of more files than the one with its `main`.
   return !trial.subject().launch && !trial.settings().project_captures &&

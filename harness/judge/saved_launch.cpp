@@ -53,13 +53,14 @@ fs::path save_launch(Case subject, const fs::path& folder, bool is_only) {
 }
 
 void offer_case(const Trial& trial, const std::string& kernel, const Launch& launch, bool is_only,
-                Result& result) {
+                Result& result, const ShaderCase& shader) {
   const JudgeSettings& settings = trial.settings();
   if (!settings.save_folder && !settings.take_case) return;
   Case subject = trial.subject();
   subject.kernel = kernel;
   subject.target = trial.request().target;
   subject.launch = launch;
+  subject.shader = shader;
   if (settings.save_folder)
     result.launch_details.push_back({"saved", save_launch(subject, *settings.save_folder, is_only).string()});
   if (settings.take_case) settings.take_case(subject, result);

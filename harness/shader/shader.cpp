@@ -38,6 +38,7 @@ class Reflection {
     for (auto& [slot, binding] : bindings_) shader_.bindings.push_back(std::move(binding));
     shader_.uses_subgroups = std::ranges::any_of(shader_.capabilities, is_subgroup_capability);
     shader_.uses_atomics = std::ranges::any_of(reach_.ops, is_atomic);
+    shader_.uses_buffer_references = std::ranges::count(shader_.capabilities, spv::CapabilityPhysicalStorageBufferAddresses) != 0;
   }
 
  private:
@@ -56,6 +57,7 @@ class Reflection {
   void read(const SpirvInstruction& it) {
     switch (it.op) {
       case spv::OpCapability: return shader_.capabilities.push_back(it[0]);
+      case spv::OpExtension: return shader_.extensions.push_back(it.string_at(0));
       case spv::OpTypeFloat: shader_.uses_floats = true; return;
       case spv::OpVariable: return read_variable(it);
       case spv::OpExecutionMode:

@@ -41,6 +41,7 @@ struct Shader {
   std::string entry_point;
   std::map<u32, Bytes> constants;
   std::vector<u32> capabilities;
+  std::vector<std::string> extensions;
 
   Dim3 local_size{1, 1, 1};
   // The specialization constants that give it.
@@ -63,6 +64,7 @@ struct Shader {
   bool uses_subgroups = false;
   bool uses_floats = false;
   bool uses_atomics = false;
+  bool uses_buffer_references = false;
 
   u32 descriptor_count() const;
 };

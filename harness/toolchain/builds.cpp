@@ -54,7 +54,8 @@ class CompilerBuild final : public Build {
 
   std::optional<fs::path> reference_ir(const CompileRequest& request, const Module& module) const override {
     const std::optional<SourceKind> kind = source_kind(request.source);
-    if (kind == SourceKind::TextIr || kind == SourceKind::Bitcode) return module.ir;
+    if (kind == SourceKind::TextIr || kind == SourceKind::Bitcode || is_shader(request.source))
+      return module.ir;
     if (kind != SourceKind::Hip && kind != SourceKind::OpenCl) return {};
     Flags flags = all_flags(request);
     flags.drop_target_flags(request.target);

@@ -43,6 +43,7 @@ struct VulkanJob {
   std::string entry_point;
   std::map<u32, Blob> constants;
   std::vector<u32> capabilities;
+  std::vector<std::string> spirv_extensions;
   std::array<u32, 3> local_size{};
   u64 shared_bytes = 0;
   // Is asked for where the GPU offers a choice. 0 leaves it to the driver.

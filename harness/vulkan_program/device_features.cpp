@@ -16,6 +16,13 @@ constexpr std::array kShaderExtensions{
     VK_AMD_GPU_SHADER_INT16_EXTENSION_NAME,
 };
 
+std::string capability_name(u32 capability) {
+  static const std::map<u32, const char*> names{
+#include "capability_names.inc"
+  };
+  return names.contains(capability) ? names.at(capability) : std::to_string(capability);
+}
+
 }  // namespace
 
 DeviceFeatures::DeviceFeatures(const Gpu& gpu, const VulkanJob& job) : gpu_(gpu) {
@@ -23,11 +30,16 @@ DeviceFeatures::DeviceFeatures(const Gpu& gpu, const VulkanJob& job) : gpu_(gpu)
   drop_unwanted(job);
   // Only to take its IR, a shader is offered to the driver whatever it needs.
   if (job.task != VulkanJob::Task::Run) return;
+  // AMD's come without a capability.
+  for (const std::string& name : job.spirv_extensions) {
+    if (name.starts_with("SPV_AMD_") && !gpu.has_extension("VK" + name.substr(3)))
+      throw JobFailure(Failure::Unsupported, "lacks {}, which the shader declares", name);
+  }
   for (const u32 capability : job.capabilities) {
     const std::optional<bool> is_offered = offers(capability);
     if (is_offered.value_or(false)) continue;
     throw JobFailure(Failure::Unsupported, "{} SPIR-V capability {}, which the shader declares",
-                     is_offered ? "lacks" : "is not known to have", capability);
+                     is_offered ? "lacks" : "is not known to have", capability_name(capability));
   }
 }
 

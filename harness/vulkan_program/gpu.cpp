@@ -1,6 +1,7 @@
 #include "vulkan_program/gpu.h"
 
-#include <fmt/ranges.h>
+#include <mutex>
+#include <sstream>
 
 namespace lanediff {
 namespace {
@@ -25,6 +26,18 @@ VkBool32 on_message(VkDebugUtilsMessageSeverityFlagBitsEXT severity, VkDebugUtil
     messages.first_error = data->pMessage;
   }
   return VK_FALSE;
+}
+
+// The loader passes over a missing layer, whose silence would then be taken for approval.
+void require_named_layers() {
+  const auto installed = list_of(VkLayerProperties{}, vkEnumerateInstanceLayerProperties);
+  const char* setting = std::getenv("VK_INSTANCE_LAYERS");
+  std::istringstream names(setting != nullptr ? setting : "");
+  for (std::string name; std::getline(names, name, ':');) {
+    const auto is_named = [&](const VkLayerProperties& layer) { return name == layer.layerName; };
+    if (!name.empty() && std::ranges::none_of(installed, is_named))
+      throw JobFailure(Failure::BadInput, "cannot have {}, in VK_INSTANCE_LAYERS: it is not installed", name);
+  }
 }
 
 u32 newest_spirv(u32 version) {
@@ -109,6 +122,7 @@ void Gpu::check_limits(const VulkanJob& job) const {
 }
 
 std::vector<Gpu> find_gpus(std::vector<std::string>& validation_messages) {
+  require_named_layers();
   static Messages messages;
   messages.validation = &validation_messages;
   const VkDebugUtilsMessengerCreateInfoEXT listener{

@@ -73,7 +73,7 @@ def stack_machine(case: Case) -> None:
 @model("vulkan/reduce-shared")
 def reduce_shared(case: Case) -> None:
     tiles = chunks(case.give("in", case.random.signed(900)), 128)
-    case.expect("sums", [sum(map(sum, tiles[group::case.blocks])) for group in range(case.blocks)])
+    case.expect("sums", [sum(sum(tile) for tile in tiles[group::case.blocks]) for group in range(case.blocks)])
 
 
 @model("vulkan/scan-shared")

@@ -1,7 +1,5 @@
 """The Vulkan shaders with subgroup operations. Each gives these results for any subgroup size from 8 up."""
 
-from itertools import accumulate
-
 from .case import Case, model
 from .numeric import chunks
 
@@ -11,8 +9,8 @@ LOCAL_SIZE = 128
 @model("vulkan/subgroup-scan")
 def subgroup_scan(case: Case) -> None:
     tiles = chunks(case.give("in", case.random.signed(case.blocks * LOCAL_SIZE)), LOCAL_SIZE)
-    case.expect("out", [value for tile in tiles for pair in zip(accumulate(tile, initial=0), accumulate(tile, max))
-                        for value in pair])
+    case.expect("out", [value for tile in tiles for i in range(LOCAL_SIZE)
+                        for value in (sum(tile[:i]), max(tile[:i + 1]))])
 
 
 @model("vulkan/subgroup-compact")

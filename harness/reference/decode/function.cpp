@@ -1,5 +1,6 @@
 // Blocks, edges, and which values outlive their block.
 
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/IntrinsicsAMDGPU.h>
 
@@ -76,6 +77,13 @@ class FunctionDecoder {
     }
   }
 
+  // The only inline assembly that runs here passes its operand on, as RADV's does inside a reduction.
+  static bool may_have_effects(const llvm::Instruction& instruction) {
+    const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+    if (call != nullptr && !llvm::isa<llvm::IntrinsicInst>(call)) return !call->isInlineAsm();
+    return instruction.mayReadOrWriteMemory() || instruction.isIntDivRem();
+  }
+
   // What a whole-wave value is computed from runs in all lanes, back to each set.inactive.
   void mark_whole_wave(const llvm::Instruction& end) {
     for (std::vector<const llvm::Value*> pending{end.getOperand(0)}; !pending.empty();) {
@@ -83,8 +91,7 @@ class FunctionDecoder {
       pending.pop_back();
       if (instruction == nullptr || instruction->getParent() != end.getParent() ||
           llvm::isa<llvm::PHINode>(instruction) || llvm::isa<llvm::AllocaInst>(instruction) ||
-          instruction->mayReadOrWriteMemory() || instruction->isIntDivRem() ||
-          (llvm::isa<llvm::CallInst>(instruction) && !llvm::isa<llvm::IntrinsicInst>(instruction)) ||
+          may_have_effects(*instruction) ||
           is_intrinsic(instruction, {llvm::Intrinsic::amdgcn_set_inactive}) ||
           !whole_wave_.insert(instruction).second)
         continue;
@@ -98,7 +105,7 @@ class FunctionDecoder {
       const bool fills_wave =
           made != nullptr && made->getParent() == instruction.getParent() &&
           (whole_wave_.contains(made) || is_intrinsic(made, {llvm::Intrinsic::amdgcn_set_inactive}));
-      if (fills_wave || llvm::isa<llvm::Constant>(operand)) continue;
+      if (fills_wave || llvm::isa<llvm::Constant, llvm::InlineAsm>(operand)) continue;
       Parts parts = decoder_.parts(operand);
       for (size_t i = 0; const Field& field : decoder_.fields(operand)) {
         const Operand open = decoder_.constant(Scalar::partly(0, low_bits(field.width), kArbitrary));

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "shader/shader.h"
+
+namespace lanediff {
+
+constexpr unsigned kSeededLaunches = 3;
+
+// A launch as a case would state it, made up from the shader's bindings: a few workgroups, buffers of small
+// whole numbers, and push constants that could be sizes. Adds the places of its buffers to `stated`. Throws
+// Unsupported.
+Launch seeded_launch(const Shader& shader, unsigned seed, ShaderCase& stated);
+
+}  // namespace lanediff
