@@ -68,6 +68,7 @@ add_subdirectory(harness/hosted)
 add_subdirectory(harness/judge)
 add_subdirectory(harness/generate)
 add_subdirectory(reports)
+add_subdirectory(harness/nightly)
 add_subdirectory(harness/hip_runtime)
 add_subdirectory(harness/cli)
 

@@ -10,7 +10,7 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-constexpr int kFormat = 1;
+constexpr size_t kMostDisassembledOnPage = 500;
 
 template <class T>
 Json or_null(const std::optional<T>& value) {
@@ -50,6 +50,15 @@ Json stretch_json(const Stretch& stretch) {
   return object;
 }
 
+Json values_json(const ValueTable& table) {
+  const auto row_json = [](const ValueTable::Row& row) {
+    return Json{{"element", row.element}, {"wanted", row.wanted}, {"found", row.found}};
+  };
+  return {{"wanted_label", table.wanted_label},
+          {"found_label", table.found_label},
+          {"rows", array_of(table.rows, row_json)}};
+}
+
 Json finding_json(const Finding& finding) {
   Json lanes = Json::array();
   for (unsigned lane = 0; lane < finding.wave_size; ++lane) {
@@ -68,6 +77,8 @@ Json finding_json(const Finding& finding) {
   object["mend"] = or_null(finding.mend);
   object["details"] = array_of(finding.details, detail_json);
   object["trace"] = array_of(finding.trace, step_json);
+  object["wave_size"] = finding.wave_size;
+  object["values"] = finding.values ? values_json(*finding.values) : Json();
   return object;
 }
 
@@ -81,7 +92,8 @@ Json transformations_json(const TransformationReport& report) {
     return Json{{"transformation", chosen.transformation},
                 {"variant", chosen.variant},
                 {"label", or_null(chosen.label)},
-                {"pass", or_null(chosen.pass)}};
+                {"pass", or_null(chosen.pass)},
+                {"summary", chosen.summary}};
   };
   const auto pass_json = [](const PassActivity& activity) {
     return Json{{"pass", activity.pass},
@@ -105,7 +117,19 @@ Json reference_json(const ReferenceReport& report) {
           {"unsettled_bytes", report.unsettled_bytes}};
 }
 
-Json result_json(const Result& result) {
+Json disassembly_json(const Disassembly& code) {
+  const auto line_json = [](const Disassembly::Line& line) {
+    return Json{{"pc", line.pc}, {"instruction", or_null(line.instruction)}};
+  };
+  return {{"side", name_of(code.side)},
+          {"function", or_null(code.function)},
+          {"lines", array_of(code.lines, line_json)}};
+}
+
+// Down, so that 1 means all; and so that a share which was read back stays as it is.
+double rounded(double share) { return std::floor(share * 1e4 + 1e-9) / 1e4; }
+
+Json result_json(const Result& result, bool with_code) {
   return {{"case", result.case_file},
           {"name", result.name},
           {"kernel", or_null(result.kernel)},
@@ -115,23 +139,82 @@ Json result_json(const Result& result) {
           {"front_end", or_null(result.front_end)},
           {"verdict", name_of(result.verdict)},
           {"reason", or_null(result.reason)},
-          // Rounded down, so that 1 means all.
-          {"coverage", result.coverage ? Json(std::floor(*result.coverage * 1e4) / 1e4) : Json()},
+          {"coverage", result.coverage ? Json(rounded(*result.coverage)) : Json()},
           {"unrun_changes", array_of(result.unrun_changes, stretch_json)},
           {"launches", or_null(result.launches)},
           {"launch_details", array_of(result.launch_details, detail_json)},
           {"reference", result.reference ? reference_json(*result.reference) : Json()},
           {"findings", array_of(result.findings, finding_json)},
           {"notes", array_of(result.notes, finding_json)},
-          {"transformations", array_of(result.transformations, transformations_json)}};
+          {"transformations", array_of(result.transformations, transformations_json)},
+          {"disassemblies", with_code ? array_of(result.disassemblies, disassembly_json) : Json()},
+          {"command", or_null(result.command)},
+          {"job", or_null(result.job)},
+          {"passed_on_retry", result.passed_on_retry}};
+}
+
+Json track_json(const Track& track) {
+  return {{"standing", name_of(track.standing)},
+          {"flaky", track.is_flaky},
+          {"since", track.since},
+          {"recent", track.recent},
+          {"remark", or_null(track.remark)},
+          {"culprit", or_null(track.investigation.culprit)},
+          {"reduced_case", or_null(track.investigation.reduced_case)},
+          {"account", or_null(track.investigation.account)}};
+}
+
+Json totals_json(const NightTotals& totals) {
+  Json verdicts;
+  for (size_t i = 0; i < kVerdicts.size(); ++i)
+    verdicts[std::string(name_of(kVerdicts[i]))] = totals.verdicts[i];
+  return {{"number", totals.number},
+          {"started", totals.started},
+          {"exit_code", totals.exit_code},
+          {"verdicts", verdicts}};
+}
+
+// File names and compilers' messages need not be UTF-8.
+std::string dumped(const Json& value, int indent) {
+  return value.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
+// A result at a time, since a tree of them all takes ten times the memory of their text.
+std::string report_text(std::span<const Result> results, const std::optional<Shard>& shard,
+                        const std::optional<Night>& night, int indent, size_t most_disassembled) {
+  std::string text = fmt::format("{{\"format\": {},\n", kJsonFormat);
+  if (shard) {
+    const Json part{
+        {"index", shard->index}, {"count", shard->count}, {"plan", shard->plan}, {"places", shard->places}};
+    text += "\"shard\": " + dumped(part, -1) + ",\n";
+  }
+  if (night) {
+    const Json history{
+        {"trend", array_of(night->trend, totals_json)}, {"gone", night->gone}, {"remarks", night->remarks}};
+    text += "\"night\": " + dumped(history, indent) + ",\n";
+  }
+  text += "\"results\": [";
+  size_t disassembled = 0;
+  for (size_t i = 0; i < results.size(); ++i) {
+    Json object =
+        result_json(results[i], results[i].disassemblies.empty() || disassembled++ < most_disassembled);
+    if (night) object["history"] = track_json(night->tracks[i]);
+    text += (i == 0 ? "\n" : ",\n") + dumped(object, indent);
+  }
+  text += "\n]}\n";
+  return text;
 }
 
 }  // namespace
 
-std::string json_report(std::span<const Result> results) {
-  const Json report{{"format", kFormat}, {"results", array_of(results, result_json)}};
-  // File names and compilers' messages need not be UTF-8.
-  return report.dump(1, ' ', false, Json::error_handler_t::replace) + '\n';
+std::string json_report(std::span<const Result> results) { return report_text(results, {}, {}, 1, SIZE_MAX); }
+
+std::string json_report(const Report& report) {
+  return report_text(report.results, report.shard, report.night, 1, SIZE_MAX);
+}
+
+std::string page_json(const Report& report) {
+  return report_text(report.results, report.shard, report.night, -1, kMostDisassembledOnPage);
 }
 
 }  // namespace lanediff

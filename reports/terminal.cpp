@@ -206,15 +206,18 @@ std::string printable(std::string_view text) {
 
 std::string terminal_report(const Result& result, bool in_colour) { return Printer(result, in_colour).run(); }
 
-std::string terminal_summary(std::span<const Result> results) {
+std::string verdict_counts(std::span<const Result> results) {
   std::vector<std::string> counts;
   for (const Verdict verdict : kVerdicts) {
     if (const auto count = std::ranges::count(results, verdict, &Result::verdict))
       counts.push_back(fmt::format("{} {}", count, name_of(verdict)));
   }
-  return printable(shared_causes(results)) + median_coverage(results) +
-         fmt::format("{} result{}{}{}\n", results.size(), results.size() == 1 ? "" : "s",
+  return fmt::format("{} result{}{}{}", results.size(), results.size() == 1 ? "" : "s",
                      results.empty() ? "" : ": ", fmt::join(counts, ", "));
+}
+
+std::string terminal_summary(std::span<const Result> results) {
+  return printable(shared_causes(results)) + median_coverage(results) + verdict_counts(results) + '\n';
 }
 
 }  // namespace lanediff

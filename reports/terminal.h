@@ -10,7 +10,9 @@ namespace lanediff {
 // One line for a pass; for anything else, a diagnostic and a blank line.
 std::string terminal_report(const Result& result, bool in_colour);
 
-// The causes that several results share, then a line such as "12 results: 9 pass, 3 regressed".
+// Such as "12 results: 9 pass, 3 regressed".
+std::string verdict_counts(std::span<const Result> results);
+// The causes that several results share, then those counts.
 std::string terminal_summary(std::span<const Result> results);
 
 // Users' and compilers' text, without the control characters that a terminal would act on.

@@ -24,6 +24,8 @@ int run_command_line(int argc, const char* const* argv) {
   add_judge_commands(app, exit_code);
   add_exec_command(app, exit_code);
   add_generate_command(app, exit_code);
+  add_nightly_command(app, exit_code);
+  add_merge_command(app, exit_code);
   add_doctor_command(app, exit_code);
 
   try {

@@ -14,6 +14,28 @@ or a HIP program with a main. Launches are inferred for kernels that no case des
 Exit status: 1 if any result is regressed, wrong or differs; else 2 for an error; else 3 for
 undecided; else 0.)";
 
+void add_jobs_option(CLI::App& command, JudgeOptions& options) {
+  command.add_option("-j,--jobs", options.jobs, "How many cores to use (default: all)")
+      ->option_text("N")
+      ->check(CLI::Range(1, 4096));
+}
+
+CLI::Option* add_fail_on_option(CLI::App& command, JudgeOptions& options) {
+  return command.add_option("--fail-on", options.fail_on, "Only these verdicts affect the exit status")
+      ->allow_extra_args(false)
+      ->type_name("VERDICT,...")
+      ->delimiter(',');
+}
+
+void add_report_options(CLI::App& command, JudgeOptions& options) {
+  command.add_option("--json", options.json, "Also write the results as JSON; - is standard output")
+      ->type_name("FILE");
+  command.add_option("--junit", options.junit, "The same as JUnit XML, for a CI server")->type_name("FILE");
+  command.add_option("--markdown", options.markdown, "A summary in Markdown")->type_name("FILE");
+  command.add_option("--html", options.html, "A page that works offline, with each failure in full")
+      ->type_name("FILE");
+}
+
 void add_common_options(CLI::App& command, JudgeOptions& options, const std::string& examples) {
   const auto repeatable = [](CLI::Option* option) { return option->allow_extra_args(false); };
   repeatable(
@@ -31,9 +53,7 @@ void add_common_options(CLI::App& command, JudgeOptions& options, const std::str
                   "When a launch on a GPU is stopped (default: 60)")
       ->option_text("SECONDS")
       ->check(CLI::Range(1, 1'000'000));
-  command.add_option("-j,--jobs", options.jobs, "How many cores to use (default: all)")
-      ->option_text("N")
-      ->check(CLI::Range(1, 4096));
+  add_jobs_option(command, options);
   command.add_option("--filter", options.filter, "Only cases whose path or kernel name matches")
       ->type_name("REGEX");
   command.add_option("--shard", options.shard, "Only part I of N, counted from 1")->type_name("I/N");
@@ -53,15 +73,12 @@ void add_common_options(CLI::App& command, JudgeOptions& options, const std::str
                   "When a compiler counts as hung (default: 300)")
       ->option_text("SECONDS")
       ->check(CLI::Range(1, 1'000'000));
-  repeatable(command.add_option("--fail-on", options.fail_on, "Only these verdicts affect the exit status"))
-      ->type_name("VERDICT,...")
-      ->delimiter(',');
+  add_fail_on_option(command, options);
   repeatable(command.add_option("--ignore", options.ignored_rules,
                                 "Turn a checker's rule off; `doctor --rules` lists them"))
       ->type_name("RULE")
       ->delimiter(',');
-  command.add_option("--json", options.json, "Also write the results as JSON; - is standard output")
-      ->type_name("FILE");
+  add_report_options(command, options);
   command
       .add_option("--save", options.save_folder, "Write each bare kernel's deciding launch there, as a case")
       ->type_name("DIR");

@@ -6,6 +6,7 @@
 #include "cli/output.h"
 #include "cli/plan.h"
 #include "cli/progress.h"
+#include "cli/reproduce.h"
 #include "reports/terminal.h"
 #include "support/error.h"
 
@@ -33,9 +34,6 @@ void print_buffer_of_run(JudgeSettings& settings, const std::string& name) {
 }
 
 int execute(const JudgeOptions& options) {
-  const bool prints_json = options.json == "-";
-  if (prints_json && options.printed_buffer)
-    throw InputError("--print and --json - cannot both have standard output");
   check_outputs(options);
   const std::optional<std::set<Verdict>> failing_verdicts = failing_verdicts_of(options);
   const std::vector<Task> tasks = tasks_of(options);
@@ -46,24 +44,31 @@ int execute(const JudgeOptions& options) {
     print_buffer_of_run(settings, *options.printed_buffer);
   }
 
-  std::FILE* const report = prints_json || options.printed_buffer ? stderr : stdout;
-  std::vector<Result> results;
+  std::FILE* const stream = text_stream(options);
+  Report report{.shard = shard_of(options)};
+  if (report.shard) report.shard->plan = plan_of(options);
+  std::vector<Result>& results = report.results;
   Progress progress(tasks.size());
+  size_t next = 0;
   const auto print_results = [&](std::vector<Result> of_task) {
     progress.hide();
     for (Result& result : of_task) {
-      fmt::print(report, "{}", terminal_report(result, wants_colour(report)));
+      result.command = reproducing_command(options, tasks[next], result);
+      fmt::print(stream, "{}", terminal_report(result, wants_colour(stream)));
       results.push_back(std::move(result));
+      if (std::optional<Shard>& shard = report.shard)
+        shard->places.push_back(next * shard->count + shard->index - 1);
     }
-    std::fflush(report);
+    ++next;
+    std::fflush(stream);
   };
   judge_all(tasks, std::move(settings), jobs_of(options), print_results,
             [&](size_t done) { progress.show(done); });
   if (results.empty() && !options.shard)
     throw InputError("--filter {}: no case or kernel matches", options.filter.value_or(""));
-  if (results.size() != 1) fmt::print(report, "{}", terminal_summary(results));
+  if (results.size() != 1) fmt::print(stream, "{}", terminal_summary(results));
 
-  write_outputs(options, results);
+  write_outputs(options, report);
   return exit_code(results, failing_verdicts);
 }
 

@@ -27,6 +27,9 @@ struct JudgeOptions {
   std::vector<std::string> fail_on;
   std::vector<std::string> ignored_rules;
   std::optional<std::string> json;
+  std::optional<std::string> junit;
+  std::optional<std::string> markdown;
+  std::optional<std::string> html;
   std::optional<std::string> save_folder;
   bool uses_expected = true;
   std::optional<std::string> printed_buffer;

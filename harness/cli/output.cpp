@@ -5,34 +5,86 @@
 
 #include <fstream>
 
+#include "reports/formats.h"
 #include "reports/json.h"
 #include "support/error.h"
-#include "support/files.h"
+#include "support/replace_file.h"
 
 namespace lanediff {
+namespace {
+
+struct OutputFormat {
+  const char* flag;
+  std::optional<std::string> JudgeOptions::* file;
+  std::string (*write)(const Report&);
+};
+
+constexpr std::array<OutputFormat, 4> kFormats{{{"--json", &JudgeOptions::json, json_report},
+                                                {"--junit", &JudgeOptions::junit, junit_report},
+                                                {"--markdown", &JudgeOptions::markdown, markdown_report},
+                                                {"--html", &JudgeOptions::html, html_report}}};
+
+void check_writable(const char* flag, const std::string& file) {
+  std::error_code ignored;
+  // Opening a pipe would wait for its reader, and closing it would end that reader's input.
+  if (fs::is_fifo(file, ignored)) return;
+  const bool existed = fs::exists(fs::symlink_status(file, ignored));
+  if (!std::ofstream(file, std::ios::app))
+    throw InputError("{} {}: cannot write it: {}", flag, file, std::generic_category().message(errno));
+  if (!existed) fs::remove(file, ignored);
+}
+
+}  // namespace
 
 void check_outputs(const JudgeOptions& options) {
-  if (!options.json || options.json == "-") return;
-  const std::string& file = *options.json;
-  const bool existed = fs::exists(file);
-  if (!std::ofstream(file, std::ios::app))
-    throw InputError("--json {}: cannot write it: {}", file, std::generic_category().message(errno));
-  if (!existed) fs::remove(file);
+  std::map<std::string, const char*> flags_by_file;
+  if (options.printed_buffer) flags_by_file["-"] = "--print";
+  for (const OutputFormat& format : kFormats) {
+    const std::optional<std::string>& file = options.*format.file;
+    if (!file) continue;
+    const auto [first, is_free] = flags_by_file.try_emplace(*file, format.flag);
+    if (!is_free) {
+      throw InputError("{} and {} {} cannot both have {}", first->second, format.flag, *file,
+                       file == "-" ? "standard output" : "that file");
+    }
+    if (file != "-") check_writable(format.flag, *file);
+  }
+}
+
+void write_outputs(const JudgeOptions& options, const Report& report) {
+  // What was printed comes first, where a report's file is standard output by another name.
+  std::fflush(stdout);
+  for (const OutputFormat& format : kFormats) {
+    const std::optional<std::string>& file = options.*format.file;
+    if (file == "-") {
+      fmt::print("{}", format.write(report));
+    } else if (file) {
+      replace_file(*file, format.write(report));
+    }
+  }
+  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+    throw InputError("cannot write to standard output: {}", std::generic_category().message(errno));
 }
 
 void write_outputs(const JudgeOptions& options, std::span<const Result> results) {
-  if (options.json == "-") {
-    fmt::print("{}", json_report(results));
-  } else if (options.json) {
-    write_file(*options.json, json_report(results));
-  }
-  if (std::fflush(stdout) != 0)
-    throw InputError("cannot write to standard output: {}", std::generic_category().message(errno));
+  write_outputs(options, Report{.results = {results.begin(), results.end()}});
+}
+
+std::FILE* text_stream(const JudgeOptions& options) {
+  const auto is_printed = [&](const OutputFormat& format) { return options.*format.file == "-"; };
+  return options.printed_buffer || std::ranges::any_of(kFormats, is_printed) ? stderr : stdout;
 }
 
 bool wants_colour(std::FILE* stream) {
   const char* no_colour = std::getenv("NO_COLOR");
   return isatty(fileno(stream)) != 0 && (no_colour == nullptr || *no_colour == '\0');
+}
+
+void make_outputs_absolute(JudgeOptions& options) {
+  for (const OutputFormat& format : kFormats) {
+    std::optional<std::string>& file = options.*format.file;
+    if (file && file != "-" && !file->empty()) file = fs::absolute(*file);
+  }
 }
 
 }  // namespace lanediff

@@ -3,15 +3,21 @@
 #include <cstdio>
 
 #include "cli/options.h"
-#include "result/result.h"
+#include "result/report.h"
 
 // The files that a command's options ask for. These throw InputError.
 namespace lanediff {
 
 // Before a long run, and without harm to what the files hold now.
 void check_outputs(const JudgeOptions& options);
+void write_outputs(const JudgeOptions& options, const Report& report);
 void write_outputs(const JudgeOptions& options, std::span<const Result> results);
 
+// Where the text for a terminal goes: to standard error if something else has standard output.
+std::FILE* text_stream(const JudgeOptions& options);
 bool wants_colour(std::FILE* stream);
+
+// So that the files stay where they are when the working folder changes.
+void make_outputs_absolute(JudgeOptions& options);
 
 }  // namespace lanediff

@@ -10,21 +10,13 @@
 #include "devices/hip_device.h"
 #include "isa/simd.h"
 #include "support/error.h"
+#include "toolchain/digest.h"
 
 namespace lanediff {
 namespace {
 
-std::vector<Task> shard_of(const std::vector<Task>& tasks, const std::string& shard) {
-  const auto [index_text, count_text] = llvm::StringRef(shard).split('/');
-  u32 index = 0;
-  u32 count = 0;
-  if (index_text.getAsInteger(10, index) || count_text.getAsInteger(10, count) || index == 0 ||
-      index > count) {
-    throw InputError("--shard {}: write I/N with I from 1 to N, such as 1/4", shard);
-  }
-  std::vector<Task> part;
-  for (size_t i = index - 1; i < tasks.size(); i += count) part.push_back(tasks[i]);
-  return part;
+std::vector<Task> all_tasks_of(const JudgeOptions& options) {
+  return plan_tasks({options.paths.begin(), options.paths.end()}, targets_of(options));
 }
 
 std::function<bool(const std::string&)> matcher_of(const std::string& pattern) {
@@ -81,10 +73,35 @@ std::vector<std::optional<Target>> targets_of(const JudgeOptions& options) {
   return targets;
 }
 
+std::optional<Shard> shard_of(const JudgeOptions& options) {
+  if (!options.shard) return {};
+  const auto [index, count] = llvm::StringRef(*options.shard).split('/');
+  Shard shard;
+  if (index.getAsInteger(10, shard.index) || count.getAsInteger(10, shard.count) || shard.index == 0 ||
+      shard.index > shard.count) {
+    throw InputError("--shard {}: write I/N with I from 1 to N, such as 1/4", *options.shard);
+  }
+  return shard;
+}
+
 std::vector<Task> tasks_of(const JudgeOptions& options) {
-  const std::vector<Task> tasks =
-      plan_tasks({options.paths.begin(), options.paths.end()}, targets_of(options));
-  return options.shard ? shard_of(tasks, *options.shard) : tasks;
+  const Shard shard = shard_of(options).value_or(Shard{});
+  std::vector<Task> all = all_tasks_of(options);
+  std::vector<Task> part;
+  for (size_t i = 0; i < all.size(); ++i) {
+    if (shard.takes(i)) part.push_back(std::move(all[i]));
+  }
+  return part;
+}
+
+// Without folders, which differ from one machine of a CI to the next.
+std::string plan_of(const JudgeOptions& options) {
+  std::string text = fmt::format("{} {} {}\n", name_of(device_of(options).kind), options.uses_expected,
+                                 options.filter.value_or(""));
+  for (const std::string& word : options.builds) text += word.substr(word.rfind('/') + 1) + '\n';
+  for (const Task& task : all_tasks_of(options))
+    text += fmt::format("{} {}\n", case_name(task.file), task.target ? task.target->id() : "");
+  return digest(text);
 }
 
 JudgeSettings settings_of(const JudgeOptions& options) {

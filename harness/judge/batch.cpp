@@ -7,7 +7,6 @@
 #include "toolchain/compile_commands.h"
 
 namespace lanediff {
-namespace {
 
 bool is_capture(const Task& task) { return task.captures && !task.in_project; }
 
@@ -17,8 +16,6 @@ std::vector<Result> judge_task(const Task& task, JudgeSettings settings) {
   settings.project_captures = task.captures;
   return judge_case(*task.in_project, task.target, settings);
 }
-
-}  // namespace
 
 std::vector<Task> plan_tasks(const std::vector<fs::path>& paths,
                              const std::vector<std::optional<Target>>& targets) {
@@ -47,7 +44,7 @@ std::vector<Task> plan_tasks(const std::vector<fs::path>& paths,
 
 void judge_all(const std::vector<Task>& tasks, JudgeSettings settings, unsigned jobs,
                const std::function<void(std::vector<Result>)>& report,
-               const std::function<void(size_t)>& tick) {
+               const std::function<void(size_t)>& tick, const TaskJudge& judge) {
   if (tasks.empty()) return;
   // Jobs that no task would take go to the workgroups of each launch, or to the kernels of a file.
   settings.run.threads = jobs / std::min<size_t>(jobs, tasks.size());
@@ -61,7 +58,11 @@ void judge_all(const std::vector<Task>& tasks, JudgeSettings settings, unsigned 
     const auto judge_range = [&](size_t first, size_t end) {
       crew.for_each(end - first, [&](size_t step) {
         if (stop.stop_requested()) return;
-        promises[first + step].set_value(judge_task(tasks[first + step], settings));
+        try {
+          promises[first + step].set_value(judge(tasks[first + step], settings));
+        } catch (...) {
+          promises[first + step].set_exception(std::current_exception());
+        }
         ++done;
       });
     };

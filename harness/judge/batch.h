@@ -18,10 +18,15 @@ struct Task {
 std::vector<Task> plan_tasks(const std::vector<fs::path>& paths,
                              const std::vector<std::optional<Target>>& targets);
 
+bool is_capture(const Task& task);
+std::vector<Result> judge_task(const Task& task, JudgeSettings settings);
+using TaskJudge = std::function<std::vector<Result>(const Task&, const JudgeSettings&)>;
+
 // Judges the tasks on `jobs` threads. `report` is given each task's results in the tasks' order, and `tick`
-// the number that are done, a few times a second; both on the calling thread.
+// the number that are done, a few times a second; both on the calling thread. What `judge` throws is thrown
+// here.
 void judge_all(const std::vector<Task>& tasks, JudgeSettings settings, unsigned jobs,
                const std::function<void(std::vector<Result>)>& report,
-               const std::function<void(size_t)>& tick);
+               const std::function<void(size_t)>& tick, const TaskJudge& judge = judge_task);
 
 }  // namespace lanediff

@@ -3,39 +3,20 @@
 #include <utility>
 
 #include "emulator/address_map.h"
+#include "judge/disassembly.h"
 
 namespace lanediff {
 namespace {
 
-struct Line {
-  u64 address;
-  std::string text;
-  // Without a branch's distance, which any change nearby moves.
-  std::string_view essence() const {
-    const bool branches = text.starts_with("s_branch") || text.starts_with("s_cbranch");
-    return branches ? mnemonic_of(text) : text;
-  }
-};
-
-std::span<const u8> bytes_of(const Program& program, const Symbol& function) {
-  return std::span(program.image()).subspan(function.address, function.size);
+// Without a branch's distance, which any change nearby moves.
+std::string_view essence(const CodeLine& line) {
+  const bool branches = line.text.starts_with("s_branch") || line.text.starts_with("s_cbranch");
+  return branches ? mnemonic_of(line.text) : line.text;
 }
 
-std::vector<Line> disassemble(const Program& program, const Symbol& function) {
-  const Decoder decoder(program.code().target());
-  const std::span<const u8> code = bytes_of(program, function);
-  std::vector<Line> lines;
-  for (u64 offset = 0; offset < code.size();) {
-    Instruction instruction = decoder.decode(code.subspan(offset), function.address + offset);
-    offset += instruction.size;
-    lines.push_back({instruction.address, std::move(instruction.text)});
-  }
-  return lines;
-}
-
-std::string joined(std::span<const Line> lines) {
+std::string joined(std::span<const CodeLine> lines) {
   std::string text = "\n";
-  for (const Line& line : lines) text.append(line.essence()) += '\n';
+  for (const CodeLine& line : lines) text.append(essence(line)) += '\n';
   return text;
 }
 
@@ -53,7 +34,7 @@ class ChangeFinder {
     const Symbol* older = counterpart(function);
     if (older != nullptr && std::ranges::equal(bytes_of(before_, *older), bytes_of(after_, function))) return;
     const std::string known = older != nullptr ? joined(disassemble(before_, *older)) : "";
-    const std::vector<Line> lines = disassemble(after_, function);
+    const std::vector<CodeLine> lines = disassemble(after_, function);
     size_t end_of_last = lines.size();
     for (size_t first = 0, end = 0; first < lines.size(); first = std::max(end, first + 1)) {
       end = end_of_unrun_piece(lines, first);
@@ -74,15 +55,15 @@ class ChangeFinder {
     return same == functions.end() ? nullptr : &*same;
   }
 
-  size_t end_of_unrun_piece(const std::vector<Line>& lines, size_t end) const {
+  size_t end_of_unrun_piece(const std::vector<CodeLine>& lines, size_t end) const {
     while (end < lines.size() && !std::ranges::binary_search(executed_, lines[end].address)) {
-      const Line& line = lines[end++];
-      if (line.essence() != line.text) break;
+      const CodeLine& line = lines[end++];
+      if (essence(line) != line.text) break;
     }
     return end;
   }
 
-  Location location_of(const Line& line, const Symbol& function) const {
+  Location location_of(const CodeLine& line, const Symbol& function) const {
     return {.function = function.address == entry_ ? "" : function.source_name,
             .pc = line.address - function.address,
             .instruction = line.text,
@@ -126,7 +107,7 @@ bool has_same_code(const LoadedKernel& before, const LoadedKernel& after) {
     return false;
   }
   // Only through its own address can code reach other functions, tables and variables.
-  const auto reads_pc = [](const Line& line) {
+  const auto reads_pc = [](const CodeLine& line) {
     return line.text.starts_with("s_getpc") || line.text.starts_with("s_call");
   };
   return older.image() == newer.image() || std::ranges::none_of(disassemble(newer, function), reads_pc);

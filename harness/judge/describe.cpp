@@ -16,6 +16,17 @@ bool add_story(Finding& finding, Story story) {
   return story.chain.reaches_unwritten;
 }
 
+ValueTable first_values(ScalarType type, const Contrast& contrast) {
+  constexpr size_t kMostRows = 16;
+  ValueTable table{contrast.other_label, contrast.found_label};
+  const std::vector<bool>& differs = contrast.difference.flags;
+  for (u64 i = contrast.difference.first; i < differs.size() && table.rows.size() < kMostRows; ++i) {
+    if (differs[i])
+      table.rows.push_back({i, element_text(type, contrast.other, i), element_text(type, contrast.found, i)});
+  }
+  return table;
+}
+
 }  // namespace
 
 Finding new_finding(const Subject& subject, FindingKind kind, std::string rule, std::string message) {
@@ -49,6 +60,7 @@ bool add_store_story(Finding& finding, const Subject& subject, const Disturbance
                      element_text(buffer.type, contrast.other, element), contrast.found_label,
                      element_text(buffer.type, contrast.found, element))});
   };
+  finding.values = first_values(buffer.type, contrast);
   const u64 first = contrast.difference.first;
   const auto explain = [&](const Subject& whose, const Disturbance& how) {
     return explain_elements(whose.dispatch(), whose.options(how), contrast.buffer, contrast.difference.flags);

@@ -3,6 +3,7 @@
 #include "infer/calling_kernels.h"
 #include "judge/bare_kernels.h"
 #include "judge/coverage.h"
+#include "judge/disassembly.h"
 #include "judge/lavapipe.h"
 #include "judge/on_device.h"
 #include "judge/on_emulator.h"
@@ -62,6 +63,7 @@ Result judge_launch(const Trial& trial, const std::optional<std::string>& kernel
   if (reference != nullptr) weigh_reference(result, *reference, launch);
   lavapipe.weigh(result);
   result.transformations = report_transformations(trial, kernel);
+  add_disassemblies(result, trial, kernel);
   return result;
 }
 

@@ -8,6 +8,7 @@
 
 #include "support/error.h"
 #include "support/file_lock.h"
+#include "toolchain/cache_space.h"
 #include "toolchain/digest.h"
 
 namespace lanediff {
@@ -45,6 +46,7 @@ std::optional<Module> module_if_still_valid(std::string_view entry) {
     const std::string_view rest = text::after(line, " ");
     const fs::path file = text::after(rest, " ");
     if (text::until(rest, " ") != digest_of_file(file)) return {};
+    if (!line.starts_with("input ")) mark_as_used(file);
     if (line.starts_with("code ")) module.code = file;
     if (line.starts_with("ir ")) module.ir = file;
     if (line.starts_with("report ")) module.pass_report = file;
@@ -63,6 +65,7 @@ bool any_changed_since(const std::vector<fs::path>& files, fs::file_time_type st
 
 Module look_up_or_run(const fs::path& entry, const Step& step) {
   const FileLock lock(entry);
+  mark_as_used(entry);
   if (std::optional<Module> module = module_if_still_valid(read_file(entry))) return *module;
 
   const TemporaryFolder scratch(cache_folder("scratch"));
@@ -105,6 +108,7 @@ fs::path cache_folder(const fs::path& name) {
     throw InputError("{}: cannot keep the cache there: {}; set LANEDIFF_CACHE to another folder",
                      cache_root().string(), error.message());
   }
+  join_cache(cache_root());
   return folder;
 }
 
@@ -117,6 +121,7 @@ fs::path store_in_cache(std::string_view content, std::string_view extension) {
     fs::rename(scratch.write("new", content), file, error);
     if (error) throw InputError("{}: cannot write it: {}", file.string(), error.message());
   }
+  mark_as_used(file);
   return file;
 }
 

@@ -1,0 +1,53 @@
+#include "cli/reproduce.h"
+
+#include <fmt/format.h>
+
+#include "reports/escape.h"
+#include "toolchain/text.h"
+
+namespace lanediff {
+namespace {
+
+std::string pattern_for_exactly(const std::string& name) {
+  std::string pattern = "^";
+  for (const char letter : name) {
+    if (text::contains(R"(\^$.|?*+()[]{})", {&letter, 1})) pattern += '\\';
+    pattern += letter;
+  }
+  return pattern + '$';
+}
+
+}  // namespace
+
+std::string reproducing_command(const JudgeOptions& options, const Task& task, const Result& result) {
+  if (result.verdict == Verdict::Pass) return "";
+  text::Words words{"lanediff", options.builds.size() == 2 ? "compare"
+                                : options.uses_expected    ? "check"
+                                                           : "run"};
+  text::append(words, options.builds);
+  // A project's file needs its database, and the captures given beside that.
+  for (const std::string& path : task.in_project ? options.paths : text::Words{task.file})
+    words.push_back(path.starts_with('-') ? "./" + path : path);
+
+  const auto add = [&](const char* flag, const auto& value, const auto& usual) {
+    if (value != usual) text::append(words, {flag, fmt::format("{}", value)});
+  };
+  const JudgeOptions usual;
+  if (task.target) add("--target", task.target->id(), "");
+  if (!is_toml_file(task.file) && !result.kernel.empty()) {
+    add("--filter", pattern_for_exactly(result.kernel), "");
+  } else if (task.in_project) {
+    add("--filter", pattern_for_exactly(result.case_file), "");
+  }
+  add("--device", options.device, usual.device);
+  add("--gpu", options.gpu, usual.gpu);
+  add("--repeat", options.repeats, usual.repeats);
+  add("--device-timeout", options.device_seconds, usual.device_seconds);
+  add("--compile-timeout", options.compile_seconds, usual.compile_seconds);
+  if (options.max_steps) add("--max-steps", std::to_string(*options.max_steps), "");
+  if (options.reference_steps) add("--reference-steps", std::to_string(*options.reference_steps), "");
+  add("--ignore", text::joined(options.ignored_rules, ","), "");
+  return shell_line(words);
+}
+
+}  // namespace lanediff

@@ -1,0 +1,138 @@
+#include "nightly/matrix.h"
+
+#include <fmt/format.h>
+
+#include "nightly/kept_results.h"
+#include "support/error.h"
+#include "toolchain/digest.h"
+
+namespace lanediff {
+namespace {
+
+// A result's place is its job's number, then its task's.
+constexpr unsigned kTaskBits = 32;
+constexpr u64 kPlaceOfJobError = low_bits(kTaskBits);
+
+std::string digest_of_jobs(const NightlyConfig& config) {
+  std::string text;
+  for (const JobConfig& job : config.jobs) {
+    text += fmt::format("{}|{}|{}|{}|{}|{}\n", job.name, fmt::join(job.builds, "\t"), job.device,
+                        fmt::join(job.targets, "\t"), fmt::join(job.suites, "\t"), job.filter.value_or(""));
+  }
+  return digest(text);
+}
+
+bool is_within(const fs::path& file, const fs::path& folder) {
+  const fs::path way = fs::absolute(file).lexically_normal().lexically_relative(folder.lexically_normal());
+  return !way.empty() && *way.begin() != "..";
+}
+
+struct JobPlan {
+  std::vector<Task> tasks;
+  std::vector<u64> places;
+  std::optional<std::string> obstacle;
+};
+
+class MatrixJudge {
+ public:
+  MatrixJudge(const NightlyConfig& config, const MatrixOptions& options)
+      : config_(config), options_(options), shard_(options.shard.value_or(Shard{})) {}
+
+  MatrixRun run(const std::vector<MatrixJob>& jobs) && {
+    std::vector<JobPlan> plans;
+    for (const MatrixJob& job : jobs) plans.push_back(plan(job, plans.size()));
+    for (size_t i = 0; i < jobs.size(); ++i) {
+      judge(jobs[i], plans[i]);
+      if (plans[i].obstacle)
+        add(job_error(config_, jobs[i].config, *plans[i].obstacle), i << kTaskBits | kPlaceOfJobError);
+    }
+    shard_.plan = digest_of_jobs(config_) + digest(all_tasks_);
+    if (options_.shard) run_.report.shard = std::move(shard_);
+    return std::move(run_);
+  }
+
+ private:
+  JobPlan plan(const MatrixJob& job, u64 number) try {
+    JobPlan plan;
+    u64 index = 0;
+    for (Task& task : job.find_tasks()) {
+      // The reduced cases of earlier nights are no part of a suite that happens to hold them.
+      if (is_within(task.file, config_.folder / "reduced")) continue;
+      all_tasks_ += task.file.filename().string() + '\n';
+      // Small jobs would otherwise all go to the first shards.
+      if (shard_.takes(number + index)) {
+        plan.tasks.push_back(std::move(task));
+        plan.places.push_back(number << kTaskBits | index);
+      }
+      ++index;
+    }
+    total_ += plan.tasks.size();
+    return plan;
+  } catch (const InputError& error) {
+    return {.obstacle = error.what()};
+  }
+
+  void judge(const MatrixJob& job, JobPlan& plan) {
+    if (plan.tasks.empty()) return;
+    JudgeSettings settings;
+    try {
+      settings = job.make_settings();
+    } catch (const InputError& error) {
+      plan.obstacle = error.what();
+      return;
+    }
+    KeptResults kept(job, options_.attempt, std::ranges::any_of(plan.tasks, is_capture));
+    size_t next = 0;
+    const auto take = [&](std::vector<Result> results) {
+      for (Result& result : results) {
+        result.job = job.config.name;
+        result.command = job.command_for(plan.tasks[next], result);
+        add(std::move(result), plan.places[next]);
+      }
+      ++next;
+    };
+    judge_all(
+        plan.tasks, std::move(settings), options_.threads, take,
+        [&](size_t done) { options_.on_progress(done_ + done, total_); },
+        [&](const Task& task, const JudgeSettings& own) { return kept.find_or_judge(task, own); });
+    done_ += plan.tasks.size();
+    run_.reused += kept.reused();
+  }
+
+  void add(Result result, u64 place) {
+    run_.report.results.push_back(std::move(result));
+    shard_.places.push_back(place);
+  }
+
+  const NightlyConfig& config_;
+  const MatrixOptions& options_;
+  Shard shard_;
+  // Shards that found other files must not be merged.
+  std::string all_tasks_;
+  size_t total_ = 0;
+  size_t done_ = 0;
+  MatrixRun run_;
+};
+
+}  // namespace
+
+MatrixRun judge_matrix(const NightlyConfig& config, const std::vector<MatrixJob>& jobs,
+                       const MatrixOptions& options) {
+  return MatrixJudge(config, options).run(jobs);
+}
+
+bool is_shard_of(const Shard& shard, const NightlyConfig& config) {
+  return shard.plan.starts_with(digest_of_jobs(config));
+}
+
+Result job_error(const NightlyConfig& config, const JobConfig& job, std::string reason) {
+  return {.case_file = config.file.filename(),
+          .name = job.name,
+          .device = job.device,
+          .builds = job.builds,
+          .verdict = Verdict::Error,
+          .reason = std::move(reason),
+          .job = job.name};
+}
+
+}  // namespace lanediff

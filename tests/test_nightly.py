@@ -1,0 +1,206 @@
+import json
+import shutil
+import xml.etree.ElementTree as ElementTree
+
+import pytest
+from nights import ROOT, STORE, Nights
+
+KNOWN = '[[known]]\ncase = "a"\nreason = "filed"\n'
+
+
+@pytest.fixture
+def nights(tmp_path):
+    return Nights(tmp_path)
+
+
+def wrap_llc(nights, before):
+    wrapper = nights.folder / "llc"
+    wrapper.write_text(f'#!/bin/sh\ncase "$*" in *--version*) ;; *) {before} ;; esac\nexec llc-22 "$@"\n')
+    wrapper.chmod(0o755)
+    nights.configure("./llc")
+
+
+def test_a_failure_fails_every_night_until_it_is_listed(nights):
+    nights.add_case("a", expected=2)
+    nights.add_case("b")
+    assert nights.night() == (1, {"a": "new"})
+    assert nights.night() == (1, {"a": "failing"})
+    assert nights.results()[0]["history"]["since"] == 1
+    nights.configure(job=KNOWN)
+    assert nights.night() == (0, {"a": "known"})
+    assert ElementTree.parse(nights.state / "junit.xml").find(".//skipped").get("message") == "known failure: filed"
+    nights.add_case("a")
+    assert nights.night() == nights.night() == (0, {"a": "known-passes"})
+    nights.configure(job=KNOWN.replace('"a"', '"typo"'))
+    assert "matches no result: typo" in nights.run().stdout
+
+
+@pytest.mark.parametrize("findings", ["", 'findings = ["mismatch"]'])
+def test_a_known_failure_does_not_hide_another(nights, findings):
+    nights.add_case("a", expected=2)
+    nights.configure(job=KNOWN + findings)
+    assert nights.night() == (0, {"a": "known"})
+    (nights.folder / "cases/a/expected.txt").write_text("no number")
+    assert nights.night() == (2, {"a": "new"})
+    assert nights.night() == (2, {"a": "failing"})
+
+
+def test_a_case_that_becomes_undecided_fails_until_it_is_decided(nights):
+    nights.add_case("a")
+    nights.add_case("never")
+    idle = "define amdgpu_kernel void @k(i32 addrspace(1)* %out) {\n  ret void\n}\n"
+    for name in ("a", "never"):
+        (nights.folder / f"cases/{name}/case.toml").write_text(
+            'source = "kernel.ll"\n[[arg]]\nname = "out"\ntype = "u32"\ncount = 64\n')
+    (nights.folder / "cases/never/kernel.ll").write_text(idle)
+    assert nights.night() == (0, {"never": "undecided"})
+    (nights.folder / "cases/a/kernel.ll").write_text(idle)
+    assert nights.night() == (3, {"a": "new", "never": "undecided"})
+    assert nights.night() == (3, {"a": "failing", "never": "undecided"})
+    shutil.rmtree(nights.folder / "cases/a")
+    nothing = nights.run()
+    assert nothing.returncode == 3 and "decided nothing" in nothing.stdout and "No longer run (1)" in nothing.stdout
+
+
+def test_a_kernel_file_that_breaks_and_is_mended(nights):
+    file = nights.folder / "cases/bare.ll"
+    for text, wanted in [(STORE.format(value=1), (0, {})), ("not IR", (2, {"bare": "new"})),
+                         (STORE.format(value=1), (0, {"bare": "mended"}))]:
+        file.write_text(text)
+        assert nights.night() == wanted
+        assert json.loads((nights.state / "results.json").read_text())["night"]["gone"] == []
+
+
+def test_what_keeps_turning_is_flaky(nights):
+    flaky = []
+    for expected in (1, 2, 1, 2):
+        nights.add_case("a", expected=expected)
+        nights.run()
+        flaky.append(nights.results()[0]["history"]["flaky"])
+    assert flaky == [False, False, False, True] and nights.results()[0]["history"]["recent"] == ".X.X"
+
+
+def test_a_crash_that_a_second_try_lacks_is_flaky_and_is_not_kept(nights):
+    nights.add_case("a")
+    wrap_llc(nights, "echo >> calls; [ $(wc -l < calls) -gt 2 ] || kill -ABRT $$")
+    first = nights.run()
+    assert first.returncode == 1 and "Flaky (1)" in first.stdout
+    assert nights.night() == (0, {"a": "mended"})
+
+
+def test_results_are_reused_only_while_nothing_changes(nights):
+    nights.add_case("a")
+    nights.add_case("b", 2)
+    wrap_llc(nights, "true")
+    assert "0 of 2 results were reused" in nights.run().stderr
+    first = nights.verdicts()
+    assert "2 of 2 results were reused" in nights.run().stderr and nights.verdicts() == first
+    (nights.folder / "cases/a/expected.txt").write_text("7 7 7 7")
+    changed = nights.run()
+    assert changed.returncode == 1 and "1 of 2" in changed.stderr
+    for kept in (nights.folder / "cache/results").iterdir():
+        kept.write_text("{")
+    assert "0 of 2" in nights.run().stderr
+    wrap_llc(nights, ": another compiler")
+    assert "0 of 2" in nights.run().stderr
+    nights.configure("./llc", "max_steps = 1")
+    assert "0 of 2" in nights.run().stderr
+
+
+def test_a_changed_header_is_noticed(nights):
+    nights.add_case("a")
+    folder = nights.folder / "cases/a"
+    (folder / "kernel.ll").unlink()
+    (folder / "kernel.cl").write_text('#include "value.h"\n'
+                                      "kernel void k(global uint* out) { out[__builtin_amdgcn_workitem_id_x()] = V; }")
+    (folder / "case.toml").write_text((folder / "case.toml").read_text().replace(".ll", ".cl"))
+    for value, code in ((1, 0), (2, 1)):
+        (folder / "value.h").write_text(f"#define V {value}\n")
+        assert nights.run().returncode == code
+
+
+def test_a_killed_run_resumes(nights):
+    for value in range(4):
+        nights.add_case(f"c{value}", value + 1)
+    wrap_llc(nights, "echo >> calls; [ $(wc -l < calls) -ne 3 ] || kill -KILL $PPID")
+    assert nights.run("--jobs", "1").returncode == -9
+    assert nights.query("SELECT * FROM nights") == []
+    resumed = nights.run()
+    assert resumed.returncode == 0 and "Resuming" in resumed.stderr and "2 of 4" in resumed.stderr
+
+
+def test_two_runs_at_once_make_two_nights_and_the_cache_keeps_its_limit(nights):
+    for value in range(3):
+        nights.add_case(f"c{value}", value + 1)
+    nights.configure(top="cache_mib = 1")
+    stale = nights.folder / "cache/files/stale"
+    release = nights.folder / "cache/llvm/17/llc"
+    for file in (stale, release):
+        file.parent.mkdir(parents=True)
+        file.write_bytes(bytes(2 << 20))
+    runs = [nights.start(), nights.start()]
+    assert [(run.communicate(), run.returncode)[1] for run in runs] == [0, 0]
+    assert nights.query("SELECT night, count(*) FROM outcomes GROUP BY night") == [(1, 3), (2, 3)]
+    assert "3 of 3" in nights.run().stderr
+    assert not stale.exists() and release.exists()
+
+
+def test_shards_give_the_verdicts_of_the_whole_matrix(nights):
+    nights.add_case("a", expected=2)
+    nights.add_case("b", 3)
+    (nights.folder / "nightly.toml").write_text(
+        'search_seconds = 0\n[[job]]\nname = "m"\n'
+        'builds = { old = "llc-15", lost = "${UNSET_BUILD}", new = "llc-22" }\n'
+        'targets = ["gfx900", "gfx90a"]\nsuites = "cases"\n')
+    assert nights.run().returncode == 1
+    whole = nights.verdicts()
+    assert len(whole) == 9 and "UNSET_BUILD is not set" in (nights.state / "summary.md").read_text()
+    files = [f"{index}.json" for index in range(1, 5)]
+    for file in files:
+        nights.run("--shard", f"{file[0]}/4", "--json", file)
+    missing = nights.lanediff("merge", *files[1:], "--nightly", "nightly.toml")
+    assert missing.returncode == 2 and "missing shard 1/4" in missing.stderr
+    assert nights.lanediff("merge", *files, "--nightly", "nightly.toml").returncode == 1
+    assert nights.verdicts() == whole and nights.query("SELECT count(*) FROM nights") == [(2,)]
+    nights.configure()
+    assert "was not made by" in nights.lanediff("merge", *files, "--nightly", "nightly.toml").stderr
+
+
+def test_a_night_that_nobody_could_read_of_is_not_recorded(nights):
+    nights.add_case("a", expected=2)
+    for path, cause in (("absent/r.html", "No such file"), ("/dev/full", "No space left")):
+        refused = nights.run("--html", path)
+        assert refused.returncode == 2 and cause in refused.stderr
+    assert nights.night() == (1, {"a": "new"})
+
+
+def test_a_history_that_is_not_understood_is_left_alone(nights):
+    nights.add_case("a")
+    nights.run()
+    history = nights.state / "history.sqlite"
+    nights.query("PRAGMA user_version = 99")
+    for content, message in ((history.read_bytes(), "schema version 99"), (b"notes" * 99, "not a database")):
+        history.write_bytes(content)
+        refused = nights.run()
+        assert refused.returncode == 2 and message in refused.stderr and history.read_bytes() == content
+
+
+@pytest.mark.parametrize("job, message", [
+    ('target = "gfx900"', "nightly.toml:6: unknown key"), ('devices = ["tpu"]', "no device"),
+    ('targets = ["gfx9000"]', "gfx9000"), ('[[known]]\ncase = "a"', "needs `reason`"),
+    ('[[job]]\nname = "main"\nbuilds = "gcn"\nsuites = "cases"', "two jobs are named"),
+    ('filter = "nothing-has-this"', "nothing to judge")])
+def test_a_bad_config_is_an_error(nights, job, message):
+    nights.add_case("a")
+    nights.configure(job=job)
+    refused = nights.run()
+    assert refused.returncode == 2 and message in refused.stderr + refused.stdout
+
+
+def test_the_example_for_a_users_compiler_names_real_suites(nights):
+    config = ROOT / "examples/own-compiler.toml"
+    nights.environment["LLVM_BUILD"] = "/usr/lib/llvm-22"
+    shard = nights.lanediff("nightly", config, "--folder", "nights", "--shard", "3/100000", "--json", "3.json")
+    assert shard.returncode == 0, shard.stdout
+    assert {result["job"] for result in json.loads((nights.folder / "3.json").read_text())["results"]} == {
+        "trunk/O3", "trunk/O0", "old-bugs"}
