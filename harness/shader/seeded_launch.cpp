@@ -35,14 +35,18 @@ Launch seeded_launch(const Shader& shader, unsigned seed, ShaderCase& stated) {
   Launch launch{.grid = grid_for(shader.local_size), .block = shader.local_size};
   const u64 invocations = std::clamp<u64>(volume(launch.grid) * volume(launch.block), 1, kMostBytes);
   // An element count, a matrix's width, a number of rounds.
-  const u64 size = std::array<u64, kSeededLaunches>{invocations, u64{launch.grid[0]} * launch.block[0] / 2 + 1, 3}.at(seed);
+  const u64 size =
+      std::array<u64, kSeededLaunches>{invocations, u64{launch.grid[0]} * launch.block[0] / 2 + 1, 3}.at(
+          seed);
   std::mt19937_64 random(seed);
 
   for (const ShaderBinding& binding : shader.bindings) {
     const u64 bytes = binding.fixed_bytes + binding.stride * kElementsPerInvocation * invocations;
-    if (bytes * binding.count > kMostBytes) throw Unsupported("{} is so large that it needs a case", binding.description());
+    if (bytes * binding.count > kMostBytes)
+      throw Unsupported("{} is so large that it needs a case", binding.description());
     for (u32 element = 0; element < binding.count; ++element) {
-      Buffer buffer{.name = binding.name, .type = binding.element, .address = buffer_address(launch.buffers.size())};
+      Buffer buffer{
+          .name = binding.name, .type = binding.element, .address = buffer_address(launch.buffers.size())};
       if (buffer.name.empty() || std::ranges::count(launch.buffers, buffer.name, &Buffer::name) != 0)
         buffer.name = fmt::format("arg{}", launch.arguments.size());
       do append_number(buffer.initial, buffer.type, binding.is_uniform ? size : 1 + random() % size);

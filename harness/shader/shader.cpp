@@ -38,7 +38,8 @@ class Reflection {
     for (auto& [slot, binding] : bindings_) shader_.bindings.push_back(std::move(binding));
     shader_.uses_subgroups = std::ranges::any_of(shader_.capabilities, is_subgroup_capability);
     shader_.uses_atomics = std::ranges::any_of(reach_.ops, is_atomic);
-    shader_.uses_buffer_references = std::ranges::count(shader_.capabilities, spv::CapabilityPhysicalStorageBufferAddresses) != 0;
+    shader_.uses_buffer_references =
+        std::ranges::count(shader_.capabilities, spv::CapabilityPhysicalStorageBufferAddresses) != 0;
   }
 
  private:

@@ -97,7 +97,7 @@ VulkanJob job_for(const Shader& shader, VulkanJob::Task task) {
                 .spirv = shader.spirv,
                 .entry_point = shader.entry_point,
                 .capabilities = shader.capabilities,
-.spirv_extensions = shader.extensions,
+                .spirv_extensions = shader.extensions,
                 .local_size = shader.local_size,
                 .shared_bytes = shader.shared_bytes};
   for (const auto& [id, value] : shader.constants) job.constants[id] = {value};

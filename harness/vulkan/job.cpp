@@ -11,9 +11,9 @@ void from_json(const nlohmann::json& json, Blob& blob) { blob.bytes = json.get_b
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(VulkanJob::Binding, set, binding, is_uniform, buffers)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(VulkanJob::Memory, name, address, content, pointer_offsets)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(VulkanJob, task, gpu, spirv, entry_point, constants, capabilities, spirv_extensions,
-                                   local_size, shared_bytes, subgroup_size, bindings, push_constants, buffers,
-                                   grid, repeats, seconds)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(VulkanJob, task, gpu, spirv, entry_point, constants, capabilities,
+                                   spirv_extensions, local_size, shared_bytes, subgroup_size, bindings,
+                                   push_constants, buffers, grid, repeats, seconds)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(VulkanReply, stage, failure, message, overrun_buffer, validation_messages,
                                    gpus, ir, subgroup_size, outputs, seconds)
 // NOLINTEND(misc-use-internal-linkage)
