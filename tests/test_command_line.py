@@ -146,7 +146,7 @@ def test_failing_compilers(cases):
     assert cases.run("compare", "llc-22", rejects, "good").verdict == "regressed"
     assert cases.run("compare", rejects, rejects, "good").verdict == "error"
     assert cases.run("compare", "llc-22", crashes, "k.ll").verdict == "regressed"
-    assert cases.run("compare", crashes, "llc-22", "k.ll").verdict == "undecided"
+    assert cases.run("compare", crashes, "llc-22", "k.ll").verdict == "fixed"
     assert cases.run("check", sleeps, "good", "--compile-timeout", "1").faults == {("compiler-crash", "only")}
 
 

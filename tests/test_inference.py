@@ -139,6 +139,16 @@ def test_a_kernel_with_no_good_launch_is_undecided(project, body, cause):
     assert (outcome.verdict, outcome.findings()) == ("undecided", []) and cause in outcome.result["reason"]
 
 
+def test_a_load_into_an_unread_variable_is_no_race(project):
+    file = kernel(project, f"{GLOBAL} %out", f"""
+        %unused = alloca i32, addrspace(5)
+        %first = load i32, {GLOBAL} %out
+        store i32 %first, ptr addrspace(5) %unused
+        %place = getelementptr i32, {GLOBAL} %out, i32 %lane
+        store i32 %lane, {GLOBAL} %place""")
+    assert project.run("check", "llc-22", file).verdict == "pass"
+
+
 def test_changed_code_that_never_ran_is_marked(project):
     file = kernel(project, f"{GLOBAL} %out, i32 %n", f"store i32 1, {GLOBAL} %out\n" + guarded(
         "%square = mul i32 %n, %n\n%taken = icmp eq i32 %square, 2"))
@@ -172,7 +182,7 @@ def test_plain_functions_get_calling_kernels(project):
           %sum = fadd float %x, %y
           ret float %sum
         }
-        define internal fastcc zeroext i1 @flag(i8 signext, i64 %b) {
+        define internal fastcc zeroext i1 @flag(i8 signext, i64 inreg %b) {
           %wide = sext i8 %0 to i64
           %less = icmp slt i64 %wide, %b
           ret i1 %less
@@ -189,6 +199,7 @@ def test_plain_functions_get_calling_kernels(project):
     assert {one["kernel"]: one["verdict"] for one in outcome.results} == {
         "packed": "regressed", "a shader": "pass", "flag": "pass", "spaces": "pass"}
     assert {one["target"] for one in outcome.results} == {"gfx906"}
+    assert project.run("check", "llc-19", "functions.ll").code == 0
     assert sorted(one["verdict"] for one in project.run("check", "llc-14", "saved").results) == 3 * ["pass"] + ["wrong"]
 
 

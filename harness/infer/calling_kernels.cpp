@@ -15,10 +15,22 @@ constexpr std::string_view kLaneId = "@llvm.amdgcn.workitem.id.x";
 // What each lane's pointer into LDS or the stack leads to.
 constexpr std::string_view kObject = "[32 x i32]";
 
-bool is_kernel(const DefinitionText& function) { return function.convention.ends_with("_kernel"); }
+bool is_kernel(const DefinitionText& function) { return function.convention.text.ends_with("_kernel"); }
 
 // Nothing can call a shader, and compute code objects cannot hold one.
-bool is_shader(const DefinitionText& function) { return function.convention.starts_with("amdgpu_"); }
+bool is_shader(const DefinitionText& function) { return function.convention.text.starts_with("amdgpu_"); }
+
+// Newer releases pass an `inreg` argument in other registers than the function reads it from, which is no
+// fault of that function's.
+bool is_inlined(const DefinitionText& function) {
+  return std::ranges::any_of(function.parameters, [](const auto& parameter) {
+    return text::contains(parameter.attributes, "inreg");
+  });
+}
+
+void blank(std::string& ir, const DefinitionText::Word& word) {
+  ir.replace(word.offset, word.text.size(), word.text.size(), ' ');
+}
 
 bool points_into(std::string_view type, int space) {
   const std::string marker = fmt::format("addrspace({})", space);
@@ -57,9 +69,9 @@ class CallerWriter {
     }
     if (function_.is_variadic) types.emplace_back("...");
     body_ += fmt::format("  {}call {} {}{} ({}) {}({}) convergent {}\n", returns ? "%returned = " : "",
-                         is_shader(function_) ? "" : function_.convention, result.attributes, result.type,
-                         fmt::join(types, ", "), function_.name, fmt::join(arguments, ", "),
-                         is_inlined() ? "alwaysinline" : "noinline");
+                         is_shader(function_) ? "" : function_.convention.text, result.attributes,
+                         result.type, fmt::join(types, ", "), function_.name, fmt::join(arguments, ", "),
+                         is_inlined(function_) ? "alwaysinline" : "noinline");
     if (returns) body_ += fmt::format("  store {} %returned, {}\n", result.type, place);
     return fmt::format(
         "\n{}define amdgpu_kernel void {}({}) \"amdgpu-flat-work-group-size\"=\"1,64\" {{\n"
@@ -68,14 +80,6 @@ class CallerWriter {
   }
 
  private:
-  // Newer releases pass an `inreg` argument in other registers than the function reads it from, which is no
-  // fault of this function's.
-  bool is_inlined() const {
-    return std::ranges::any_of(function_.parameters, [](const auto& parameter) {
-      return text::contains(parameter.attributes, "inreg");
-    });
-  }
-
   std::string own_name(std::string_view suffix) const {
     std::string name = function_.name;
     if (name.ends_with('"')) return name.insert(name.size() - 1, suffix);
@@ -154,8 +158,9 @@ Case with_calling_kernels(Case subject) {
   if (!text::contains(without_comments_and_strings(ir), kLaneId))
     added += fmt::format("declare i32 {}()\n", kLaneId);
   for (const DefinitionText& function : functions) {
-    if (is_shader(function))
-      ir.replace(function.convention_at, function.convention.size(), function.convention.size(), ' ');
+    if (is_shader(function)) blank(ir, function.convention);
+    // Release 19 crashes once its inliner has dropped a function.
+    if (is_inlined(function)) blank(ir, function.linkage);
     added += CallerWriter(function, has_opaque_pointers).text();
   }
   subject.source = store_in_cache(text::replaced(ir, "call amdgpu_gfx ", "call ") + added, ".ll");

@@ -68,9 +68,10 @@ class HeadReader {
     definition.result.type = original(*type, words.back());
     for (auto word = words.begin(); word != type; ++word) {
       if (is_any(*word, {"zeroext", "signext", "inreg"})) definition.result.attributes.append(*word) += ' ';
-      if (!word->ends_with("cc") && !text::starts_with_any(*word, {"amdgpu_", "spir_", "cc"})) continue;
-      definition.convention = original(*word, *word == "cc" ? *std::next(word) : *word);
-      definition.convention_at = offset_of(*word);
+      if (is_any(*word, {"internal", "private", "linkonce", "linkonce_odr"}))
+        definition.linkage = {std::string(*word), offset_of(*word)};
+      if (word->ends_with("cc") || text::starts_with_any(*word, {"amdgpu_", "spir_", "cc"}))
+        definition.convention = {original(*word, *word == "cc" ? *std::next(word) : *word), offset_of(*word)};
     }
     for (const std::string_view parameter : split_outside_brackets(head.substr(open + 1), ",")) {
       definition.is_variadic = parameter == "...";

@@ -7,6 +7,12 @@ namespace lanediff {
 
 // The head of a function's definition, in the spelling of its own file, which may be an older release's.
 struct DefinitionText {
+  struct Word {
+    std::string text;
+    // Its place in the file.
+    size_t offset = 0;
+  };
+
   struct Parameter {
     std::string type;
     // As written, such as "inreg noundef".
@@ -15,9 +21,9 @@ struct DefinitionText {
 
   // With its @, and its quotes if it has any.
   std::string name;
-  // Empty for the default. `convention_at` is its place in the file.
-  std::string convention;
-  size_t convention_at = 0;
+  // Each is empty for the default. The linkage is given only if it lets an unused function be dropped.
+  Word linkage;
+  Word convention;
   Parameter result;
   std::vector<Parameter> parameters;
   bool is_variadic = false;

@@ -18,6 +18,8 @@ std::vector<u32> likely_volumes(const Profile& profile) {
   for (const u32 hint : profile.width_hints) {
     if (hint > kWave && !profile.uses_lane_id[1]) add_once(volumes, hint);
   }
+  // A bound of 1024 is also the default, but waves that share LDS are worth having.
+  if (profile.has_static_lds && profile.uses_lane_id[0]) add_once(volumes, profile.most_block_volume);
   for (const u32 common : {profile.uses_lane_id[1] ? 4 * kWave : kWave, kWave, 4 * kWave, 2 * kWave,
                            8 * kWave, 16 * kWave, profile.least_block_volume}) {
     if (common >= kWave) add_once(volumes, common);

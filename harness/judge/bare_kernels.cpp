@@ -9,6 +9,7 @@
 #include "judge/saved_launch.h"
 #include "judge/tally.h"
 #include "judge/verdict.h"
+#include "reference/reference.h"
 #include "support/error.h"
 
 namespace lanediff {
@@ -70,6 +71,17 @@ class KernelJudge {
   void judge_capture(const fs::path& file) {
     Launch launch = *load_case(file).launch;
     Result result = judge(launch);
+    // A real program made this launch, so builds that agree on it are worth more than the kernel's fault.
+    const bool is_undefined =
+        result.reference && result.reference->outcome == ReferenceReport::Outcome::Undefined;
+    if (result.verdict == Verdict::Undecided && is_undefined && pair_.sides.size() == 2) {
+      const ReferenceRun unasked{.end = ReferenceRun::End::Unknown, .message = *result.reason};
+      if (Result plain = judge_launch(trial_, pair_.name, launch, 1, &unasked);
+          plain.verdict == Verdict::Pass)
+        result = std::move(plain);
+    }
+    // No inferred launch may stand in for one that the user gave.
+    result.is_beyond_device |= result.verdict == Verdict::Undecided && !has_stored_nothing(result);
     result.launch_details.push_back({"launch", "captured in " + file.string()});
     tally_.add(std::move(result), std::move(launch));
   }
@@ -115,7 +127,7 @@ std::vector<Result> judge_bare_kernels(const Trial& trial) {
   const auto is_picked = [&](const std::string& kernel) {
     return is_selected(settings, trial.heading(), kernel);
   };
-  // Any kernel of the file may be the one that the compiler crashed on, so a project's filter cannot excuse
+  // Any kernel of the file may be the one that the compiler crashed on, so a filter by kernel cannot excuse
   // it.
   if (trial.compiled().back().crash)
     return is_picked("") || settings.project_captures || settings.is_only_task

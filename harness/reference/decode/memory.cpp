@@ -85,9 +85,30 @@ void store_value(Decoder& decoder, Op access, const llvm::Value* value) {
   pad_to(decoder.layout.data().getTypeStoreSize(value->getType()));
 }
 
+bool is_only_written(const llvm::Value& pointer) {
+  return llvm::all_of(pointer.uses(), [](const llvm::Use& use) {
+    const auto* user = llvm::cast<llvm::Instruction>(use.getUser());
+    if (llvm::isa<llvm::AddrSpaceCastInst>(user)) return is_only_written(*user);
+    if (llvm::isa<llvm::StoreInst>(user)) return use.getOperandNo() == 1;
+    return user->isLifetimeStartOrEnd() || (llvm::isa<llvm::MemIntrinsic>(user) && use.getOperandNo() == 0);
+  });
+}
+
+// Such as one that is declared only to name its type.
+bool is_unread_variable(const llvm::Value& pointer) {
+  const llvm::Value* object = pointer.stripPointerCasts();
+  return llvm::isa<llvm::AllocaInst>(object) && is_only_written(*object);
+}
+
+bool is_idle(const llvm::LoadInst& load) {
+  const auto* store = load.hasOneUse() ? llvm::dyn_cast<llvm::StoreInst>(load.user_back()) : nullptr;
+  return store != nullptr && load.isSimple() && is_unread_variable(*store->getPointerOperand());
+}
+
 Parts decode_load(Decoder& decoder, const llvm::LoadInst& load) {
   Op access = access_through(decoder, load.getPointerOperand(), load.getAlign(), load.isVolatile());
   if (load.isAtomic()) access.flags |= kAtomic;
+  if (is_idle(load)) access.flags |= kIdle;
   const Parts parts = load_value(decoder, access, load.getType());
   fence(decoder, load, load.getOrdering(), kAcquires);
   return apply_metadata(decoder, parts, load);
@@ -158,6 +179,7 @@ void decode_block_operation(Decoder& decoder, const llvm::MemIntrinsic& call) {
     op.immediate = static_cast<u64>(source.space);
     op.input_width = source.log_alignment;
     if (llvm::isa<llvm::MemCpyInst>(call)) op.flags |= kExact;
+    if (!call.isVolatile() && is_unread_variable(*call.getRawDest())) op.flags |= kIdle;
   } else {
     op.run = run_fill_memory;
     op.inputs.push_back(decoder.scalar(call.getArgOperand(1)));

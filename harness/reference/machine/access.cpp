@@ -80,6 +80,7 @@ std::pair<const Workgroup*, u64> Access::key_of(const Place& place) const {
 }
 
 void Access::note_load(const Place& place, u64 size, LaneMask lanes) {
+  if (op_.has(kIdle)) return;
   Ordering& ordering = wave_.ordering;
   const Clash clash = place.region->history.load(place.offset, size, visit(lanes), ordering.known);
   if (clash.is_contended || clash.race != nullptr) weigh(clash, place, lanes, false);

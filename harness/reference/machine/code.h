@@ -71,6 +71,8 @@ enum Flag : u32 {
   kPointer = 1 << 16,
   // A fence that need not wait for LDS.
   kSparesLds = 1 << 17,
+  // A load whose value nothing ever reads. In IR a race only makes that value undef.
+  kIdle = 1 << 18,
 };
 
 // LLVM's numbers for them.
