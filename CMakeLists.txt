@@ -69,6 +69,8 @@ add_subdirectory(harness/judge)
 add_subdirectory(harness/generate)
 add_subdirectory(reports)
 add_subdirectory(harness/nightly)
+add_subdirectory(harness/bisect)
+add_subdirectory(harness/reduce)
 add_subdirectory(harness/hip_runtime)
 add_subdirectory(harness/cli)
 

@@ -149,6 +149,7 @@ Json result_json(const Result& result, bool with_code) {
           {"transformations", array_of(result.transformations, transformations_json)},
           {"disassemblies", with_code ? array_of(result.disassemblies, disassembly_json) : Json()},
           {"command", or_null(result.command)},
+          {"next", or_null(result.next)},
           {"job", or_null(result.job)},
           {"passed_on_retry", result.passed_on_retry}};
 }

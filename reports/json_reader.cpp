@@ -154,6 +154,7 @@ Result read_result(const Json& object) {
   result.transformations = array_at(object, "transformations", read_transformations);
   result.disassemblies = array_at(object, "disassemblies", read_disassembly);
   result.command = text_at(object, "command");
+  result.next = text_at(object, "next");
   result.job = text_at(object, "job");
   result.passed_on_retry = optional_at<bool>(object, "passed_on_retry").value_or(false);
   return result;

@@ -51,6 +51,7 @@ class Printer {
     notes();
     reference();
     launch();
+    row("next", result_.next);
     for (const Detail& detail : transformation_rows(result_)) row(detail.label, detail.text);
     if (result_.verdict != Verdict::Pass && text_.size() > heading_size) text_ += '\n';
     return std::move(text_);

@@ -1,4 +1,4 @@
-lanediff_library(cli PRECOMPILED command_line USES lanediff_judge lanediff_generate lanediff_nightly lanediff_reports
+lanediff_library(cli PRECOMPILED command_line USES lanediff_reduce lanediff_generate lanediff_nightly lanediff_reports
                  PRIVATE CLI11::CLI11 lanediff_llvm)
 target_compile_definitions(lanediff_cli PRIVATE LANEDIFF_VERSION="${PROJECT_VERSION}")
 

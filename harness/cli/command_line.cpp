@@ -22,6 +22,8 @@ int run_command_line(int argc, const char* const* argv) {
 
   int exit_code = 0;
   add_judge_commands(app, exit_code);
+  add_bisect_commands(app, exit_code);
+  add_reduce_command(app, exit_code);
   add_exec_command(app, exit_code);
   add_generate_command(app, exit_code);
   add_nightly_command(app, exit_code);

@@ -13,6 +13,8 @@ void add_exec_command(CLI::App& app, int& exit_code);
 void add_generate_command(CLI::App& app, int& exit_code);
 void add_nightly_command(CLI::App& app, int& exit_code);
 void add_merge_command(CLI::App& app, int& exit_code);
+void add_bisect_commands(CLI::App& app, int& exit_code);
+void add_reduce_command(CLI::App& app, int& exit_code);
 void add_doctor_command(CLI::App& app, int& exit_code);
 
 // The flags of every command that judges kernels, and the foot of its help.

@@ -50,10 +50,12 @@ int execute(const JudgeOptions& options) {
   std::vector<Result>& results = report.results;
   Progress progress(tasks.size());
   size_t next = 0;
+  const std::shared_ptr<const Build> last_build = settings.builds.back();
   const auto print_results = [&](std::vector<Result> of_task) {
     progress.hide();
     for (Result& result : of_task) {
       result.command = reproducing_command(options, tasks[next], result);
+      result.next = bisect_command(options, tasks[next], result, *last_build);
       fmt::print(stream, "{}", terminal_report(result, wants_colour(stream)));
       results.push_back(std::move(result));
       if (std::optional<Shard>& shard = report.shard)

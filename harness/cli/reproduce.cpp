@@ -2,8 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "bisect/fault.h"
 #include "reports/escape.h"
-#include "toolchain/text.h"
+#include "toolchain/builds.h"
 
 namespace lanediff {
 namespace {
@@ -17,14 +18,8 @@ std::string pattern_for_exactly(const std::string& name) {
   return pattern + '$';
 }
 
-}  // namespace
-
-std::string reproducing_command(const JudgeOptions& options, const Task& task, const Result& result) {
-  if (result.verdict == Verdict::Pass) return "";
-  text::Words words{"lanediff", options.builds.size() == 2 ? "compare"
-                                : options.uses_expected    ? "check"
-                                                           : "run"};
-  text::append(words, options.builds);
+// `words`, then the paths and flags that lead to this result.
+std::string line_for(text::Words words, const JudgeOptions& options, const Task& task, const Result& result) {
   // A project's file needs its database, and the captures given beside that.
   for (const std::string& path : task.in_project ? options.paths : text::Words{task.file})
     words.push_back(path.starts_with('-') ? "./" + path : path);
@@ -48,6 +43,40 @@ std::string reproducing_command(const JudgeOptions& options, const Task& task, c
   if (options.reference_steps) add("--reference-steps", std::to_string(*options.reference_steps), "");
   add("--ignore", text::joined(options.ignored_rules, ","), "");
   return shell_line(words);
+}
+
+}  // namespace
+
+std::string reproducing_command(const JudgeOptions& options, const Task& task, const Result& result) {
+  if (result.verdict == Verdict::Pass) return "";
+  text::Words words{"lanediff", options.builds.size() == 2 ? "compare"
+                                : options.uses_expected    ? "check"
+                                                           : "run"};
+  text::append(words, options.builds);
+  return line_for(words, options, task, result);
+}
+
+std::string bisect_command(const JudgeOptions& options, const Task& task, const Result& result,
+                           const Build& last_build) {
+  if (!is_failure(result) || result.findings.empty() ||
+      !job_of(last_build, {.source = "kernel.ll", .target = Target::parse(result.target)}))
+    return "";
+  const std::optional<SourceKind> kind =
+      source_kind(is_toml_file(task.file) ? load_case(task.file).source : task.file);
+  if (kind == SourceKind::Assembly || kind == SourceKind::CodeObject || kind == SourceKind::MachineIr)
+    return "";
+  const std::string line =
+      line_for({"lanediff", "bisect", "passes", result.builds.back()}, options, task, result);
+  return needs_good_build(result) ? line + ' ' + shell_line({"--good", result.builds.front()}) : line;
+}
+
+std::string reduce_command(const JudgeOptions& options, const Task& task, const Result& result,
+                           const std::optional<std::string>& source) {
+  text::Words more{"-o", "reduced"};
+  if (result.builds.size() == 2) text::append(more, {"--good", result.builds.front()});
+  if (source) text::append(more, {"--source", *source});
+  return line_for({"lanediff", "reduce", result.builds.back()}, options, task, result) + ' ' +
+         shell_line(more);
 }
 
 }  // namespace lanediff

@@ -1,34 +1,16 @@
 #pragma once
 
 #include "judge/judge.h"
+#include "result/reduction.h"
 
 namespace lanediff {
-
-struct CaseSize {
-  // Of IR, without blank lines and comments.
-  size_t lines = 0;
-  u64 work_items = 0;
-  u64 buffer_bytes = 0;
-};
-
-struct Reduction {
-  // In the folder: case.toml, kernel.ll and report.md.
-  fs::path case_file;
-  // Of that case, as it was written.
-  Result result;
-  CaseSize before;
-  CaseSize after;
-  // How many candidates were judged.
-  size_t tests = 0;
-  // Why the kernel was written whole: without the reference, no step is known to be well defined.
-  std::optional<std::string> obstacle;
-  bool ran_out_of_time = false;
-};
 
 struct ReduceOptions {
   fs::path folder;
   // When it is spent, the smallest case so far is written.
   std::chrono::seconds budget{240};
+  // If set, the small case is bisected too, and the report names the pass.
+  std::chrono::seconds bisection_budget{0};
   // Hears of each smaller case.
   std::function<void(const CaseSize&)> on_progress;
 };

@@ -8,6 +8,10 @@ namespace lanediff {
 // Whether a variation of a failing build still has the fault.
 enum class Outcome : u8 { Good, Bad, Unclear };
 
+constexpr std::string_view name_of(Outcome outcome) {
+  return std::array{"good", "bad", "unclear"}[static_cast<size_t>(outcome)];
+}
+
 struct Experiment {
   // A build, a commit, or how the compiler was run.
   std::string what;
@@ -38,7 +42,7 @@ struct PassBisection {
 };
 
 // A place in a list of builds, or in a history, where the verdict changes.
-struct Change {
+struct VerdictChange {
   // Changed is one fault giving way to another.
   enum class Kind : u8 { Broke, Mended, Changed };
 
@@ -56,7 +60,7 @@ struct HistoryBisection {
   std::optional<std::string> culprit;
   // A commit's first line.
   std::string subject;
-  std::vector<Change> changes;
+  std::vector<VerdictChange> changes;
   std::vector<Experiment> experiments;
 };
 

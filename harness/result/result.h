@@ -73,6 +73,8 @@ struct Result {
   std::vector<Disassembly> disassemblies;
   // A shell command that judges it again. Empty for a pass.
   std::string command;
+  // The one that takes a failure further, if any does.
+  std::string next;
   // In a nightly run: its part of the matrix, and whether a second try passed.
   std::string job;
   bool passed_on_retry = false;

@@ -30,7 +30,7 @@ class CompilerBuild final : public Build {
     return compiler_.is_clang() || own_clang_program_ ? std::nullopt : std::optional(compiler_.release);
   }
 
-  Module compile(const CompileRequest& request) const override {
+  Job job_for(const CompileRequest& request) const {
     const std::optional<SourceKind> kind = source_kind(request.source);
     if (!kind) {
       throw InputError("{}: a source ends in .ll, .bc, .mir, .s, .hip, .cpp, .cl, .comp, .spv or .hsaco",
@@ -38,18 +38,27 @@ class CompilerBuild final : public Build {
     }
     Flags flags = all_flags(request);
     flags.drop_target_flags(request.target);
-    switch (*kind) {
+    if (kind == SourceKind::Hip || kind == SourceKind::OpenCl)
+      return {source_compiler(), request, *kind, flags};
+    const bool is_ir =
+        kind == SourceKind::TextIr || kind == SourceKind::Bitcode || kind == SourceKind::MachineIr;
+    return {compiler_, request, *kind, is_ir ? without_front_end(flags) : flags};
+  }
+
+  Module compile(const CompileRequest& request) const override {
+    const Job job = job_for(request);
+    switch (job.kind) {
       case SourceKind::TextIr:
       case SourceKind::Bitcode:
-      case SourceKind::MachineIr: return compile_ir({compiler_, request, *kind, without_front_end(flags)});
+      case SourceKind::MachineIr: return compile_ir(job);
       case SourceKind::Hip:
-      case SourceKind::OpenCl: return compile_source({source_compiler(), request, *kind, flags});
-      case SourceKind::Assembly: return assemble({compiler_, request, *kind, flags});
+      case SourceKind::OpenCl: return compile_source(job);
+      case SourceKind::Assembly: return assemble(job);
       case SourceKind::CodeObject: return load_built_code(request.source, request.time_limit);
       case SourceKind::Glsl:
       case SourceKind::Spirv: break;
     }
-    return compile_shader({compiler_, request, *kind, flags});
+    return compile_shader(job);
   }
 
   std::optional<fs::path> reference_ir(const CompileRequest& request, const Module& module) const override {
@@ -138,6 +147,11 @@ std::shared_ptr<const Build> make_compiler_build(const std::string& word, const 
 
 std::shared_ptr<const Build> make_prebuilt_build(const std::string& word, const fs::path& file) {
   return std::make_shared<PrebuiltBuild>(word, file);
+}
+
+std::optional<Job> job_of(const Build& build, const CompileRequest& request) {
+  const auto* compiler = dynamic_cast<const CompilerBuild*>(&build);
+  return compiler != nullptr ? std::optional(compiler->job_for(request)) : std::nullopt;
 }
 
 }  // namespace lanediff

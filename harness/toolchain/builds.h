@@ -1,6 +1,6 @@
 #pragma once
 
-#include "toolchain/build.h"
+#include "toolchain/job.h"
 
 // The kinds of Build that a word can resolve to.
 namespace lanediff {
@@ -15,5 +15,9 @@ std::shared_ptr<const Build> make_prebuilt_build(const std::string& word, const 
 // `name` is a manifest, an installed driver, or empty for the loader's choice. `settings` are NAME=value.
 std::shared_ptr<const Build> make_driver_build(const std::string& word, const std::string& name,
                                                const std::vector<std::string>& settings);
+
+// The compiler and flags that a build uses for a request. Nothing for a build that is no llc or clang. It
+// refers to both arguments. Throws InputError.
+std::optional<Job> job_of(const Build& build, const CompileRequest& request);
 
 }  // namespace lanediff

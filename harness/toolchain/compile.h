@@ -19,4 +19,7 @@ Module compile_shader(const Job& job);
 Job front_end_of(const Job& job);
 Module assemble(const Job& job);
 
+// The command that makes an object of this IR, short of its input and output.
+text::Words backend_command(const Job& job, std::string_view ir, std::string_view default_level);
+
 }  // namespace lanediff

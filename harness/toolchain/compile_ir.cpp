@@ -14,7 +14,34 @@ using text::Words;
 // Later releases take the version from the IR by themselves.
 constexpr int kLastToIgnoreVersionInIr = 16;
 
-Words command_for(const Job& job, std::string_view ir, std::string_view default_level) {
+// `input` is in the cache, where its name stands for its content. `ir` is the same as text.
+Module run_backend(const Job& job, const fs::path& input, std::string_view ir,
+                   std::string_view default_level) {
+  Words words = backend_command(job, ir, default_level);
+  words.push_back(input);
+  return run_cached(job.cache_key(words), [&](const fs::path& scratch) -> StepResult {
+    const fs::path object = scratch / "module.o";
+    const fs::path report = scratch / "passes.txt";
+    if (selects_gcn_passes(words) && !job.compiler.is_clang())
+      words.push_back("-gcn-report=" + report.string());
+    if (std::optional<CompileFailure> failure = job.run(words, object)) return {{.failure = failure}};
+    Module module = link_object(object, &job.compiler, scratch, job.request.time_limit);
+    if (fs::exists(report)) module.pass_report = report;
+    return {module};
+  });
+}
+
+void require_gpu_ir(const Job& job, std::string_view ir) {
+  const std::string_view triple = stated_triple(ir);
+  if (!triple.empty() && !triple.starts_with("amdg") &&
+      !text::contains_any(ir, {"amdgpu_kernel", "spir_kernel"})) {
+    throw InputError("{}: is IR for {}, and has no AMDGPU kernel", job.request.source.string(), triple);
+  }
+}
+
+}  // namespace
+
+Words backend_command(const Job& job, std::string_view ir, std::string_view default_level) {
   const Compiler& compiler = job.compiler;
   Flags flags = job.flags;
   if (compiler.release == 14 && uses_opaque_pointers(ir)) flags.add({"-opaque-pointers"}, {});
@@ -38,33 +65,6 @@ Words command_for(const Job& job, std::string_view ir, std::string_view default_
   text::append(words, flags.for_llc(default_level));
   return words;
 }
-
-// `input` is in the cache, where its name stands for its content. `ir` is the same as text.
-Module run_backend(const Job& job, const fs::path& input, std::string_view ir,
-                   std::string_view default_level) {
-  Words words = command_for(job, ir, default_level);
-  words.push_back(input);
-  return run_cached(job.cache_key(words), [&](const fs::path& scratch) -> StepResult {
-    const fs::path object = scratch / "module.o";
-    const fs::path report = scratch / "passes.txt";
-    if (selects_gcn_passes(words) && !job.compiler.is_clang())
-      words.push_back("-gcn-report=" + report.string());
-    if (std::optional<CompileFailure> failure = job.run(words, object)) return {{.failure = failure}};
-    Module module = link_object(object, &job.compiler, scratch, job.request.time_limit);
-    if (fs::exists(report)) module.pass_report = report;
-    return {module};
-  });
-}
-
-void require_gpu_ir(const Job& job, std::string_view ir) {
-  const std::string_view triple = stated_triple(ir);
-  if (!triple.empty() && !triple.starts_with("amdg") &&
-      !text::contains_any(ir, {"amdgpu_kernel", "spir_kernel"})) {
-    throw InputError("{}: is IR for {}, and has no AMDGPU kernel", job.request.source.string(), triple);
-  }
-}
-
-}  // namespace
 
 Module compile_ir(const Job& job) {
   const bool is_bitcode = job.kind == SourceKind::Bitcode;

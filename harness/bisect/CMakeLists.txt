@@ -1,0 +1,1 @@
+lanediff_library(bisect PRECOMPILED unoptimised USES lanediff_judge lanediff_reference)

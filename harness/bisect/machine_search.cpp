@@ -1,0 +1,237 @@
+// Wrong behaviour that the reference cannot pin on an IR pass. The rule throughout: if a change to a later
+// part of the pipeline mends the code, then what came before that part can be compiled rightly.
+
+#include <fmt/format.h>
+
+#include "bisect/inquiry.h"
+
+namespace lanediff {
+namespace {
+
+// In MIR after register allocation, where a tuple is written as $sgpr6_sgpr7.
+bool clobbers_own_source(std::string_view code) {
+  for (const std::string_view line : text::lines(code)) {
+    std::set<std::string_view> clobbered;
+    std::set<std::string_view> sources;
+    bool is_past_results = false;
+    for (const std::string_view operand : text::split(line, ",=")) {
+      const bool is_result = !is_past_results || text::contains(operand, "implicit-def");
+      for (const std::string_view unit : text::split(text::until(text::after(operand, "$"), " "), "_")) {
+        if (text::contains(operand, "early-clobber")) clobbered.insert(unit);
+        if (!is_result) sources.insert(unit);
+      }
+      is_past_results |=
+          line.substr(operand.end() - line.begin()).starts_with('=') || text::contains(operand, "BUNDLE");
+    }
+    if (std::ranges::any_of(clobbered, [&](std::string_view unit) { return sources.contains(unit); }))
+      return true;
+  }
+  return false;
+}
+
+class MachineSearch {
+ public:
+  explicit MachineSearch(Inquiry& inquiry)
+      : inquiry_(inquiry), pipeline_(inquiry.pipeline), turn_(find_turn(inquiry)) {}
+
+  bool run() {
+    if (turn_.run) {
+      const size_t index = turn_.run->pass;
+      inquiry_.blame_stage(nullptr, fmt::format("The case starts to fail with {}.", label(index)), {index});
+      if (index >= pipeline_.first_selector()) return weigh_machine_pass(index);
+      if (index >= inquiry_.cleared && has_made_undefined_ir(index)) return true;
+      inquiry_.found.exposed_by = label(index);
+    }
+    return search_mandatory_passes();
+  }
+
+ private:
+  const std::string& label(size_t index) const { return inquiry_.pass(index).label(); }
+  size_t end() const { return pipeline_.passes.size(); }
+
+  bool has_made_undefined_ir(size_t index) {
+    Laboratory& lab = inquiry_.lab;
+    if (lab.oracle().obstacle()) return false;
+    const auto ask = [&](PassEnd edge, const std::string& when) {
+      return lab.ask_reference(lab.stop_at(inquiry_.setup, edge, inquiry_.pass(index)), when + label(index));
+    };
+    const IrOracle::Answer after = ask(PassEnd::After, "after ");
+    return after.is_undefined && ask(PassEnd::Before, "before ").outcome == Outcome::Good &&
+           inquiry_.test_without(index) == Outcome::Good &&
+           inquiry_.test_other_selector(turn_.failing) != Outcome::Good &&
+           inquiry_.blame(index,
+                          "The case passes without this pass, and after it the IR has undefined behaviour: " +
+                              after.remark,
+                          true, turn_.run->function);
+  }
+
+  // An earlier pass that leaves invalid code, on which a later one only stumbles.
+  std::optional<size_t> earlier_breaker(size_t before) {
+    const std::string log = inquiry_.lab.observe(turn_.failing.with({"-verify-machineinstrs"})).log;
+    if (!text::contains(log, "Bad machine code")) return {};
+    const std::string_view description = text::until(text::after(log, "# After "), "\n");
+    for (const size_t index : pipeline_.changers(pipeline_.last_selector() + 1, before)) {
+      if (inquiry_.pass(index).description == description && inquiry_.test_without(index) == Outcome::Good)
+        return index;
+    }
+    return {};
+  }
+
+  std::string code_at(PassEnd end, size_t index) {
+    const std::optional<fs::path> file = inquiry_.lab.stop_at(inquiry_.setup, end, inquiry_.pass(index));
+    return file ? read_file(*file) : "";
+  }
+
+  // The verifier misses this in a bundle. A later pass rightly takes the register's old value for dead.
+  bool blame_false_early_clobber(size_t index) {
+    if (index < pipeline_.first_allocator() || !clobbers_own_source(code_at(PassEnd::Before, index)))
+      return false;
+    const auto count_marks = [&](PassEnd end, size_t pass) {
+      const std::string code = code_at(end, pass);
+      return std::ranges::count(text::split(code, " \n"), "early-clobber");
+    };
+    inquiry_.found.exposed_by = label(index);
+    const std::string account = fmt::format(
+        "marks a result as early-clobber although it overlaps a source, which misleads {}.", label(index));
+    std::vector<size_t> earlier =
+        pipeline_.changers(pipeline_.last_selector() + 1, pipeline_.first_allocator());
+    std::ranges::reverse(earlier);
+    std::vector<size_t> markers;
+    for (const size_t pass : earlier) {
+      if (count_marks(PassEnd::After, pass) <= count_marks(PassEnd::Before, pass)) continue;
+      const Outcome without = inquiry_.test_without(pass);
+      if (without == Outcome::Good)
+        return inquiry_.blame(pass, "This pass " + account, true, turn_.run->function);
+      if (without == Outcome::Unclear) markers.push_back(pass);
+    }
+    if (markers.size() == 1)
+      return inquiry_.blame(markers.front(), "This pass " + account, false, turn_.run->function);
+    return inquiry_.blame_stage(stage::kCodeGeneration, "Some pass " + account, markers);
+  }
+
+  bool weigh_machine_pass(size_t index) {
+    if (blame_false_early_clobber(index)) return true;
+    const std::string& function = turn_.run->function;
+    if (const std::optional<size_t> breaker = earlier_breaker(index)) {
+      inquiry_.found.exposed_by = label(index);
+      return inquiry_.blame(
+          *breaker, "The machine verifier rejects the code after this pass, and the case passes without it.",
+          true, function);
+    }
+    // Turning a selector off only makes it select as at -O0.
+    const bool is_selector =
+        text::is_any(label(index), {"irtranslator", "legalizer", "regbankselect", "amdgpu-regbankselect"}) ||
+        index == pipeline_.last_selector();
+    const Outcome without = is_selector ? Outcome::Unclear : inquiry_.test_without(index);
+    const size_t first_later = std::max(index, pipeline_.last_selector()) + 1;
+    const std::optional<size_t> later = inquiry_.last_needed(turn_.failing, first_later, end());
+    const bool needs_allocator =
+        index < pipeline_.first_allocator() && inquiry_.test_other_allocator(turn_.failing) == Outcome::Good;
+
+    if (later && without != Outcome::Good && (!needs_allocator || *later > pipeline_.first_allocator()) &&
+        inquiry_.test_without(*later) == Outcome::Good) {
+      inquiry_.found.exposed_by = label(index);
+      return inquiry_.blame(
+          *later,
+          fmt::format("The case starts to fail with {}, but passes when this later pass is skipped.",
+                      label(index)),
+          true, function);
+    }
+    if (later || needs_allocator) {
+      std::vector<size_t> suspects{index};
+      if (later) suspects.push_back(*later);
+      if (needs_allocator) suspects.push_back(pipeline_.first_allocator());
+      return inquiry_.blame_stage(
+          stage::kCodeGeneration,
+          fmt::format("The case starts to fail with {}, but passes again {}. Either may be at fault.",
+                      label(index), later ? "without " + label(*later) : "with another register allocator"),
+          suspects);
+    }
+    if (without == Outcome::Bad) return search_shared_fault(index);
+    if (is_selector && !inquiry_.is_ir_cleared() && inquiry_.cleared == 0 &&
+        inquiry_.test_other_selector(turn_.failing) != Outcome::Good)
+      return inquiry_.blame_stage(nullptr,
+                                  "The case starts to fail when the selector optimises, but the reference "
+                                  "cannot clear the IR that it is given.",
+                                  {index});
+    return inquiry_.blame(
+        index,
+        is_selector
+            ? "The case passes when this pass does not optimise, and no change to a later pass mends it."
+        : without == Outcome::Good
+            ? "The case starts to fail with this pass, and passes when it alone is skipped."
+            : "The case starts to fail with this pass, and no change to a later pass mends it. It could not "
+              "be skipped alone.",
+        without == Outcome::Good, function);
+  }
+
+  // The fault comes back by another way when the pass that first shows it is skipped.
+  bool search_shared_fault(size_t index) {
+    std::vector<size_t> suspects{index};
+    if (const std::optional<size_t> needed =
+            inquiry_.last_needed(inquiry_.setup, pipeline_.last_selector() + 1, end()))
+      suspects.push_back(*needed);
+    inquiry_.found.exposed_by = label(index);
+    return inquiry_.blame_stage(
+        stage::kCodeGeneration,
+        fmt::format("The case starts to fail with {}, but still fails when that alone is skipped.",
+                    label(index)),
+        suspects);
+  }
+
+  bool search_mandatory_passes() {
+    const Setup& failing = turn_.failing;
+    const std::string lead =
+        turn_.run ? fmt::format("The fault needs {}, but no optional machine pass.", label(turn_.run->pass))
+                  : "The fault needs no optional pass.";
+    inquiry_.blame_stage(inquiry_.is_ir_cleared() ? stage::kCodeGeneration : nullptr, lead, {});
+    const size_t selector = pipeline_.first_selector();
+    const size_t allocator = pipeline_.first_allocator();
+    const std::optional<size_t> needed = inquiry_.last_needed(failing, pipeline_.last_selector() + 1, end());
+    const bool needs_allocator =
+        !(needed > allocator) && inquiry_.test_other_allocator(failing) == Outcome::Good;
+    if (needed && !needs_allocator)
+      return inquiry_.blame(
+          *needed, lead + " The case passes when this pass is skipped, and no later one matters.", true);
+
+    const bool needs_selector = inquiry_.test_other_selector(failing) == Outcome::Good;
+    const Pipeline reduced = inquiry_.lab.trace(failing);
+    if (needs_allocator && !needs_selector) {
+      return inquiry_.blame_stage(
+          stage::kAllocation,
+          lead + " The case passes with another register allocator, and not with the other selector.",
+          reduced.changers(std::min(pipeline_.position_of({"phi-node-elimination"}), allocator),
+                           pipeline_.position_of({"prologepilog"})));
+    }
+    if (needs_allocator)
+      return inquiry_.blame_stage(
+          stage::kCodeGeneration,
+          lead + " The case passes with another register allocator, and also with the other selector.",
+          reduced.changers(selector, pipeline_.position_of({"prologepilog"})));
+    if (needs_selector) {
+      return inquiry_.blame_stage(
+          stage::kSelection,
+          lead +
+              " The case passes with the other selector, and not with another register allocator. So the "
+              "fault is in selection, or in lowering what was selected.",
+          reduced.changers(selector, allocator));
+    }
+    const char* state =
+        inquiry_.is_ir_cleared() ? " The reference finds the IR right when it reaches the selector." : "";
+    return inquiry_.blame_stage(nullptr,
+                                fmt::format("{}{} Neither the other selector, nor another register "
+                                            "allocator, nor skipping any one pass mends it.",
+                                            lead, state),
+                                reduced.changers(inquiry_.cleared, end()));
+  }
+
+  Inquiry& inquiry_;
+  const Pipeline& pipeline_;
+  Turn turn_;
+};
+
+}  // namespace
+
+bool search_misbehaviour(Inquiry& inquiry) { return MachineSearch(inquiry).run(); }
+
+}  // namespace lanediff

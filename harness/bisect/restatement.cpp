@@ -1,0 +1,125 @@
+#include "bisect/restatement.h"
+
+#include "bisect/ir_lines.h"
+#include "code_object/source_name.h"
+#include "judge/trial.h"
+#include "support/error.h"
+#include "toolchain/builds.h"
+
+namespace lanediff {
+namespace {
+
+using text::Words;
+
+[[noreturn]] void refuse_build(const Build& build) {
+  throw InputError("{}: has no passes that lanediff can run; this needs an llc, a clang or gcn",
+                   build.word());
+}
+
+void require_ir(const Case& subject) {
+  const std::optional<SourceKind> kind = source_kind(subject.source);
+  if (kind == SourceKind::CodeObject) {
+    throw InputError("{}: is already built; name the file that it was compiled from with --source",
+                     subject.source.string());
+  }
+  if (kind == SourceKind::Assembly || kind == SourceKind::MachineIr)
+    throw InputError("{}: this needs IR, HIP, OpenCL or a shader", subject.source.string());
+}
+
+// As a case file states them. A front end's flags have done their work once there is IR.
+Words words_for(const Flags& flags, bool had_front_end, const std::string& default_level) {
+  Words words = had_front_end ? Words{} : flags.front_end;
+  if (flags.level || default_level != "2") words.push_back("-O" + flags.level.value_or(default_level));
+  if (flags.code_object_version)
+    words.push_back(fmt::format("-mcode-object-version={}", *flags.code_object_version));
+  text::append(words, flags.backend);
+  return words;
+}
+
+// After a crash there is no code to find it in.
+std::optional<std::string> kernel_in(const std::string& ir, const std::optional<std::string>& wanted) {
+  Words found;
+  for (const std::string_view line : text::lines(ir)) {
+    if (!line.starts_with("define ") || !text::contains(line, "_kernel ")) continue;
+    const std::string symbol = text::replaced(ir::defined_name(line).substr(1), "\"", "");
+    if (symbol == wanted) return symbol;
+    if (!wanted || source_name(symbol) == wanted) found.push_back(symbol);
+  }
+  return found.size() == 1 ? std::optional(found.front()) : std::nullopt;
+}
+
+std::vector<Route> routes_for(const Trial& trial, const std::optional<fs::path>& unoptimised) {
+  const std::shared_ptr<const Build>& build = trial.settings().builds.back();
+  const std::optional<Job> job = job_of(*build, trial.request());
+  if (!job) refuse_build(*build);
+  const bool is_c = job->kind == SourceKind::Hip || job->kind == SourceKind::OpenCl;
+  const bool is_ir = job->kind == SourceKind::TextIr || job->kind == SourceKind::Bitcode;
+  const bool is_clang = job->compiler.is_clang();
+  Flags of_case;
+  of_case.add(trial.request().flags, trial.request().flags_folder);
+  of_case.drop_target_flags(trial.request().target);
+  const Words flags = words_for(of_case, !is_ir, is_c ? "3" : "2");
+
+  std::vector<Route> routes;
+  if (const std::optional<fs::path>& ir = trial.compiled().back().module.ir) {
+    routes.push_back({read_file(*ir), build, flags, is_clang && !is_c});
+    if (is_clang && is_c) text::append(routes.back().flags, kBackendOnly);
+  }
+  if (is_clang && is_c && unoptimised) {
+    routes.push_back({read_file(*unoptimised), build, flags, true});
+    if (!job_of(*build, {.source = *unoptimised, .target = trial.request().target})->compiler.is_clang()) {
+      routes.back().build = make_compiler_build(job->compiler.program, job->compiler.program, {});
+      routes.back().flags = words_for(job->flags, true, "3");
+    }
+  }
+  return routes;
+}
+
+}  // namespace
+
+Words symbols_of(const std::optional<std::string>& kernel, const Launch* launch) {
+  if (!kernel) return {};
+  Words symbols{*kernel};
+  if (launch == nullptr) return symbols;
+  for (const Buffer& buffer : launch->buffers) {
+    if (buffer.is_variable) symbols.push_back(buffer.name);
+  }
+  return symbols;
+}
+
+IrCompiler Restatement::compiler_for(const Build& build, const Words& flags,
+                                     const JudgeSettings& settings) const {
+  const CompileRequest request{.source = "kernel.ll",
+                               .target = *subject.target,
+                               .flags = flags,
+                               .time_limit = settings.compile_time_limit};
+  const std::optional<Job> job = job_of(build, request);
+  if (!job) refuse_build(build);
+  return IrCompiler(*job);
+}
+
+Restatement restate_in_ir(const Failure& failure, const JudgeSettings& settings) {
+  require_ir(failure.subject);
+  Result heading = failure.result;
+  const Trial trial(failure.subject, failure.subject.target, settings, heading);
+  const Compiled& compiled = trial.compiled().back();
+  Restatement restated{
+      .subject = {.file = failure.subject.file,
+                  .target = failure.subject.target,
+                  .launch = trial.subject().launch},
+      .reference_ir = settings.builds.back()->reference_ir(trial.request(), compiled.module)};
+  restated.routes = routes_for(trial, restated.reference_ir);
+  if (restated.routes.empty())
+    throw InputError("{}: the front end makes no IR of it", failure.subject.source.string());
+  restated.subject.flags = restated.routes.front().flags;
+  if (settings.builds.size() == 2) restated.good_code = trial.compiled().front().module;
+
+  const std::optional<std::string>& name = trial.subject().kernel;
+  restated.subject.kernel = compiled.crash ? kernel_in(restated.routes.front().ir, name)
+                                           : find_kernel(compiled.code, name).kernel->symbol;
+  if (restated.subject.launch)
+    restated.floats_may_vary = trial.floats_may_vary(name, *restated.subject.launch);
+  return restated;
+}
+
+}  // namespace lanediff

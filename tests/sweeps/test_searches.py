@@ -1,0 +1,81 @@
+"""`bisect passes` on every known fault, and `reduce` at full size. `scripts/sweep searches` runs it."""
+
+import json
+import resource
+import time
+
+import pytest
+from conftest import ROOT
+from haystack import bury
+from searches import MISCOMPILES, assert_blames, lines_of, search
+
+KERNELS = ROOT / "kernels"
+
+
+def bad_releases():
+    for known in sorted(KERNELS.glob("*/*/known.json")):
+        releases = json.loads(known.read_text())["bad"]
+        for release in sorted({releases[0], releases[-1]}):
+            yield pytest.param(known, release, id=f"{known.parent.name}-{release}")
+
+
+@pytest.fixture(autouse=True)
+def print_time(request):
+    def now():
+        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return time.monotonic(), usage.ru_utime + usage.ru_stime
+
+    start = now()
+    yield
+    wall, processor = (end - begin for begin, end in zip(start, now()))
+    print(f" {request.node.name}: {wall:.1f} s, {processor:.1f} s of processor time")
+
+
+@pytest.mark.parametrize("known, release", bad_releases())
+def test_known_miscompile(project, known, release):
+    _, found = search(project, "bisect", "passes", f"llvm@{release}", known.parent)
+    print(found["culprit"] or found["stage"], end="")
+    assert_blames(found, json.loads(known.read_text())["pass"])
+
+
+@pytest.mark.parametrize("variant, case, culprit", [
+    ("regseq-phi=faulty", "pairs/case.toml", "gcn-regseq-phi-postra-sink"),
+    ("regseq-phi=faulty", "pairs/pairs-hip.toml", "gcn-regseq-phi-postra-sink"),
+    ("uniform-phi=faulty", "horner/case.toml", "gcn-uniform-phi-keep-scalar"),
+    ("uniform-phi=wrong-fold", "horner/horner-hip.toml", "gcn-uniform-phi-wrong-fold"),
+    ("sink-exec=faulty", "vote/vote-vulkan.toml", "gcn-sink-exec-compare"),
+    ("sink-exec=into-loop", "skipped-loop/case.toml", "gcn-sink-exec-into-loop"),
+    ("sink-exec=out-of-loop", "last-trip/case.toml", "gcn-sink-exec-out-of-loop"),
+    ("xnor=faulty", "mix/case.toml", "gcn-xnor-first-lane"),
+    ("xnack-clause=faulty", "chase/case.toml", "gcn-xnack-clause-coalesced"),
+    ("xnack-clause=unbroken", "chase/case.toml", "gcn-xnack-clause-unbroken"),
+])
+def test_faulty_variant(project, variant, case, culprit):
+    _, found = search(project, "bisect", "passes", f"gcn:{variant}", KERNELS / variant.partition("=")[0] / case)
+    assert found["culprit"] == culprit, found["account"]
+
+
+@pytest.mark.parametrize("name, bad, good", [
+    ("temporal-xor-sunk", 15, 13), ("structurizer-hoisted-phi", 22, 19), ("pk-add-constant-high-half", 16, 19)])
+def test_reduce_from_2000_lines(project, name, bad, good):
+    case = bury(project, MISCOMPILES / name, lines=2100)
+    _, found = search(project, "reduce", f"llvm@{bad}", case, "-o", "small")
+    lines = lines_of(project.folder / "small/kernel.ll")
+    print(f"{found['before']['lines']} -> {lines} lines in {found['tests']} tests", end="")
+    assert (found["before"]["lines"] > 2000, lines < 50) == (True, True)
+    assert project.run("check", f"llvm@{bad}", "small").verdict == "wrong"
+    assert project.run("check", f"llvm@{good}", "small").verdict == "pass"
+
+
+@pytest.mark.parametrize("case", ["vote-hip.toml", "vote-vulkan.toml"])
+def test_reduce_from_source(project, case):
+    outcome, found = search(project, "reduce", "gcn:sink-exec=faulty", KERNELS / "sink-exec/vote" / case, "-o", "small")
+    assert (outcome.code, found["passes"]["culprit"]) == (0, "gcn-sink-exec-compare")
+    assert found["after"]["lines"] < found["before"]["lines"]
+    assert project.run("compare", "gcn", "gcn:sink-exec=faulty", "small").verdict == "regressed"
+
+
+def test_reduce_for_a_release_with_no_llvm_reduce(project):
+    _, found = search(project, "reduce", "llvm@9", MISCOMPILES / "postra-sink-subregister", "-o", "small")
+    assert found["after"]["lines"] < found["before"]["lines"]
+    assert project.run("compare", "llvm@9", "llvm@10", "small").verdict == "fixed"
