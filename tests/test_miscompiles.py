@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import tomllib
 
 import pytest
 from conftest import ROOT
@@ -30,6 +31,21 @@ def test_bad_release_is_caught(project, known, release):
 def test_good_release_passes(project, known, release):
     outcome = project.run("check", f"llvm@{release}", known.parent)
     assert (outcome.code, outcome.verdict, outcome.findings()) == (0, "pass", [])
+
+
+def can_be_inferred(known):
+    """A pointer that is passed in halves needs a case."""
+    return (known.parent / "kernel.ll").exists() and "ptr_hi" not in (known.parent / "case.toml").read_text()
+
+
+@pytest.mark.skipif(not HAS_CONDA, reason="some releases need a conda client")
+@pytest.mark.parametrize("known", list(filter(can_be_inferred, CASES)), ids=lambda known: known.parent.name)
+def test_the_bare_kernel_is_enough(project, known):
+    case = tomllib.loads((known.parent / "case.toml").read_text())
+    labels = json.loads(known.read_text())
+    builds = [" ".join([f"llvm@{labels[key][-1]}", *case.get("flags", [])]) for key in ("good", "bad")]
+    outcome = project.run("compare", *builds, known.parent / "kernel.ll", "--target", case.get("target", "gfx900"))
+    assert outcome.verdict == "regressed" and {side for _, side in outcome.faults} == {"after"}
 
 
 def test_the_report_leads_to_the_scalar_that_changed_under_the_lane(project):
