@@ -2,39 +2,41 @@
 
 import random
 import re
+from pathlib import Path
+from typing import Any
 
 OPERATIONS = ["add", "sub", "xor", "mul", "and", "or"]
 
 
 class Haystack:
-    def __init__(self, seed):
+    def __init__(self, seed: int) -> None:
         self.random = random.Random(seed)
-        self.lines = []
+        self.lines: list[str] = []
         self.values = ["%hay.id"]
         self.block = "hay.entry"
         self.count = 0
 
-    def name(self):
+    def name(self) -> str:
         self.count += 1
         return f"hay.{self.count}"
 
-    def define(self, text):
+    def define(self, text: str) -> str:
         name = "%" + self.name()
         self.lines.append(f"  {name} = {text}")
         return name
 
-    def start(self, block):
+    def start(self, block: str) -> None:
         self.lines.append(f"{block}:")
         self.block = block
 
-    def arithmetic(self, count):
+    def arithmetic(self, count: int) -> str:
         value = self.values[-1]
         for _ in range(count):
             other = self.random.choice([*self.values[-8:], self.random.randrange(1, 9999)])
             value = self.define(f"{self.random.choice(OPERATIONS)} i32 {value}, {other}")
         return self.define(f"add i32 {value}, {self.values[-1]}")
 
-    def branch(self):
+    def branch(self) -> str:
         before, side, join = self.block, self.name(), self.name()
         bit = self.define(f"and i32 {self.values[-1]}, {1 << self.random.randrange(6)}")
         self.lines.append(f"  br i1 {self.define(f'icmp eq i32 {bit}, 0')}, label %{side}, label %{join}")
@@ -44,7 +46,7 @@ class Haystack:
         self.start(join)
         return self.define(f"phi i32 [ {self.values[-1]}, %{before} ], [ {value}, %{side} ]")
 
-    def loop(self):
+    def loop(self) -> str:
         before, body, done = self.block, self.name(), self.name()
         self.lines.append(f"  br label %{body}")
         self.start(body)
@@ -56,24 +58,26 @@ class Haystack:
         self.start(done)
         return f"%{body}.sum"
 
-    def store(self):
+    def store(self) -> str:
         index = self.define(f"add i32 %hay.id, {64 * self.random.randrange(16)}")
         address = self.define(f"getelementptr i32, i32 addrspace(1)* %hay, i32 {index}")
         value = self.define(f"xor i32 {self.define(f'load i32, i32 addrspace(1)* {address}')}, {self.values[-1]}")
         self.lines.append(f"  store i32 {value}, i32 addrspace(1)* {address}")
         return value
 
-    def fill(self, lines):
+    def fill(self, lines: int) -> None:
         end = len(self.lines) + lines
         while len(self.lines) < end:
             self.values.append(self.random.choice([self.branch, self.loop, self.store, lambda: self.arithmetic(20)])())
 
 
-def bury(project, folder, lines):
+def bury(project: Any, folder: Path, lines: int) -> Any:
     """Writes the case in `folder`, whose kernel has one `ret` and an entry label, with that many lines more."""
-    head, parameters, attributes, body, tail = re.fullmatch(
+    parts = re.fullmatch(
         r"(.*define amdgpu_kernel void @\w+\()(.*?)(\)[ #0-9]*\{\n)(.*?)(\n\}.*)",
-        (folder / "kernel.ll").read_text(), re.S).groups()
+        (folder / "kernel.ll").read_text(), re.S)
+    assert parts
+    head, parameters, attributes, body, tail = parts.groups()
     entry = body.split(":")[0]
     hay = Haystack(seed=1)
     hay.lines += ["hay.entry:", "  %hay.id = call i32 @llvm.amdgcn.workitem.id.x()"]

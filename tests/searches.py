@@ -2,10 +2,10 @@
 
 import json
 import shutil
+from pathlib import Path
+from typing import Any
 
-from conftest import ROOT
-
-MISCOMPILES = ROOT / "kernels/miscompiles"
+MISCOMPILES = Path(__file__).resolve().parent.parent / "kernels/miscompiles"
 SUNK = MISCOMPILES / "temporal-xor-sunk"
 LLC_13, LLC_15 = shutil.which("llc-13"), shutil.which("llc-15")
 
@@ -14,7 +14,7 @@ STAGES = {"instruction-select": "instruction selection", "amdgpu-isel": "instruc
           "regallocfast": "register allocation", "si-insert-waitcnts": "wait insertion"}
 
 
-def search(project, *words):
+def search(project: Any, *words: object) -> tuple[Any, Any]:
     """Runs a command, and gives its outcome and its JSON."""
     file = project.folder / "search.json"
     file.unlink(missing_ok=True)
@@ -22,7 +22,7 @@ def search(project, *words):
     return outcome, json.loads(file.read_text()) if file.exists() else None
 
 
-def assert_blames(found, known_pass):
+def assert_blames(found: dict[str, Any], known_pass: str) -> None:
     if found["culprit"] is None:
         assert found["stage"] in (STAGES[known_pass], "code generation"), found["account"]
         assert known_pass in found["suspects"]
@@ -30,5 +30,5 @@ def assert_blames(found, known_pass):
         assert found["culprit"] == known_pass, found["account"]
 
 
-def lines_of(file):
+def lines_of(file: Path) -> int:
     return len(file.read_text().splitlines())

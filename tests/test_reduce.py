@@ -15,7 +15,6 @@ def test_a_buried_miscompile_becomes_a_report(project):
     assert (outcome.code, found["passes"]["culprit"]) == (0, "amdgpu-codegenprepare")
     assert lines_of(kernel) < 20
     assert found["after"]["work_items"] < 64
-    assert "addrspace(1)*" in kernel.read_text()
     assert "%hay" not in kernel.read_text().split("define")[1].splitlines()[0]
 
     fixed = project.run("compare", "llc-15", "llc-22", "small")

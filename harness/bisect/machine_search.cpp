@@ -3,6 +3,8 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "bisect/inquiry.h"
 
 namespace lanediff {
@@ -77,18 +79,20 @@ class MachineSearch {
     return {};
   }
 
-  std::string code_at(PassEnd end, size_t index) {
-    const std::optional<fs::path> file = inquiry_.lab.stop_at(inquiry_.setup, end, inquiry_.pass(index));
+  std::string code_before(size_t index) {
+    const std::optional<fs::path> file =
+        inquiry_.lab.stop_at(inquiry_.setup, PassEnd::Before, inquiry_.pass(index));
     return file ? read_file(*file) : "";
   }
 
   // The verifier misses this in a bundle. A later pass rightly takes the register's old value for dead.
   bool blame_false_early_clobber(size_t index) {
-    if (index < pipeline_.first_allocator() || !clobbers_own_source(code_at(PassEnd::Before, index)))
-      return false;
-    const auto count_marks = [&](PassEnd end, size_t pass) {
-      const std::string code = code_at(end, pass);
-      return std::ranges::count(text::split(code, " \n"), "early-clobber");
+    if (index < pipeline_.first_allocator() || !clobbers_own_source(code_before(index))) return false;
+    // Stopping after a pass also runs those that the target has tied to it, so this only stops before them.
+    const auto marks_before = [&](size_t pass) {
+      const std::string code = code_before(pass);
+      return code.empty() ? std::nullopt
+                          : std::optional(std::ranges::count(text::split(code, " \n"), "early-clobber"));
     };
     inquiry_.found.exposed_by = label(index);
     const std::string account = fmt::format(
@@ -97,12 +101,14 @@ class MachineSearch {
         pipeline_.changers(pipeline_.last_selector() + 1, pipeline_.first_allocator());
     std::ranges::reverse(earlier);
     std::vector<size_t> markers;
+    auto marks = marks_before(pipeline_.first_allocator());
     for (const size_t pass : earlier) {
-      if (count_marks(PassEnd::After, pass) <= count_marks(PassEnd::Before, pass)) continue;
-      const Outcome without = inquiry_.test_without(pass);
-      if (without == Outcome::Good)
+      const auto after = std::exchange(marks, marks_before(pass));
+      if (!marks) marks = after;
+      if (marks >= after) continue;
+      if (inquiry_.test_without(pass) == Outcome::Good)
         return inquiry_.blame(pass, "This pass " + account, true, turn_.run->function);
-      if (without == Outcome::Unclear) markers.push_back(pass);
+      markers.push_back(pass);
     }
     if (markers.size() == 1)
       return inquiry_.blame(markers.front(), "This pass " + account, false, turn_.run->function);

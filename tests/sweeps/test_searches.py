@@ -63,6 +63,8 @@ def test_reduce_from_2000_lines(project, name, bad, good):
     lines = lines_of(project.folder / "small/kernel.ll")
     print(f"{found['before']['lines']} -> {lines} lines in {found['tests']} tests", end="")
     assert (found["before"]["lines"] > 2000, lines < 50) == (True, True)
+    if "ptr " not in (MISCOMPILES / name / "kernel.ll").read_text():
+        assert "addrspace(1)*" in (project.folder / "small/kernel.ll").read_text()
     assert project.run("check", f"llvm@{bad}", "small").verdict == "wrong"
     assert project.run("check", f"llvm@{good}", "small").verdict == "pass"
 
