@@ -12,6 +12,7 @@ project(lanediff VERSION 0.1.0 LANGUAGES C CXX)
 
 option(LANEDIFF_TESTS "Build the tests" ON)
 option(LANEDIFF_SANITIZE "Build with ASan and UBSan" OFF)
+option(LANEDIFF_PYTHON "Build the Python package, as the tests do anyway" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -25,6 +26,7 @@ set(LANEDIFF_HOT_FLAGS -O3)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME program)
 add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers)
 if(LANEDIFF_SANITIZE)
   # Optimising instrumented lane loops would take longer than the tests.
@@ -73,6 +75,12 @@ add_subdirectory(harness/bisect)
 add_subdirectory(harness/reduce)
 add_subdirectory(harness/hip_runtime)
 add_subdirectory(harness/cli)
+if(LANEDIFF_PYTHON OR LANEDIFF_TESTS)
+  add_subdirectory(harness/python)
+endif()
+
+include(cmake/install.cmake)
+include(cmake/package.cmake)
 
 if(LANEDIFF_TESTS)
   add_subdirectory(tests)

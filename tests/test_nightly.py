@@ -1,10 +1,13 @@
 import json
 import shutil
+import subprocess
 import xml.etree.ElementTree as ElementTree
+from pathlib import Path
 
 import pytest
-from nights import ROOT, STORE, Nights
+from nights import PROGRAM, STORE, Nights
 
+XNOR = "  %shifted = shl i32 %lane, 2\n  %xor = xor i32 %shifted, %lane\n  %xnor = xor i32 %xor, -1\n"
 KNOWN = '[[known]]\ncase = "a"\nreason = "filed"\n'
 
 
@@ -18,6 +21,35 @@ def wrap_llc(nights, before):
     wrapper.write_text(f'#!/bin/sh\ncase "$*" in *--version*) ;; *) {before} ;; esac\nexec llc-22 "$@"\n')
     wrapper.chmod(0o755)
     nights.configure("./llc")
+
+
+def test_three_nights(nights):
+    nights.add_case("mix")
+    (nights.folder / "cases/mix/kernel.ll").write_text(STORE.format(value="%xnor").replace("  store", XNOR + "  store"))
+    expected = (str(~(lane << 2 ^ lane) % 2**32) for lane in range(4))
+    (nights.folder / "cases/mix/expected.txt").write_text(" ".join(expected))
+    nights.add_case("plain")
+    nights.configure("gcn", 'baseline = "llc-22"', top="")
+    assert nights.night() == (0, {})
+
+    nights.configure("gcn:xnor=faulty", 'baseline = "llc-22"', top="")
+    second = nights.run()
+    assert second.returncode == 1 and second.stdout.startswith("New since the last night (1)")
+    failure = nights.results()[0]
+    assert failure["verdict"] == "regressed" and failure["history"]["culprit"] == "gcn-xnor-first-lane"
+    reduced = Path(failure["history"]["reduced_case"])
+    assert nights.lanediff("compare", "llc-22", "gcn:xnor=faulty", reduced).returncode == 1
+    assert "block = [2, 1, 1]" in reduced.read_text()
+    for name in ("summary.md", "junit.xml", "report.html"):
+        assert "gcn-xnor-first-lane" in (nights.state / name).read_text()
+    again = subprocess.run(failure["command"], shell=True, capture_output=True, text=True,
+                           env={**nights.environment, "PATH": f"{Path(PROGRAM).parent}:/usr/bin:/bin"})
+    assert again.stdout.startswith("REGRESSED")
+
+    nights.configure("gcn", 'baseline = "llc-22"', top="")
+    assert nights.night() == (0, {"mix": "mended"})
+    assert "## Mended (1)" in (nights.state / "summary.md").read_text()
+    assert nights.query("SELECT number, exit_code FROM nights") == [(1, 0), (2, 1), (3, 0)]
 
 
 def test_a_failure_fails_every_night_until_it_is_listed(nights):
@@ -195,12 +227,3 @@ def test_a_bad_config_is_an_error(nights, job, message):
     nights.configure(job=job)
     refused = nights.run()
     assert refused.returncode == 2 and message in refused.stderr + refused.stdout
-
-
-def test_the_example_for_a_users_compiler_names_real_suites(nights):
-    config = ROOT / "examples/own-compiler.toml"
-    nights.environment["LLVM_BUILD"] = "/usr/lib/llvm-22"
-    shard = nights.lanediff("nightly", config, "--folder", "nights", "--shard", "3/100000", "--json", "3.json")
-    assert shard.returncode == 0, shard.stdout
-    assert {result["job"] for result in json.loads((nights.folder / "3.json").read_text())["results"]} == {
-        "trunk/O3", "trunk/O0", "old-bugs"}

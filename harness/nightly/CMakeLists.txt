@@ -1,3 +1,3 @@
 find_package(SQLite3 REQUIRED)
-lanediff_library(nightly PRECOMPILED unoptimised USES lanediff_judge lanediff_reports
+lanediff_library(nightly PRECOMPILED unoptimised USES lanediff_bisect lanediff_reduce lanediff_reports
                  PRIVATE SQLite::SQLite3)

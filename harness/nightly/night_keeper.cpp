@@ -2,6 +2,7 @@
 
 #include <fmt/chrono.h>
 
+#include "nightly/investigate.h"
 #include "nightly/standings.h"
 
 namespace lanediff {
@@ -48,7 +49,7 @@ NightKeeper::NightKeeper(const NightlyConfig& config)
       history_(config.folder / "history.sqlite"),
       started_(fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr)))) {}
 
-int NightKeeper::conclude(std::vector<Result> results, const std::vector<MatrixJob>&, unsigned,
+int NightKeeper::conclude(std::vector<Result> results, const std::vector<MatrixJob>& jobs, unsigned threads,
                           const std::function<void(const Report&)>& publish) const {
   add_idle_jobs(results, config_);
   const Past past = history_.read();
@@ -64,6 +65,16 @@ int NightKeeper::conclude(std::vector<Result> results, const std::vector<MatrixJ
     if (totals.exit_code == 0) totals.exit_code = kUndecided;
   }
   night.trend.push_back(totals);
+
+  const fs::path reduced = config_.folder / "reduced" / fmt::format("night-{}", number);
+  // What a killed run left.
+  fs::remove_all(reduced);
+  if (const size_t left =
+          investigate(results, standings.states, jobs, {reduced, config_.search_budget, threads});
+      left != 0 && config_.search_budget.count() != 0) {
+    night.remarks.push_back(
+        fmt::format("Time ran out with {} not bisected or reduced; the next night goes on.", left));
+  }
 
   for (const TestState& state : standings.states) night.tracks.push_back(state.track);
   publish({.results = std::move(results), .night = std::move(night)});
