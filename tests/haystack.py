@@ -2,6 +2,7 @@
 
 import random
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -66,9 +67,10 @@ class Haystack:
         return value
 
     def fill(self, lines: int) -> None:
+        pieces: list[Callable[[], str]] = [self.branch, self.loop, self.store, lambda: self.arithmetic(20)]
         end = len(self.lines) + lines
         while len(self.lines) < end:
-            self.values.append(self.random.choice([self.branch, self.loop, self.store, lambda: self.arithmetic(20)])())
+            self.values.append(self.random.choice(pieces)())
 
 
 def bury(project: Any, folder: Path, lines: int) -> Any:

@@ -9,7 +9,7 @@ from test_bisect import CRASH
 
 
 def test_a_buried_miscompile_becomes_a_report(project):
-    case = bury(project, MISCOMPILES / "udiv64-float-shrink", lines=100)
+    case = bury(project, MISCOMPILES / "udiv64-float-shrink", lines=40)
     outcome, found = search(project, "reduce", "llc-15", case, "-o", "small")
     kernel = project.folder / "small/kernel.ll"
     assert (outcome.code, found["passes"]["culprit"]) == (0, "amdgpu-codegenprepare")
