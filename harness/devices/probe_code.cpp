@@ -136,6 +136,9 @@ class ProbeWriter {
     // comment.
     static const std::regex kMisplaced(R"(v0/\*.*?\*/)");
     std::string rest = std::regex_replace(example, kMisplaced, "s0");
+    // It also leaves op_sel_hi at zero, which some dot products do not allow.
+    static const std::regex kLowHalves(R"( op_sel_hi:\[0[,0]*\])");
+    rest = std::regex_replace(rest, kLowHalves, "");
     if (const size_t base = rest.find("s[0:1]"); is_global(opcode_) && base != std::string::npos)
       rest.replace(base, 6, "off");
     for (; std::regex_search(rest, match, kRegister); rest = match.suffix(), ++position) {
