@@ -1,5 +1,5 @@
-lanediff_library(cli PRECOMPILED command_line USES lanediff_reduce lanediff_generate lanediff_nightly lanediff_reports
-                 PRIVATE CLI11::CLI11 lanediff_llvm)
+lanediff_library(cli PRECOMPILED command_line USES lanediff_hunt lanediff_nightly lanediff_reports
+                 PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json lanediff_llvm)
 target_compile_definitions(lanediff_cli PRIVATE LANEDIFF_VERSION="${PROJECT_VERSION}")
 
 add_executable(lanediff main.cpp)

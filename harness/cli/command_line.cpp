@@ -28,6 +28,7 @@ int run_command_line(int argc, const char* const* argv) {
   add_generate_command(app, exit_code);
   add_nightly_command(app, exit_code);
   add_merge_command(app, exit_code);
+  add_hunt_command(app, exit_code);
   add_doctor_command(app, exit_code);
 
   try {

@@ -4,19 +4,24 @@ namespace lanediff::generate {
 
 Expressions::Expressions(Writer& writer, Scope& scope)
     : out_(writer), dice_(writer.dice), scope_(scope), types_{kWord} {
-  for (const Type type : {kFlag, Type{8}, Type{16}, kWord, kLong, Type{128}, Type{8, 4}, Type{16, 2},
-                          Type{16, 4}, Type{32, 2}, Type{32, 4}, Type{64, 2}}) {
-    if (dice_.one_in(4)) types_.insert(types_.end(), 1 + dice_.below(3), type);
-  }
-  kinds_ = {&Expressions::arithmetic, &Expressions::arithmetic};
-  for (const Kind kind :
-       {&Expressions::arithmetic, &Expressions::inverted_logic, &Expressions::shift, &Expressions::division,
-        &Expressions::narrow_product, &Expressions::choice, &Expressions::bit_intrinsic,
-        &Expressions::assembled_parts, &Expressions::extracted_part, &Expressions::exact_floats,
-        &Expressions::cross_lane, &Expressions::dependent_loads, &Expressions::load, &Expressions::operand,
-        &Expressions::plain_constant}) {
-    if (dice_.one_in(3)) kinds_.insert(kinds_.end(), 1 + dice_.below(3), kind);
-  }
+  const std::vector<Type> all_types{kFlag,       Type{8},     Type{16},    kLong,
+                                    Type{128},   Type{8, 4},  Type{16, 2}, Type{16, 4},
+                                    Type{32, 2}, Type{32, 2}, Type{32, 4}, Type{64, 2}};
+  const std::vector<Kind> all_kinds{
+      &Expressions::arithmetic,    &Expressions::inverted_logic,  &Expressions::shift,
+      &Expressions::division,      &Expressions::narrow_product,  &Expressions::choice,
+      &Expressions::bit_intrinsic, &Expressions::assembled_parts, &Expressions::extracted_part,
+      &Expressions::exact_floats,  &Expressions::cross_lane,      &Expressions::dependent_loads,
+      &Expressions::load,          &Expressions::operand,         &Expressions::plain_constant};
+  const bool is_focused = dice_.one_in(2);
+  for (unsigned count = is_focused ? 1 : 2 + dice_.below(4); count > 0; --count)
+    types_.insert(types_.end(), 2, dice_.pick(all_types));
+  kinds_ = {&Expressions::arithmetic, &Expressions::operand};
+  for (unsigned count = is_focused ? 1 + dice_.below(2) : 4 + dice_.below(8); count > 0; --count)
+    kinds_.insert(kinds_.end(), 2, dice_.pick(all_kinds));
+  // Vectors that are only loaded and added would have no subregisters to get wrong.
+  if (types_.back().elements > 1 && dice_.one_in(2))
+    kinds_.insert(kinds_.end(), 3, &Expressions::assembled_parts);
 }
 
 Value Expressions::operand(Type type, bool is_uniform) {

@@ -1,0 +1,1 @@
+lanediff_library(hunt PRECOMPILED unoptimised USES lanediff_generate lanediff_bisect lanediff_reduce)
