@@ -78,7 +78,7 @@ std::vector<Cause> Triage::causes() const {
   std::vector<Cause> all;
   all.reserve(causes_.size());
   for (const auto& [name, cause] : causes_) all.push_back(cause);
-  std::ranges::stable_sort(all, std::greater{}, &Cause::kernels);
+  std::ranges::sort(all, std::greater{}, &Cause::kernels);
   return all;
 }
 
