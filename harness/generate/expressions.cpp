@@ -261,27 +261,38 @@ Value Expressions::load(Type wanted, bool is_uniform) {
 // Follows the links of %chain, by whole pointers or by replacing their low halves, with other loads close by.
 Value Expressions::dependent_loads(Type, bool is_uniform) {
   constexpr Type kHalves{32, 2};
-  const Value first = out_.binary("and", operand(kWord, is_uniform), 2 * (kChainLinks - 1));
+  const Value first = dice_.one_in(2) ? Writer::constant(kWord, 0)
+                                      : out_.binary("and", operand(kWord, is_uniform || dice_.one_in(2)),
+                                                    2 * (kChainLinks - 1));
   const auto number_of = [&](const std::string& pointer) {
     return out_.define(kLong, first.is_uniform, fmt::format("ptrtoint {} to i64", pointer));
   };
   const Value start = number_of(out_.address("%chain", 4, first));
+  const auto with_element = [&](const Value& vector, const Value& element, unsigned index) {
+    return out_.define(kHalves, first.is_uniform,
+                       fmt::format("insertelement {}, {}, i32 {}", vector.typed(), element.typed(), index));
+  };
   Value link = start;
+  if (dice_.one_in(2)) {
+    // Addresses have 48 bits, so this only gives each half a history of its own.
+    const Value halves = out_.cast("bitcast", start, kHalves);
+    const Value high =
+        out_.define(kWord, first.is_uniform, fmt::format("extractelement {}, i32 1", halves.typed()));
+    link = out_.cast("bitcast", with_element(halves, out_.binary("and", high, 0xffff), 1), kLong);
+  }
   Value sum = Writer::constant(kWord, 0);
   const Type loaded = dice_.one_in(3) ? kLong : kWord;
-  for (unsigned steps = 1 + dice_.below(3); steps > 0; --steps) {
+  for (unsigned steps = 2 + dice_.below(2); steps > 0; --steps) {
     const std::string place =
         out_.define(fmt::format("inttoptr {} to {} addrspace(4)*", link.typed(), loaded.text()));
     Value next = out_.define(loaded, first.is_uniform,
                              fmt::format("load {0}, {0} addrspace(4)* {1}, align 8", loaded.text(), place));
-    if (!dice_.one_in(3)) sum = out_.binary("add", sum, load(kWord, is_uniform));
-    if (loaded == kWord) {
-      const Value halves = out_.cast("bitcast", link, kHalves);
-      next = out_.cast("bitcast",
-                       out_.define(kHalves, first.is_uniform,
-                                   fmt::format("insertelement {}, {}, i32 0", halves.typed(), next.typed())),
-                       kLong);
+    if (!dice_.one_in(3)) {
+      const std::string nearby = out_.address("%table", 4, Writer::constant(kWord, dice_.below(kTableWords)));
+      sum = out_.binary("add", sum, out_.define(kWord, true, "load i32, " + nearby));
     }
+    if (loaded == kWord)
+      next = out_.cast("bitcast", with_element(out_.cast("bitcast", link, kHalves), next, 0), kLong);
     link = next;
   }
   // A distance, so that the result does not depend on where the buffer lies.

@@ -25,6 +25,8 @@ class Expressions {
   Value fresh(Type type, bool is_uniform);
   Value condition(bool is_uniform);
   Value load(Type type, bool is_uniform);
+  // Of any type.
+  Value cross_lane(Type type, bool is_uniform);
 
  private:
   using Kind = Value (Expressions::*)(Type type, bool is_uniform);
@@ -39,7 +41,7 @@ class Expressions {
   Value assembled_parts(Type type, bool is_uniform);
   Value extracted_part(Type type, bool is_uniform);
   Value exact_floats(Type type, bool is_uniform);
-  Value cross_lane(Type type, bool is_uniform);
+
   Value dependent_loads(Type type, bool is_uniform);
   Value plain_constant(Type type, bool is_uniform);
 

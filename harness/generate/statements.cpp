@@ -34,7 +34,7 @@ class Statements {
     kinds_.assign(4, &Statements::assign);
     for (const Kind kind : {&Statements::branch, &Statements::branch, &Statements::loop, &Statements::loop,
                             &Statements::store_variable, &Statements::leave_loop, &Statements::compute,
-                            &Statements::guarded_use}) {
+                            &Statements::guarded_use, &Statements::cascade, &Statements::cascade}) {
       if (!dice_.one_in(3)) kinds_.push_back(kind);
     }
     for (const Kind kind : {&Statements::use_stack, &Statements::exchange_through_lds}) {
@@ -78,7 +78,7 @@ class Statements {
   // A variable keeps its hint, so that uniform ones stay on the scalar unit where control flow lets them.
   void assign() {
     Value& variable = any_variable();
-    variable.name = expressions_.fresh(variable.type, variable.is_uniform).name;
+    variable.name = expressions_.fresh(variable.type, variable.is_uniform || is_uniform_next()).name;
   }
 
   void compute() {
@@ -150,10 +150,33 @@ class Statements {
     });
   }
 
+  // A row of tests, each of which may jump to the end, as in a chain of &&. The PHIs there have many inputs.
+  void cascade() {
+    if (depth_ >= kDeepestNesting) return assign();
+    const std::string end = out_.fresh("end");
+    const bool is_uniform = is_uniform_next();
+    std::vector<Arrival> arrivals;
+    assign();
+    const std::vector<Value> temporaries = scope_.temporaries;
+    for (unsigned tests = 2 + dice_.below(2); tests > 0; --tests) {
+      const std::string next = out_.fresh("test");
+      const Value condition = expressions_.condition(is_uniform);
+      out_.line(fmt::format("br {}, label %{}, label %{}", condition.typed(), next, end));
+      arrivals.push_back({out_.block, scope_.variables});
+      out_.start_block(next);
+      for (unsigned count = 1 + dice_.below(3); count > 0; --count) assign();
+    }
+    out_.line("br label %" + end);
+    arrivals.push_back({out_.block, scope_.variables});
+    scope_.temporaries = temporaries;
+    meet(end, arrivals);
+  }
+
   // A value that only some lanes need, so that the backend wants to sink it.
   void guarded_use() {
     const Type type = expressions_.random_type();
-    const Value value = expressions_.fresh(type, false);
+    const Value value =
+        dice_.one_in(3) ? expressions_.cross_lane(type, dice_.one_in(2)) : expressions_.fresh(type, false);
     branch_on(expressions_.condition(false), false, [&] { store(value); });
   }
 
