@@ -79,6 +79,12 @@ def test_junk_is_a_finding_once_it_reaches_the_host(project, features):
     assert read.code == 1 and "copies to the host" in read.stderr and "have not reached" not in read.stderr
 
 
+def test_captured_junk_is_not_expected_on_replay(project, features):
+    project.run("exec", "--capture", "cases", "--capture-expected", "--", features, "unread-junk")
+    replay = project.run("check", features, "cases", "--filter", "store_unwritten")
+    assert (replay.verdict, replay.faults) == ("undecided", {("undefined-lane", "only")})
+
+
 def test_findings_come_from_descendants_that_are_killed(project, features):
     outcome = execute(project, "sh", "-c", '"$0" killed; true', features)
     assert (outcome.code, outcome.faults) == (1, {("out-of-bounds", "only")})

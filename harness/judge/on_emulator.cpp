@@ -16,6 +16,8 @@ Result judge_once(const Trial& trial, const std::optional<std::string>& name, co
   run.threads = threads;
   Result result = trial.heading();
   std::vector<Contestant> sides;
+  // Code that is already built shows that only by its mangled name.
+  bool is_from_cpp = false;
   for (size_t i = 0; i < trial.compiled().size(); ++i) sides.push_back(trial.contestant(i));
   std::optional<LoadedKernel> last;
   for (size_t i = sides.size(); i-- > 0;) {
@@ -36,6 +38,7 @@ Result judge_once(const Trial& trial, const std::optional<std::string>& name, co
     if (last) continue;
     last = kernel;
     result.kernel = kernel.kernel->name;
+    is_from_cpp = kernel.kernel->symbol.starts_with("_Z");
     result.executed = side.subject->executed();
     // That of a bare kernel is worked out once, for all its launches.
     if (trial.subject().launch) result.coverage = side.subject->coverage();
@@ -44,8 +47,8 @@ Result judge_once(const Trial& trial, const std::optional<std::string>& name, co
   decide(result, sides, launch,
          {.uses_expected = settings.uses_expected,
           .floats_may_vary = trial.floats_may_vary(name, launch),
-          .is_compiled = kind != SourceKind::Assembly && kind != SourceKind::CodeObject &&
-                         !settings.builds.back()->is_prebuilt(),
+          .is_compiled = is_from_cpp || (kind != SourceKind::Assembly && kind != SourceKind::CodeObject &&
+                                         !settings.builds.back()->is_prebuilt()),
           .reference = reference,
           .ask_reference_of_before = [&] { return ask_reference_of_before(trial, name, launch); }});
   weigh_printed(result, sides);

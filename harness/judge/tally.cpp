@@ -69,7 +69,7 @@ void doubt_faults(Result& result, bool knows_types, const std::string& cause) {
       case FindingKind::Hazard:
       case FindingKind::XnackReplay:
       case FindingKind::CompilerCrash: return true;
-      case FindingKind::MissingWait: return finding.rule != "lds-store-at-barrier";
+      case FindingKind::MissingWait: return !finding.may_be_the_kernels();
       // Without types, floats that round differently look like wrong integers.
       case FindingKind::Mismatch: return knows_types && result.verdict != Verdict::Wrong;
       default:

@@ -105,7 +105,8 @@ bool Capturer::wants(const Function& function) const {
 }
 
 void Capturer::save(const Function& function, const Target& target, Launch launch, std::vector<Bytes> outputs,
-                    const MemoryMap& memory, bool has_finished, bool has_effect) {
+                    const MemoryMap& memory, bool has_finished, bool has_effect,
+                    const std::set<std::string>& with_junk) {
   // Its replay could only say that nothing was stored.
   if (has_finished && !has_effect && !settings_.keeps_idle_launches) return;
   try {
@@ -118,7 +119,7 @@ void Capturer::save(const Function& function, const Target& target, Launch launc
     assign_element_types(launch, *function.kernel, outputs);
     for (size_t i = 0; i < launch.buffers.size(); ++i) {
       Buffer& buffer = launch.buffers[i];
-      if (settings_.saves_expected && has_finished) {
+      if (settings_.saves_expected && has_finished && !with_junk.contains(buffer.name)) {
         expect(buffer, std::move(outputs[i]), memory);
       } else if (is_float(buffer.type)) {
         // HIP allows contraction, which a code object does not show.

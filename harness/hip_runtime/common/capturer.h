@@ -13,9 +13,10 @@ class Capturer {
   // False for a launch that the settings leave out.
   bool wants(const Function& function) const;
   // `launch` is a snapshot with its pointers marked, and `outputs` is what its buffers held afterwards. One
-  // that cannot be saved is reported as undecided.
+  // that cannot be saved is reported as undecided. Buffers that hold junk get no expected values.
   void save(const Function& function, const Target& target, Launch launch, std::vector<Bytes> outputs,
-            const MemoryMap& memory, bool has_finished, bool has_effect);
+            const MemoryMap& memory, bool has_finished, bool has_effect,
+            const std::set<std::string>& with_junk = {});
 
  private:
   void write(const Function& function, const Target& target, Launch launch);

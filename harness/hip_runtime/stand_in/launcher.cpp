@@ -166,6 +166,10 @@ Status Launcher::run_and_report(const KernelCall& call, const Target& target, bo
     if (result.verdict == Verdict::Pass || (settings.threads == 1 && !attempt->snapshot.is_partial)) break;
     record.takes_shortcuts = false;
   }
+  std::set<std::string> with_junk;
+  for (const Finding& finding : result.findings) {
+    if (finding.kind == FindingKind::UndefinedLane) with_junk.insert(finding.argument);
+  }
   if (attempt->subject->run().finished()) follow_junk(*attempt->subject, result, memory_, reporter_);
   // It grows with each launch, and is slow to count.
   if (std::has_single_bit(++record.launches) || reporter_.is_news(result))
@@ -177,7 +181,7 @@ Status Launcher::run_and_report(const KernelCall& call, const Target& target, bo
   deliver(launch, run);
   if (captures)
     capturer_->save(call.function, target, std::move(launch), run.buffers, memory_.map(), run.finished(),
-                    run.has_stored);
+                    run.has_stored, with_junk);
   return status_after(run.stop);
 }
 
