@@ -52,7 +52,8 @@ std::string crash_fingerprint(std::string_view message) {
   std::string fingerprint;
   // Words with digits or sigils are nodes, registers and places, which come and go.
   for (const std::string_view word : text::split(cause, " ,")) {
-    if (text::contains(word, "llvm.") || word.find_first_of("0123456789%@/'") == text::kNowhere) fingerprint += word;
+    if (text::contains(word, "llvm.") || word.find_first_of("0123456789%@/'") == text::kNowhere)
+      fingerprint += word;
   }
   const size_t last_pass = message.rfind("Running pass ");
   const std::string_view pass = last_pass == text::kNowhere ? "" : message.substr(last_pass);

@@ -19,8 +19,8 @@ class Crew {
   Crew(const Crew&) = delete;
   Crew& operator=(const Crew&) = delete;
 
-  // Calls `step` with 0 to `count` - 1, on this thread and on idle ones. An exception ends the loop early, and
-  // is thrown here.
+  // Calls `step` with 0 to `count` - 1, on this thread and on idle ones. An exception ends the loop early,
+  // and is thrown here.
   void for_each(size_t count, const std::function<void(size_t)>& step);
 
  private:

@@ -32,7 +32,8 @@ text::Words command_of(const llvm::json::Object& entry) {
 std::optional<Case> case_of(const llvm::json::Value& value, const fs::path& database) {
   const llvm::json::Object* entry = value.getAsObject();
   if (entry == nullptr) throw InputError("it is no object");
-  const fs::path folder = fs::absolute(database).parent_path() / entry->getString("directory").value_or("").str();
+  const fs::path folder =
+      fs::absolute(database).parent_path() / entry->getString("directory").value_or("").str();
   return case_of_hip_command(command_of(*entry), (folder / string_at(*entry, "file")).lexically_normal(),
                              folder);
 }
@@ -46,7 +47,8 @@ bool is_compilation_database(const fs::path& file) {
 std::vector<Case> read_compilation_database(const fs::path& file) {
   check_file_size(file, kMaxDatabaseBytes, "");
   llvm::Expected<llvm::json::Value> parsed = llvm::json::parse(read_text_file(file));
-  if (!parsed) throw InputError("{}: is not valid JSON: {}", file.string(), llvm::toString(parsed.takeError()));
+  if (!parsed)
+    throw InputError("{}: is not valid JSON: {}", file.string(), llvm::toString(parsed.takeError()));
   const llvm::json::Array* entries = parsed->getAsArray();
   if (entries == nullptr) throw InputError("{}: is no array of compile commands", file.string());
 
@@ -64,8 +66,9 @@ std::vector<Case> read_compilation_database(const fs::path& file) {
     if (found && std::ranges::none_of(cases, repeats)) cases.push_back(std::move(*found));
   }
   if (cases.empty()) {
-    throw InputError("{}: none of its {} entries compiles HIP: none has hipcc, -x hip, --offload-arch or a .hip file",
-                     file.string(), entries->size());
+    throw InputError(
+        "{}: none of its {} entries compiles HIP: none has hipcc, -x hip, --offload-arch or a .hip file",
+        file.string(), entries->size());
   }
   return cases;
 }

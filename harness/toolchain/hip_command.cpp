@@ -45,11 +45,30 @@ bool is_unwanted(std::string_view flag) {
                                                            "-mno-amdgpu", "-mno-cumode", "-mno-xnack"});
   return turns_off_host_feature || is_any(flag, {"-pthread", "-fgpu-rdc", "-fno-gpu-rdc", "--hip-link"}) ||
          (flag.starts_with("-W") && !flag.starts_with("-Wp,-D") && !flag.starts_with("-Wno-")) ||
-         starts_with_any(flag, {"-fPI", "-fpic", "-fpie", "-flto", "-foffload-lto", "-fopenmp", "-fsanitize",
-                                "-fprofile", "-fcoverage", "-ftest-coverage", "-fstack-protector",
-                                "-fstack-clash", "-fcf-protection", "-fcolor-diagnostics", "-fdiagnostics-",
-                                "-ftime-", "-fuse-ld", "-fsyntax-only", "-R", "--offload-", "--no-offload-new",
-                                "--no-offload-compress", "--cuda-device-only", "--gpu-bundle-output",
+         starts_with_any(flag, {"-fPI",
+                                "-fpic",
+                                "-fpie",
+                                "-flto",
+                                "-foffload-lto",
+                                "-fopenmp",
+                                "-fsanitize",
+                                "-fprofile",
+                                "-fcoverage",
+                                "-ftest-coverage",
+                                "-fstack-protector",
+                                "-fstack-clash",
+                                "-fcf-protection",
+                                "-fcolor-diagnostics",
+                                "-fdiagnostics-",
+                                "-ftime-",
+                                "-fuse-ld",
+                                "-fsyntax-only",
+                                "-R",
+                                "--offload-",
+                                "--no-offload-new",
+                                "--no-offload-compress",
+                                "--cuda-device-only",
+                                "--gpu-bundle-output",
                                 "--driver-mode"});
 }
 
@@ -69,7 +88,8 @@ class CommandReader {
 
   // Projects list targets from old to new, and the oldest may be one that cannot be run.
   std::optional<Target> target() const {
-    const auto gfx9 = std::ranges::find_if(targets_, [](const std::string& id) { return id.starts_with("gfx9"); });
+    const auto gfx9 =
+        std::ranges::find_if(targets_, [](const std::string& id) { return id.starts_with("gfx9"); });
     if (targets_.empty()) return {};
     return Target::parse(gfx9 != targets_.end() ? *gfx9 : targets_.front());
   }
@@ -119,8 +139,8 @@ class CommandReader {
       value_of(word);
     } else if (is_any(word, {"-Xclang", "-Xpreprocessor"})) {
       read_passed_on(word, value_of(word));
-    } else if (is_any(word, {"-D", "-U", "-I", "-B", "-include", "-isystem", "-iquote", "-idirafter", "-imacros",
-                             "-isysroot"})) {
+    } else if (is_any(word, {"-D", "-U", "-I", "-B", "-include", "-isystem", "-iquote", "-idirafter",
+                             "-imacros", "-isysroot"})) {
       front_end_.push_back(word + value_of(word));
     } else if (is_any(word, {"--sysroot", "--rocm-path", "--hip-path", "--std"})) {
       front_end_.push_back(word + "=" + value_of(word));
@@ -156,7 +176,8 @@ Words split_as_shell(const std::string& line) {
   return {words.begin(), words.end()};
 }
 
-std::optional<Case> case_of_hip_command(const Words& command, const fs::path& source, const fs::path& folder) {
+std::optional<Case> case_of_hip_command(const Words& command, const fs::path& source,
+                                        const fs::path& folder) {
   const CommandReader reader(with_response_files_read(command, folder));
   if (!reader.makes_device_code(source)) return {};
   return Case{.file = source, .source = source, .target = reader.target(), .flags = reader.flags(folder)};
