@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "compiler_passes/support/pass.h"
 
 namespace lanediff::gcn {
