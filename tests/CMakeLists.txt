@@ -9,8 +9,7 @@ file(GLOB scripts CONFIGURE_DEPENDS test_*.py)
 foreach(script ${scripts})
   get_filename_component(name ${script} NAME_WE)
   add_test(NAME ${name} COMMAND /usr/bin/python3 -m pytest -q -rs -p no:cacheprovider ${script})
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT "LANEDIFF=$<TARGET_FILE:lanediff>" COST 100)
+  # It exits with 77 where it skipped a test, so that ctest says so.
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "LANEDIFF=$<TARGET_FILE:lanediff>" COST 100
+                                          SKIP_RETURN_CODE 77)
 endforeach()
-
-# It exits with 77 where it skipped a release, so that ctest says so.
-set_tests_properties(test_miscompiles test_transformations PROPERTIES SKIP_RETURN_CODE 77)

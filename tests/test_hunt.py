@@ -6,7 +6,7 @@ def files_of(folder):
 
 
 def hunt(project, build, *flags):
-    outcome = project.run("hunt", build, "--seed", 1, "--json", "hunt.json", *flags)
+    outcome = project.run("hunt", build, "--seed", 2, "--json", "hunt.json", *flags)
     return outcome, json.loads((project.folder / "hunt.json").read_text())
 
 
