@@ -176,9 +176,9 @@ unsigned sink_copies_faultily(const Code& code) {
   return fired;
 }
 
-const Registration<remove_chains> change({.name = "gcn-regseq-phi", .after = "si-fix-sgpr-copies"});
-const Registration<sink_copies_faultily> fault({.name = "gcn-regseq-phi-postra-sink",
-                                                .before = "postra-machine-sink"});
+const Registration<remove_chains> regseq_change({.name = "gcn-regseq-phi", .after = "si-fix-sgpr-copies"});
+const Registration<sink_copies_faultily> regseq_fault({.name = "gcn-regseq-phi-postra-sink",
+                                                       .before = "postra-machine-sink"});
 
 }  // namespace
 }  // namespace lanediff::gcn

@@ -286,7 +286,7 @@ unsigned sink(const Code& code) {
 constexpr StringRef kSink = "machine-sink";
 const Registration<pin> hold({.name = "gcn-sink-exec-pin", .before = kSink, .is_bookkeeping = true});
 const Registration<unpin> release({.name = "gcn-sink-exec-unpin", .after = kSink, .is_bookkeeping = true});
-const Registration<sink<Fault::None>> change({.name = "gcn-sink-exec", .after = kSink});
+const Registration<sink<Fault::None>> sinking_change({.name = "gcn-sink-exec", .after = kSink});
 const Registration<sink<Fault::Compare>> compare({.name = "gcn-sink-exec-compare", .after = kSink});
 const Registration<sink<Fault::IntoLoop>> into_loop({.name = "gcn-sink-exec-into-loop", .after = kSink});
 const Registration<sink<Fault::OutOfLoop>> out_of_loop({.name = "gcn-sink-exec-out-of-loop", .after = kSink});

@@ -213,12 +213,12 @@ unsigned fold_although_refused(const Code& code) {
 }
 
 constexpr StringRef kFixCopies = "si-fix-sgpr-copies";
-const Registration<undo> off({.name = "gcn-uniform-phi-undo",
-                              .before = kFixCopies,
-                              .needs_selection_dag = true});
-const Registration<keep_scalar_where_foldable> change({.name = "gcn-uniform-phi",
-                                                       .before = kFixCopies,
-                                                       .needs_selection_dag = true});
+const Registration<undo> phi_off({.name = "gcn-uniform-phi-undo",
+                                  .before = kFixCopies,
+                                  .needs_selection_dag = true});
+const Registration<keep_scalar_where_foldable> phi_change({.name = "gcn-uniform-phi",
+                                                           .before = kFixCopies,
+                                                           .needs_selection_dag = true});
 const Registration<keep_scalar_although_refused> illegal_copy({.name = "gcn-uniform-phi-keep-scalar",
                                                                .before = kFixCopies,
                                                                .needs_selection_dag = true});

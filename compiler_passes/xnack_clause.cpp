@@ -237,13 +237,15 @@ unsigned leave_unbroken(const Code& code) {
 
 // This follows si-form-memory-clauses, at which LLVM cannot start a pipeline.
 constexpr StringRef kNext = "amdgpu-pre-ra-long-branch-reg";
-const Registration<undo> off({.name = "gcn-xnack-clause-undo", .before = kNext, .needs_intervals = true});
-const Registration<form_clauses> change({.name = "gcn-xnack-clause",
-                                         .before = kNext,
-                                         .needs_intervals = true});
-const Registration<bundle_coalesced_loads> fault({.name = "gcn-xnack-clause-coalesced",
-                                                  .before = kNext,
-                                                  .needs_intervals = true});
+const Registration<undo> clause_off({.name = "gcn-xnack-clause-undo",
+                                     .before = kNext,
+                                     .needs_intervals = true});
+const Registration<form_clauses> clause_change({.name = "gcn-xnack-clause",
+                                                .before = kNext,
+                                                .needs_intervals = true});
+const Registration<bundle_coalesced_loads> clause_fault({.name = "gcn-xnack-clause-coalesced",
+                                                         .before = kNext,
+                                                         .needs_intervals = true});
 const Registration<leave_unbroken> unbroken({.name = "gcn-xnack-clause-unbroken",
                                              .after = "post-RA-hazard-rec"});
 

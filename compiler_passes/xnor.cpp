@@ -304,10 +304,14 @@ unsigned keep_any_not_on_salu(const Code& code) {
 }
 
 constexpr StringRef kFixCopies = "si-fix-sgpr-copies";
-const Registration<undo> off({.name = "gcn-xnor-undo", .before = kFixCopies, .needs_selection_dag = true});
-const Registration<select> change({.name = "gcn-xnor", .before = kFixCopies, .needs_selection_dag = true});
+const Registration<undo> xnor_off({.name = "gcn-xnor-undo",
+                                   .before = kFixCopies,
+                                   .needs_selection_dag = true});
+const Registration<select> xnor_change({.name = "gcn-xnor",
+                                        .before = kFixCopies,
+                                        .needs_selection_dag = true});
 const Registration<keep_not_on_salu> peephole({.name = "gcn-xnor-peephole", .after = kFixCopies});
-const Registration<keep_any_not_on_salu> fault({.name = "gcn-xnor-first-lane", .after = kFixCopies});
+const Registration<keep_any_not_on_salu> xnor_fault({.name = "gcn-xnor-first-lane", .after = kFixCopies});
 
 }  // namespace
 }  // namespace lanediff::gcn

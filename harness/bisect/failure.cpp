@@ -23,7 +23,7 @@ std::optional<Failure> first_failure(const Case& subject, const std::optional<Ta
   const Result& result = failure->result;
   if (result.builds.size() == 2 && result.verdict == Verdict::Wrong)
     throw InputError("{}: is no good build: it fails {} too", result.builds.front(), result.name);
-  failure->subject.target = Target::parse(result.target);
+  if (!result.target.empty()) failure->subject.target = Target::parse(result.target);
   return failure;
 }
 

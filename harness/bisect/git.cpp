@@ -86,8 +86,8 @@ class GitSearch {
                                      std::string(text::until(entry.substr(1), "\n")));
     }
     const bool is_end = commit == good_ || commit == bad_;
-    if ((last_log_ = work_.prepare(commit, is_end)))
-      return {.remark = "it does not build; see " + last_log_->string()};
+    last_log_ = work_.prepare(commit, is_end);
+    if (last_log_) return {.remark = "it does not build; see " + last_log_->string()};
     BuildReport report = examiner_.examine(work_.build_word(commit), work_.tree());
     if (test_.command)
       std::ofstream(journal_, std::ios::app)

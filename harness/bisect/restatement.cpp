@@ -41,7 +41,7 @@ std::optional<std::string> kernel_in(const std::string& ir, const std::optional<
   Words found;
   for (const std::string_view line : text::lines(ir)) {
     if (!line.starts_with("define ") || !text::contains(line, "_kernel ")) continue;
-    const std::string symbol = text::replaced(ir::defined_name(line).substr(1), "\"", "");
+    std::string symbol = text::replaced(ir::defined_name(line).substr(1), "\"", "");
     if (symbol == wanted) return symbol;
     if (!wanted || source_name(symbol) == wanted) found.push_back(symbol);
   }

@@ -151,7 +151,7 @@ std::vector<fs::path> WorkTree::files_to_keep() const {
 
 std::optional<fs::path> WorkTree::prepare(const std::string& commit, bool retries) const {
   const fs::path kept = folder_ / "kept" / commit;
-  const fs::path log = kept / "failed.log";
+  fs::path log = kept / "failed.log";
   if (fs::exists(log) && !retries) return log;
   fs::create_directories(kept);
   fs::remove(log);

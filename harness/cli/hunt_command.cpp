@@ -23,6 +23,7 @@ struct Options {
 // One for each cause, and one for each reason why kernels were not decided.
 std::vector<Result> results_of(const Hunt& hunt) {
   std::vector<Result> results;
+  results.reserve(hunt.causes.size() + hunt.obstacles.size());
   for (const Cause& cause : hunt.causes) results.push_back(cause.result);
   for (const auto& [reason, obstacle] : hunt.obstacles) results.push_back(obstacle.example);
   return results;
@@ -50,6 +51,7 @@ std::string json_of(const Hunt& hunt, u64 seed) {
 
 std::string summary_of(const Hunt& hunt) {
   std::vector<std::string> counts;
+  counts.reserve(hunt.verdicts.size());
   for (const auto& [verdict, count] : hunt.verdicts)
     counts.push_back(fmt::format("{} {}", count, name_of(verdict)));
   std::string text = fmt::format("{} kernels on {} target{} in {:.0f} s, {:.1f} a second: {}\n",

@@ -58,7 +58,8 @@ std::string reproducing_command(const JudgeOptions& options, const Task& task, c
 
 std::string bisect_command(const JudgeOptions& options, const Task& task, const Result& result,
                            const Build& last_build) {
-  if (!is_failure(result) || result.findings.empty() ||
+  // A Vulkan driver's result has no target.
+  if (!is_failure(result) || result.findings.empty() || result.target.empty() ||
       !job_of(last_build, {.source = "kernel.ll", .target = Target::parse(result.target)}))
     return "";
   const std::optional<SourceKind> kind =

@@ -16,7 +16,7 @@ constexpr u32 kBlock = 256;
 // Enough at once to fill the largest LDS, and the larger register files.
 constexpr u32 kWorkgroupsPerComputeUnit = 4;
 
-constexpr const char* kKernel = R"(
+constexpr const char* kDirtier = R"(
 @lds = internal addrspace(3) global [4096 x <4 x i32>] poison
 define amdgpu_kernel void @lanediff_dirtier(ptr addrspace(1) %sink, i32 %junk) "amdgpu-flat-work-group-size"="256,256" {{
 entry:
@@ -52,7 +52,7 @@ HipKernel dirtier_for(const Target& target) {
   for (unsigned i = 0; i <= kLastSgpr; ++i) code += fmt::format("s_mov_b32 s{}, $0\n", i);
   const std::string written = clobbers('v', 0, kLastVgpr) + clobbers('s', 0, kLastSgpr) +
                               (has_agprs ? clobbers('a', 0, kLastVgpr) : "");
-  const LoadedKernel built = build_own_kernel(fmt::format(kKernel, code, written), target);
+  const LoadedKernel built = build_own_kernel(fmt::format(kDirtier, code, written), target);
   return {.code_object = built.code->elf(),
           .symbol = built.kernel->symbol,
           .grid = {kWorkgroupsPerComputeUnit, 1, 1},

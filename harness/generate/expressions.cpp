@@ -235,7 +235,7 @@ Value Expressions::cross_lane(Type type, bool is_uniform) {
     return moved;
   }
   // The predicates are numbered as in LLVM: 32 is eq, and 41 sle.
-  const Value votes = uniform(
+  Value votes = uniform(
       out_.call(kLong, "amdgcn.icmp.i64.i32", {a, operand(kWord, false), word(32 + dice_.below(10))}));
   if (is_uniform || dice_.one_in(2)) return votes;
   const Value low = out_.call(kWord, "amdgcn.mbcnt.lo", {out_.cast("trunc", votes, kWord), word(0)});

@@ -45,6 +45,7 @@ class Hunter {
 
   Hunt run() && {
     std::vector<std::future<void>> workers;
+    workers.reserve(options_.jobs);
     for (unsigned i = 0; i < options_.jobs; ++i)
       workers.push_back(std::async(std::launch::async, [this] { work(); }));
     for (std::future<void>& worker : workers) worker.get();
@@ -85,6 +86,7 @@ class Hunter {
       trial.emplace(Case{.file = source, .source = source}, target, settings_, heading);
     } catch (const InputError&) {
       // One kernel that the compiler rejects takes the others with it.
+      trial.reset();
     }
     for (const GeneratedKernel& kernel : kernels) {
       if (is_over()) return;

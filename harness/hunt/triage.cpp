@@ -44,6 +44,7 @@ void Triage::add(const Result& failure, const Keep& keep) {
     if (bisection.stage) found.name += " in " + *bisection.stage;
   } catch (const Unsupported&) {
     // The kernel still fails, and is filed under its finding.
+    found.culprit.reset();
   }
   found.name = as_folder_name(found.culprit.value_or(found.name));
   if (file_under(found, keep)) reduce_first(found.name);

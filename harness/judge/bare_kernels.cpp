@@ -24,6 +24,7 @@ std::string shown_name(const Trial& trial, const Kernel& kernel) {
 
 Result result_of_crash(const Trial& trial) {
   std::vector<Contestant> sides;
+  sides.reserve(trial.compiled().size());
   for (size_t i = 0; i < trial.compiled().size(); ++i) sides.push_back(trial.contestant(i));
   Result result = trial.heading();
   decide(result, sides, {}, {});

@@ -18,6 +18,7 @@ Result judge_once(const Trial& trial, const std::optional<std::string>& name, co
   std::vector<Contestant> sides;
   // Code that is already built shows that only by its mangled name.
   bool is_from_cpp = false;
+  sides.reserve(trial.compiled().size());
   for (size_t i = 0; i < trial.compiled().size(); ++i) sides.push_back(trial.contestant(i));
   std::optional<LoadedKernel> last;
   for (size_t i = sides.size(); i-- > 0;) {

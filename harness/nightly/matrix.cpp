@@ -40,6 +40,7 @@ class MatrixJudge {
 
   MatrixRun run(const std::vector<MatrixJob>& jobs) && {
     std::vector<JobPlan> plans;
+    plans.reserve(jobs.size());
     for (const MatrixJob& job : jobs) plans.push_back(plan(job, plans.size()));
     for (size_t i = 0; i < jobs.size(); ++i) {
       judge(jobs[i], plans[i]);

@@ -98,7 +98,7 @@ void raise_own(const char* type, const std::exception& error) {
 // NOLINTNEXTLINE(performance-unnecessary-value-param): pybind11 sets the signature.
 void translate(std::exception_ptr thrown) {
   try {
-    std::rethrow_exception(thrown);
+    std::rethrow_exception(std::move(thrown));
   } catch (const InputError& error) {
     raise_own("InputError", error);
   } catch (const Unsupported& error) {

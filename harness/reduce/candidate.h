@@ -20,7 +20,10 @@ class Picker {
  public:
   Picker(size_t first, size_t end) : first_(first), end_(end) {}
 
-  bool picks() { return first_ <= asked_++ && asked_ <= end_; }
+  bool picks() {
+    const size_t place = asked_++;
+    return first_ <= place && place < end_;
+  }
   size_t places() const { return asked_; }
 
  private:

@@ -158,7 +158,7 @@ std::vector<std::string_view> parameters_of(std::string_view header) {
 std::string with_parameters(std::string_view header, const text::Words& parameters) {
   const std::vector<std::string_view> old = parameters_of(header);
   if (old.empty()) return std::string(header);
-  return std::string(header.data(), old.front().data()) + text::joined(parameters, ", ") +
+  return std::string(header.begin(), old.front().begin()) + text::joined(parameters, ", ") +
          std::string(old.back().end(), header.end());
 }
 

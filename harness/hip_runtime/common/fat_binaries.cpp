@@ -15,7 +15,8 @@ std::string FatBinary::origin() const {
 
 FatBinary& FatBinaries::add(const void* wrapper) {
   // A magic number and a version come before the pointer.
-  return binaries_.emplace_back(FatBinary{.start = load<const char*>(static_cast<const u8*>(wrapper) + 8)});
+  return binaries_.emplace_back(
+      FatBinary{.start = std::bit_cast<const char*>(load<u64>(static_cast<const u8*>(wrapper) + 8))});
 }
 
 // Each file that uses a template registers its instance, under one host function. The first one counts.

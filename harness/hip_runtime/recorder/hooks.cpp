@@ -185,7 +185,8 @@ void __hipRegisterManagedVar(void* handle, void** pointer, void* initial, const 
                              unsigned alignment) {
   call_real(__func__, handle, pointer, initial, symbol, size, alignment);
   Recorder::note([&](Recorder& recorder) {
-    recorder.binary_handles.at(handle)->variables.push_back({pointer, symbol, nullptr, size});
+    recorder.binary_handles.at(handle)->variables.push_back(
+        {static_cast<const void*>(pointer), symbol, nullptr, size});
   });
 }
 void __hipUnregisterFatBinary(void* handle) {

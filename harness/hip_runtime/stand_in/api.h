@@ -5,7 +5,7 @@
 #include "hip_runtime/stand_in/device.h"
 
 // One of HIP's functions that is the same as another, such as the form for per-thread default streams.
-#define HIP_ALIAS(name, same_as) decltype(same_as) name __attribute__((alias(#same_as)));
+#define HIP_ALIAS(name, same_as) decltype(same_as)(name) __attribute__((alias(#same_as)));
 
 namespace lanediff::hip {
 

@@ -75,7 +75,7 @@ void Device::load(FatBinary& binary) {
   for (const FatBinary::Variable& variable : binary.variables) {
     const Symbol* pointer = variable.managed != nullptr ? binary.module->variable(variable.symbol) : nullptr;
     if (pointer != nullptr && pointer->size == sizeof(void*))
-      store(expose(*binary.module, *pointer), variable.managed);
+      store(expose(*binary.module, *pointer), address_of(variable.managed));
   }
 }
 

@@ -136,7 +136,7 @@ Status hipPointerGetAttribute(void* value, int attribute, void* pointer) {
     switch (attribute) {
       case kType: return store(value, memory_type(region));
       case kOnDevice:
-      case kOnHost: return store(value, pointer);
+      case kOnHost: return store(value, address_of(pointer));
       case kIsManaged: return store<int>(value, region.kind == Kind::Managed);
       case kOrdinal: return store(value, 0);
       case kStart: return store(value, region.address);

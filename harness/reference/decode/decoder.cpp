@@ -130,7 +130,8 @@ Parts Decoder::repack(const Parts& parts, const Fields& from, const Fields& to) 
       if (filled != 0) piece = integer(Integer::ShiftLeft, field.width, piece, number(filled));
       whole = filled == 0 ? piece : integer(Integer::Or, field.width, whole, piece);
       filled += taken;
-      if ((used += taken) == width) {
+      used += taken;
+      if (used == width) {
         ++source;
         used = 0;
       }

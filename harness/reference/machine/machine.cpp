@@ -78,7 +78,8 @@ void Machine::stop_at_limit() const {
 }
 
 void Machine::take_memory(u64 bytes) {
-  if ((memory_taken_ += bytes) > kMaxMemoryTaken) stop_unknown("how to hold so many values at once");
+  memory_taken_ += bytes;
+  if (memory_taken_ > kMaxMemoryTaken) stop_unknown("how to hold so many values at once");
 }
 
 Region* Machine::lds_object(Workgroup& group, u64 cell) {

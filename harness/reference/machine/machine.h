@@ -39,7 +39,8 @@ class Machine {
     charge(steps);
   }
   void charge(u64 steps) {
-    if ((steps_ += steps) > max_steps_) stop_at_limit();
+    steps_ += steps;
+    if (steps_ > max_steps_) stop_at_limit();
   }
   // For registers and stacks.
   void take_memory(u64 bytes);

@@ -90,6 +90,10 @@ struct Shift {
   static u64 unknown(const Scalar& a, const Scalar& b, const Shape& s) {
     return b.unknown != 0 ? kAllBits : Self::apply(a.unknown, b.bits, s);
   }
+
+ private:
+  Shift() = default;
+  friend Self;
 };
 
 struct ShiftLeft : Shift<ShiftLeft> {
