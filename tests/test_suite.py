@@ -20,7 +20,10 @@ def test_kernels_pass(project, index):
                           "--shard", f"{index // 2 + 1}/{len(SLICES) // 2}")
     assert outcome.code == 0, outcome.stdout
     assert len(outcome.results) >= 10
-    assert {result["reference"]["outcome"] for result in outcome.results} <= {"defined", "open"}
+    unjudged = {result["name"] for result in outcome.results
+                if result["reference"]["outcome"] not in ("defined", "open")}
+    # Clang 15 writes its choice of a function as a constant expression that LLVM 22 no longer reads.
+    assert unjudged <= ({"calls-indirect"} if build.startswith("clang-15") else set())
 
 
 def test_expected_values_are_those_of_the_models():
