@@ -1,5 +1,7 @@
 #include "bisect/ir_oracle.h"
 
+#include "case/wave_size.h"
+
 #include <fmt/format.h>
 
 namespace lanediff {
@@ -69,7 +71,8 @@ IrOracle::IrOracle(const Restatement& restated, std::optional<std::vector<Bytes>
 
 ReferenceRun IrOracle::run(const fs::path& ir) const {
   const Case& subject = restated_.subject;
-  return run_on_reference(ir, *subject.kernel, *subject.launch, {.target = *subject.target});
+  return run_on_reference(ir, *subject.kernel, *subject.launch,
+                          {.target = *subject.target, .wave_size = required_wave_size(subject.flags)});
 }
 
 Difference IrOracle::differences(size_t index, const Bytes& one, const Bytes& other) const {

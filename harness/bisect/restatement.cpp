@@ -1,8 +1,10 @@
 #include "bisect/restatement.h"
 
 #include "bisect/ir_lines.h"
+#include "case/wave_size.h"
 #include "code_object/source_name.h"
 #include "judge/trial.h"
+#include "judge/wave_sizes.h"
 #include "support/error.h"
 #include "toolchain/builds.h"
 
@@ -32,6 +34,7 @@ Words words_for(const Flags& flags, bool had_front_end, const std::string& defau
   if (flags.level || default_level != "2") words.push_back("-O" + flags.level.value_or(default_level));
   if (flags.code_object_version)
     words.push_back(fmt::format("-mcode-object-version={}", *flags.code_object_version));
+  if (flags.wave_size) words.push_back(wave_size_requirement(*flags.wave_size));
   text::append(words, flags.backend);
   return words;
 }
@@ -48,6 +51,13 @@ std::optional<std::string> kernel_in(const std::string& ir, const std::optional<
   return found.size() == 1 ? std::optional(found.front()) : std::nullopt;
 }
 
+// Where there is a choice, the case must say it: the IR's attributes and RUN lines may be reduced away.
+std::optional<unsigned> wave_size_to_keep(const Trial& trial, const Job& job) {
+  if (!has_wave32(trial.request().target)) return std::nullopt;
+  if (trial.compiled().back().crash) return job.flags.wave_size;
+  return wave_size_of(trial, trial.compiled().size() - 1, trial.subject().kernel);
+}
+
 std::vector<Route> routes_for(const Trial& trial, const std::optional<fs::path>& unoptimised) {
   const std::shared_ptr<const Build>& build = trial.settings().builds.back();
   const std::optional<Job> job = job_of(*build, trial.request());
@@ -58,6 +68,7 @@ std::vector<Route> routes_for(const Trial& trial, const std::optional<fs::path>&
   Flags of_case;
   of_case.add(trial.request().flags, trial.request().flags_folder);
   of_case.drop_target_flags(trial.request().target);
+  of_case.wave_size = wave_size_to_keep(trial, *job);
   const Words flags = words_for(of_case, !is_ir, is_c ? "3" : "2");
 
   std::vector<Route> routes;
@@ -69,7 +80,9 @@ std::vector<Route> routes_for(const Trial& trial, const std::optional<fs::path>&
     routes.push_back({read_file(*unoptimised), build, flags, true});
     if (!job_of(*build, {.source = *unoptimised, .target = trial.request().target})->compiler.is_clang()) {
       routes.back().build = make_compiler_build(job->compiler.program, job->compiler.program, {});
-      routes.back().flags = words_for(job->flags, true, "3");
+      Flags all = job->flags;
+      all.wave_size = of_case.wave_size;
+      routes.back().flags = words_for(all, true, "3");
     }
   }
   return routes;

@@ -3,6 +3,7 @@
 #include "case/launch_reader.h"
 #include "case/source_kind.h"
 #include "case/text.h"
+#include "case/wave_size.h"
 
 namespace lanediff {
 namespace {
@@ -30,6 +31,12 @@ Target read_target(const Setting& entry) {
   }
 }
 
+unsigned read_wave_size(const Setting& entry) {
+  const u64 size = entry.as_element(ScalarType::I64);
+  if (size != 32 && size != 64) entry.fail("`wave_size` is 32 or 64");
+  return size;
+}
+
 Case read_case_file(const fs::path& file) {
   Setting top = read_toml_file(file);
   Case result{.file = file};
@@ -42,6 +49,8 @@ Case read_case_file(const fs::path& file) {
     if (flags->kind != Setting::Kind::Array) flags->fail(R"(`flags` needs an array, such as ["-O0", "-g"])");
     for (const Setting& flag : flags->items) result.flags.push_back(flag.as_string());
   }
+  if (const Setting* size = top.find("wave_size"))
+    result.flags.push_back(wave_size_requirement(read_wave_size(*size)));
   result.source = read_source(top.require("source", "a case"));
   result.launch = read_launch(top);
   return result;

@@ -41,9 +41,14 @@ std::optional<Slot> take_slot(Setting& table) {
 ShaderCase take_shader_keys(Setting& top) {
   ShaderCase shader{.states_block = top.find("block") != nullptr};
   for (const Setting& table : top.tables("constant")) read_constant(table, shader.specialization);
+  const Setting* wave_size = top.find("wave_size");
+  if (wave_size != nullptr) shader.subgroup_size = wave_size->as_element(ScalarType::I64);
   if (const Setting* size = top.find("subgroup_size")) {
-    shader.subgroup_size = size->as_integer(1, kMaxSubgroupSize);
-    if (!std::has_single_bit(shader.subgroup_size)) size->fail("`subgroup_size` must be a power of two");
+    const u32 stated = size->as_integer(1, kMaxSubgroupSize);
+    if (!std::has_single_bit(stated)) size->fail("`subgroup_size` must be a power of two");
+    if (wave_size != nullptr && stated != shader.subgroup_size)
+      size->fail("`subgroup_size` contradicts `wave_size`: a subgroup is a wave");
+    shader.subgroup_size = stated;
   }
   if (const Setting* lds = top.find("lds"); lds != nullptr && lds->as_integer(0, kMaxLdsBytes) != 0)
     lds->fail("a shader has no dynamic LDS: its `shared` variables give the size");

@@ -9,6 +9,7 @@
 #include "case/pointers.h"
 #include "case/setting.h"
 #include "case/text.h"
+#include "case/wave_size.h"
 
 namespace lanediff {
 namespace {
@@ -214,8 +215,12 @@ fs::path write_case(const Case& subject, const fs::path& folder) {
   std::string text = fmt::format("source = {}\n", toml_string(source_path(subject.source, folder).string()));
   if (subject.kernel) text += fmt::format("kernel = {}\n", toml_string(*subject.kernel));
   if (subject.target) text += fmt::format("target = \"{}\"\n", subject.target->id());
-  std::vector<std::string> flags(subject.flags.size());
-  std::ranges::transform(subject.flags, flags.begin(), toml_string);
+  if (const std::optional<unsigned> size = required_wave_size(subject.flags))
+    text += fmt::format("wave_size = {}\n", *size);
+  std::vector<std::string> flags;
+  for (const std::string& flag : subject.flags) {
+    if (!wave_size_required_by(flag)) flags.push_back(toml_string(flag));
+  }
   if (!flags.empty()) text += fmt::format("flags = [{}]\n", fmt::join(flags, ", "));
   if (subject.launch) text += LaunchWriter(*subject.launch, subject.shader, folder).write();
 

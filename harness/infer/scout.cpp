@@ -19,7 +19,10 @@ InferredLaunch Survivor::launch() const {
 
 ReferenceRun Scout::run(const Launch& launch, u64 max_steps, MemoryMaker* maker) {
   ReferenceRun run = module_.run(kernel_, launch,
-                                 {.target = settings_.target, .max_steps = max_steps, .memory_maker = maker});
+                                 {.target = settings_.target,
+                                  .max_steps = max_steps,
+                                  .memory_maker = maker,
+                                  .wave_size = settings_.wave_size});
   steps_spent_ += run.steps + kStepsPerRun;
   return run;
 }

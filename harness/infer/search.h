@@ -7,6 +7,7 @@ namespace lanediff {
 
 struct SearchSettings {
   Target target;
+  unsigned wave_size = 64;
   bool floats_may_vary = false;
   // What is left for dynamic LDS and __local pointers.
   u32 free_lds = 0;

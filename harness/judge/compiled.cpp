@@ -4,9 +4,26 @@
 #include <future>
 
 #include "case/source_kind.h"
+#include "case/wave_size.h"
 #include "support/error.h"
+#include "toolchain/text.h"
 
 namespace lanediff {
+namespace {
+
+// How backends say that a processor, or a wave size, has no instruction for what the source asks by name.
+std::optional<std::string_view> lacking_instruction(const Compiled& compiled) {
+  if (!compiled.module.failure) return {};
+  for (const std::string_view line : text::lines(compiled.module.failure->message)) {
+    const bool is_unselected =
+        text::contains(line, "annot select") &&
+        text::contains_any(line, {"%llvm.amdgcn.", "(@llvm.amdgcn.", "= AMDGPUISD::SETCC", "= SETCC"});
+    if (is_unselected || text::contains(line, "Invalid dpp_ctrl value")) return line;
+  }
+  return {};
+}
+
+}  // namespace
 
 Target default_target(const Case& subject, const Builds& builds) {
   if (subject.target) return *subject.target;
@@ -28,8 +45,8 @@ Target default_target(const Case& subject, const Builds& builds) {
   }
 }
 
-std::vector<Compiled> compile_with_each(const Builds& builds, const CompileRequest& request,
-                                        bool in_parallel) {
+std::vector<Compiled> compile_with_each(const Builds& builds, const CompileRequest& request, bool in_parallel,
+                                        bool is_moved) {
   using Kind = CompileFailure::Kind;
   std::vector<std::future<Module>> modules;
   for (const auto& build : builds) {
@@ -40,6 +57,14 @@ std::vector<Compiled> compile_with_each(const Builds& builds, const CompileReque
   all.reserve(modules.size());
   for (std::future<Module>& module : modules) all.push_back({.module = module.get()});
 
+  // On RDNA a flag can take a kernel from the wave size that it was written for, as --target can from its
+  // processor.
+  if ((is_moved || has_wave32(request.target)) &&
+      std::ranges::all_of(all, [](const Compiled& one) { return lacking_instruction(one).has_value(); })) {
+    throw Unsupported("the kernel needs an instruction that {} lacks{}: {}", request.target.processor,
+                      has_wave32(request.target) ? ", at least in this wave size" : "",
+                      *lacking_instruction(all.back()));
+  }
   const bool is_accepted = std::ranges::any_of(all, [](const Compiled& one) { return !one.module.failure; });
   for (size_t i = 0; i < all.size(); ++i) {
     const std::optional<CompileFailure>& failure = all[i].module.failure;

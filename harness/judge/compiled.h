@@ -20,8 +20,9 @@ struct Compiled {
 // The case's own target, else its source's, else that of code which is already built, else gfx900.
 Target default_target(const Case& subject, const Builds& builds);
 
-// Throws InputError where a build cannot be used, or none accepts the source.
-std::vector<Compiled> compile_with_each(const Builds& builds, const CompileRequest& request,
-                                        bool in_parallel);
+// Throws InputError where a build cannot be used, or none accepts the source. `is_moved` says that the case
+// was written for another processor, and then an instruction that this one lacks is Unsupported.
+std::vector<Compiled> compile_with_each(const Builds& builds, const CompileRequest& request, bool in_parallel,
+                                        bool is_moved = false);
 
 }  // namespace lanediff

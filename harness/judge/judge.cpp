@@ -10,6 +10,7 @@
 #include "judge/program.h"
 #include "judge/reference.h"
 #include "judge/transformations.h"
+#include "judge/wave_sizes.h"
 
 namespace lanediff {
 namespace {
@@ -53,6 +54,7 @@ std::vector<Result> judge_guarded(const fs::path& file, const std::function<Case
 
 Result judge_launch(const Trial& trial, const std::optional<std::string>& kernel, const Launch& launch,
                     unsigned threads, const ReferenceRun* reference) {
+  require_wave_size(trial, kernel);
   const std::optional<ReferenceRun> asked =
       reference == nullptr ? ask_reference(trial, kernel, launch) : std::nullopt;
   const LavapipeOpinion lavapipe(trial, launch, asked ? &*asked : reference);
@@ -61,6 +63,7 @@ Result judge_launch(const Trial& trial, const std::optional<std::string>& kernel
                       ? judge_on_emulator(trial, kernel, launch, threads, reference)
                       : judge_on_device(trial, kernel, launch, reference);
   if (reference != nullptr) weigh_reference(result, *reference, launch);
+  weigh_wave_sizes(result, trial, kernel, launch, reference);
   lavapipe.weigh(result);
   result.transformations = report_transformations(trial, kernel);
   add_disassemblies(result, trial, kernel);

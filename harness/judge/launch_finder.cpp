@@ -59,6 +59,7 @@ SearchSettings LaunchFinder::settings_for(const KernelPair& pair) const {
   for (size_t side = 0; side < pair.sides.size(); ++side) {
     const Kernel* kernel = pair.sides[side].kernel;
     if (kernel == nullptr) continue;
+    settings.wave_size = bit(kernel->descriptor.code_properties, 10) ? 32 : 64;
     settings.free_lds = std::min(settings.free_lds, lds - std::min(lds, kernel->descriptor.lds_bytes));
     settings.floats_may_vary =
         settings.floats_may_vary || trial_.settings().builds[side]->floats_may_vary(

@@ -2,6 +2,7 @@
 
 #include "case/source_kind.h"
 #include "judge/reference_cache.h"
+#include "judge/wave_sizes.h"
 #include "support/error.h"
 #include "toolchain/text.h"
 
@@ -62,15 +63,16 @@ std::optional<size_t> chosen_side(const Trial& trial) {
 }
 
 ReferenceRun run_side(const Trial& trial, size_t side, const std::optional<std::string>& kernel,
-                      const Launch& launch) {
+                      const Launch& launch, std::optional<ReferenceOptions> machine = {}) {
   const Entry& entry = entry_of(trial, side);
   if (!entry.module) return {.end = ReferenceRun::End::Unknown, .message = entry.obstacle};
   const Compiled& compiled =
       trial.compiled()[trial.compiled()[side].crash ? trial.compiled().size() - 1 - side : side];
   const std::string& symbol = find_kernel(compiled.code, kernel).kernel->symbol;
+  if (!machine) machine = {.target = trial.request().target, .wave_size = wave_size_of(trial, side, kernel)};
+  machine->max_steps = trial.settings().reference_steps;
   try {
-    return entry.module->run(
-        symbol, launch, {.target = trial.request().target, .max_steps = trial.settings().reference_steps});
+    return entry.module->run(symbol, launch, *machine);
   } catch (const InputError& misfit) {
     // Whether the launch fits the code is for the device to say.
     return {.end = ReferenceRun::End::Unknown,
@@ -99,6 +101,20 @@ std::optional<ReferenceRun> ask_reference(const Trial& trial, const std::optiona
   const std::optional<size_t> side = is_asked(trial) ? chosen_side(trial) : std::nullopt;
   if (!side) return std::nullopt;
   return run_side(trial, *side, kernel, launch);
+}
+
+std::optional<ReferenceRun> ask_reference(const Trial& trial, const std::optional<std::string>& kernel,
+                                          const Launch& launch, const ReferenceOptions& machine) {
+  const std::optional<size_t> side = is_asked(trial) ? chosen_side(trial) : std::nullopt;
+  if (!side) return std::nullopt;
+  return run_side(trial, *side, kernel, launch, machine);
+}
+
+std::optional<ReferenceRun> ask_reference_of_side(const Trial& trial, size_t side,
+                                                  const std::optional<std::string>& kernel,
+                                                  const Launch& launch) {
+  if (!is_asked(trial) || !entry_of(trial, side).module) return std::nullopt;
+  return run_side(trial, side, kernel, launch);
 }
 
 std::optional<ReferenceRun> ask_reference_of_before(const Trial& trial,

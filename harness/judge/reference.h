@@ -9,6 +9,14 @@ namespace lanediff {
 // is not to be asked, or the source has no IR. `kernel` is a name as find_kernel takes it.
 std::optional<ReferenceRun> ask_reference(const Trial& trial, const std::optional<std::string>& kernel,
                                           const Launch& launch);
+// The same as if the code had been built for another machine.
+std::optional<ReferenceRun> ask_reference(const Trial& trial, const std::optional<std::string>& kernel,
+                                          const Launch& launch, const ReferenceOptions& machine);
+
+// The same by one side's own IR.
+std::optional<ReferenceRun> ask_reference_of_side(const Trial& trial, size_t side,
+                                                  const std::optional<std::string>& kernel,
+                                                  const Launch& launch);
 
 // The same by BEFORE's own IR, where its front end made other IR than the one that ask_reference takes.
 std::optional<ReferenceRun> ask_reference_of_before(const Trial& trial,
@@ -21,5 +29,7 @@ std::shared_ptr<const ReferenceModule> reference_module(const Trial& trial);
 
 // Says in a judged result what the reference did, and takes back all blame that may belong to the kernel.
 void weigh_reference(Result& result, const ReferenceRun& run, const Launch& launch);
+// Makes it `undecided` for that reason, unless it has a finding that no kernel can cause.
+void take_back_blame(Result& result, std::string reason);
 
 }  // namespace lanediff

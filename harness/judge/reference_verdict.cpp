@@ -66,25 +66,28 @@ void take_back_blame(Result& result, std::string reason, Stands stands) {
 
 }  // namespace
 
+void take_back_blame(Result& result, std::string reason) {
+  take_back_blame(result, std::move(reason), [](const Finding&) { return false; });
+}
+
 void weigh_reference(Result& result, const ReferenceRun& run, const Launch& launch) {
   result.reference = report_of(run);
   const bool is_expected =
       std::ranges::any_of(launch.buffers, [](const Buffer& one) { return one.expected.has_value(); });
   const auto is_hang = [](const Finding& finding) { return finding.kind == FindingKind::Hang; };
-  const auto none = [](const Finding&) { return false; };
   const bool has_kernels_fault = std::ranges::any_of(result.findings, &Finding::may_be_the_kernels);
   if (run.end == End::Undefined) {
-    take_back_blame(result, "undefined behaviour in the kernel: " + run.message, none);
+    take_back_blame(result, "undefined behaviour in the kernel: " + run.message);
   } else if (run.end == End::Trapped) {
-    take_back_blame(result, run.message, none);
+    take_back_blame(result, run.message);
   } else if (run.open_choice && has_kernels_fault && !is_expected && run.finished()) {
-    take_back_blame(result, "correct builds may differ, because " + *run.open_choice, none);
+    take_back_blame(result, "correct builds may differ, because " + *run.open_choice);
   } else if (run.end == End::StepLimit && result.verdict == Verdict::Wrong && !is_expected &&
              std::ranges::any_of(result.findings, is_hang)) {
     take_back_blame(result, "the kernel itself may never end: " + run.message, std::not_fn(is_hang));
   } else if (result.verdict == Verdict::Pass && result.reference->undefined_bytes != 0 &&
              changes_only_undefined_bytes(run, launch)) {
-    take_back_blame(result, "nothing stored but poison and undef, which are not compared", none);
+    take_back_blame(result, "nothing stored but poison and undef, which are not compared");
   }
 }
 

@@ -1,6 +1,7 @@
 #include "reduce/tester.h"
 
 #include "bisect/ir_oracle.h"
+#include "case/wave_size.h"
 #include "toolchain/digest.h"
 
 namespace lanediff {
@@ -49,7 +50,9 @@ ReferenceRun Tester::run_reference(const Candidate& candidate, const fs::path& f
   if (!candidate.launch || !candidate.kernel)
     return {.end = ReferenceRun::End::Unknown, .message = "there is no launch"};
   return run_on_reference(file, *candidate.kernel, *candidate.launch,
-                          {.target = *subject_.target, .max_steps = reference_steps_});
+                          {.target = *subject_.target,
+                           .max_steps = reference_steps_,
+                           .wave_size = required_wave_size(subject_.flags)});
 }
 
 bool Tester::floats_may_vary(const Case& subject) const {

@@ -33,6 +33,8 @@ struct ReferenceOptions {
   // A step is one IR instruction of one wave.
   u64 max_steps = 20'000'000;
   MemoryMaker* memory_maker = nullptr;
+  // That of the built code. Without it, the kernel's attributes decide, else the target.
+  std::optional<unsigned> wave_size;
 };
 
 // What a build's flags allow beyond what the IR says.

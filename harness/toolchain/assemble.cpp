@@ -31,6 +31,7 @@ text::Words assembler_command(const Job& job) {
   if (job.compiler.is_clang()) {
     words = job.clang_for_target();
     text::append(words, {"-c", "-x", "assembler"});
+    if (job.flags.wave_size == 64U) words.emplace_back("-mwavefrontsize64");
     if (version) words.push_back(fmt::format("-mcode-object-version={}", *version));
   } else {
     const std::optional<fs::path> assembler = job.compiler.companion("llvm-mc");

@@ -7,6 +7,7 @@
 #include "toolchain/float_freedom.h"
 #include "toolchain/host_program.h"
 #include "toolchain/linker.h"
+#include "toolchain/wave_features.h"
 
 namespace lanediff {
 namespace {
@@ -36,8 +37,7 @@ class CompilerBuild final : public Build {
       throw InputError("{}: a source ends in .ll, .bc, .mir, .s, .hip, .cpp, .cl, .comp, .spv or .hsaco",
                        request.source.string());
     }
-    Flags flags = all_flags(request);
-    flags.drop_target_flags(request.target);
+    const Flags flags = flags_for_target(request);
     if (kind == SourceKind::Hip || kind == SourceKind::OpenCl)
       return {source_compiler(), request, *kind, flags};
     const bool is_ir =
@@ -66,14 +66,12 @@ class CompilerBuild final : public Build {
     if (kind == SourceKind::TextIr || kind == SourceKind::Bitcode || is_shader(request.source))
       return module.ir;
     if (kind != SourceKind::Hip && kind != SourceKind::OpenCl) return {};
-    Flags flags = all_flags(request);
-    flags.drop_target_flags(request.target);
+    const Flags flags = flags_for_target(request);
     return unoptimised_ir({source_compiler(), request, *kind, flags}).ir;
   }
 
   std::optional<Module> host_program(const CompileRequest& request) const override {
-    Flags flags = all_flags(request);
-    flags.drop_target_flags(request.target);
+    const Flags flags = flags_for_target(request);
     return compile_host_program({source_compiler(), request, SourceKind::Hip, flags});
   }
 
@@ -86,6 +84,13 @@ class CompilerBuild final : public Build {
   Flags all_flags(const CompileRequest& request) const {
     Flags flags = flags_of(request);
     flags.add(own_flags_, start_folder_);
+    return flags;
+  }
+
+  Flags flags_for_target(const CompileRequest& request) const {
+    Flags flags = all_flags(request);
+    flags.drop_target_flags(request.target);
+    settle_wave_size(flags, request);
     return flags;
   }
 

@@ -4,6 +4,7 @@
 
 #include "support/error.h"
 #include "support/file_lock.h"
+#include "support/replace_file.h"
 #include "toolchain/cache.h"
 #include "toolchain/digest.h"
 
@@ -24,6 +25,20 @@ constexpr std::string_view kPrelude = R"(#pragma once
 #define __llvm_amdgcn_rcp_2f16(x) ((_Float16)1 / (__2f16)(x))
 #endif
 )";
+
+// A folder with a hip_runtime.h that hides from the real one the processors on which it refuses waves of 64.
+fs::path wave64_headers() {
+  std::string header = "#include_next <hip/hip_runtime.h>\n";
+  for (const int number : {1010, 1011, 1012, 1030, 1031}) {
+    header = fmt::format(
+        "#pragma push_macro(\"__gfx{0}__\")\n#undef __gfx{0}__\n{1}#pragma pop_macro(\"__gfx{0}__\")\n",
+        number, header);
+  }
+  const fs::path folder = cache_folder(fs::path("headers") / digest(header) / "hip");
+  const FileLock lock(folder / "lock");
+  if (!fs::exists(folder / "hip_runtime.h")) replace_file(folder / "hip_runtime.h", header);
+  return folder.parent_path();
+}
 
 // gfx90a is 9010. Nothing for a name such as gfx9-generic.
 std::optional<int> isa_number(std::string_view processor) {
@@ -92,15 +107,18 @@ fs::path extended_folder(const fs::path& libraries, std::map<std::string, fs::pa
 
 }  // namespace
 
-text::Words debian_header_flags(const Rocm& rocm) {
+text::Words debian_header_flags(const Job& job, const Rocm& rocm) {
   const std::string header = read_file(rocm.root / "include/hip/hip_version.h");
   const auto part = [&](const std::string& name) {
     return text::leading_number(text::trimmed(text::after(header, "#define HIP_VERSION_" + name)))
         .value_or(0);
   };
   // clang 15 does not find the version where Debian puts it, and then leaves out its own HIP headers.
-  return {fmt::format("--hip-version={}.{}.{}", part("MAJOR"), part("MINOR"), part("PATCH")), "-include",
-          store_in_cache(kPrelude, ".h")};
+  text::Words flags = {fmt::format("--hip-version={}.{}.{}", part("MAJOR"), part("MINOR"), part("PATCH")),
+                       "-include", store_in_cache(kPrelude, ".h")};
+  if (job.flags.wave_size == 64U)
+    text::append(flags, {"-D__AMDGCN_WAVEFRONT_SIZE=64", "-isystem", wave64_headers()});
+  return flags;
 }
 
 text::Words debian_library_flags(const Job& job, const fs::path& libraries) {

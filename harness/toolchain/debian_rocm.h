@@ -6,7 +6,7 @@
 // with files that they generate in the cache.
 namespace lanediff {
 
-text::Words debian_header_flags(const Rocm& rocm);
+text::Words debian_header_flags(const Job& job, const Rocm& rocm);
 text::Words debian_library_flags(const Job& job, const fs::path& libraries);
 
 }  // namespace lanediff

@@ -1,7 +1,9 @@
 #include "toolchain/flags.h"
 
+#include "case/wave_size.h"
 #include "support/error.h"
 #include "toolchain/digest.h"
+#include "toolchain/wave_features.h"
 
 namespace lanediff {
 namespace {
@@ -77,6 +79,26 @@ Words with_values_joined(const Words& words) {
   return joined;
 }
 
+void ask_for_wave_size(Flags& flags, unsigned size, Flags::WaveDemand demand) {
+  if (flags.wave_demand == Flags::WaveDemand::Fixed && demand != Flags::WaveDemand::Fixed) return;
+  flags.wave_size = size;
+  flags.wave_demand = demand;
+}
+
+// Gives the rest of a list such as "+wavefrontsize64,-xnack".
+std::string take_wave_features(Flags& flags, std::string_view features) {
+  Words rest;
+  for (const std::string_view feature : text::split(features, ",")) {
+    if (!is_wave_feature(feature)) rest.emplace_back(feature);
+  }
+  if (const std::optional<unsigned> size = wave_size_in(features)) {
+    ask_for_wave_size(flags, *size, Flags::WaveDemand::Plain);
+  } else if (text::contains(features, "-wavefrontsize64")) {
+    ask_for_wave_size(flags, 32, Flags::WaveDemand::IfPossible);
+  }
+  return text::joined(rest, ",");
+}
+
 void add_backend_flag(Flags& flags, std::string flag, const fs::path& folder) {
   if (flag.starts_with("--")) flag.erase(0, 1);
   const std::string name(text::until(flag, "="));
@@ -84,6 +106,11 @@ void add_backend_flag(Flags& flags, std::string flag, const fs::path& folder) {
     flags.code_object_version = text::leading_number(text::after(flag, "="));
     if (!flags.code_object_version) throw InputError("the flag {} needs a number", flag);
     return;
+  }
+  if (name == "-mattr" && text::contains(flag, "wavefrontsize")) {
+    const std::string rest = take_wave_features(flags, text::after(flag, "="));
+    if (rest.empty()) return;
+    flag = "-mattr=" + rest;
   }
   // Older releases refuse a flag that comes twice. These few are lists.
   if (!is_any(name, {"-mattr", "-load", "-load-pass-plugin", "-run-pass", "-print-before", "-print-after",
@@ -103,6 +130,10 @@ void Flags::add(const Words& words, const fs::path& folder) {
       add_backend_flag(*this, flags[++i], folder);
     } else if (is_any(flag, {"-Xclang", "-Xarch_device", "-Xarch_host", "-Xpreprocessor"})) {
       text::append(front_end, {flag, flags[++i]});
+    } else if (const std::optional<unsigned> size = wave_size_required_by(flag)) {
+      ask_for_wave_size(*this, *size, WaveDemand::Fixed);
+    } else if (is_any(flag, {"-mwavefrontsize64", "-mno-wavefrontsize64"})) {
+      take_wave_features(*this, flag == "-mwavefrontsize64" ? "+wavefrontsize64" : "-wavefrontsize64");
     } else if (flag.starts_with("-O")) {
       level = flag == "-O" ? "1" : flag.substr(flag.starts_with("-O=") ? 3 : 2);
     } else if (is_front_end_flag(flag) || is_any(flag, {"-xhip", "-xcl"})) {
@@ -147,6 +178,7 @@ Words Flags::for_llc(std::string_view default_level) const {
 Words Flags::for_front_end(std::string_view default_level) const {
   Words words = {"-O" + level.value_or(std::string(default_level))};
   if (code_object_version) words.push_back(fmt::format("-mcode-object-version={}", *code_object_version));
+  if (wave_size == 64U) words.emplace_back("-mwavefrontsize64");
   text::append(words, front_end);
   return words;
 }

@@ -16,6 +16,16 @@ struct Flags {
   // What follows -O.
   std::optional<std::string> level;
   std::optional<int> code_object_version;
+  // What a flag in either spelling asks for. In a Job it is set only where the processor has a choice.
+  std::optional<unsigned> wave_size;
+  enum class WaveDemand {
+    // -mno-wavefrontsize64, which clang ignores where there is no other size.
+    IfPossible,
+    Plain,
+    // A case's `wave_size`, which later flags do not change.
+    Fixed,
+  };
+  WaveDemand wave_demand = WaveDemand::IfPossible;
 
   // Later flags win. Relative paths start from `folder`.
   void add(const text::Words& words, const fs::path& folder);

@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "case/wave_size.h"
 #include "toolchain/job.h"
+#include "toolchain/wave_features.h"
 
 namespace lanediff {
 namespace {
@@ -23,10 +25,21 @@ std::string with_attributes_retargeted(std::string line, const std::string& proc
                                        const text::Words& wanted) {
   const std::string_view old_processor = quoted_after(line, kProcessorKey);
   const bool moves = !old_processor.empty() && old_processor != processor;
+  const std::string_view old_features = quoted_after(line, kFeaturesKey);
+  const bool sets_wave_size = std::ranges::any_of(wanted, is_wave_feature);
+  const bool has_choice = has_wave32({.processor = processor});
   text::Words features;
   // Another processor's features would turn on instructions that this one lacks.
-  for (const std::string_view feature : text::split(moves ? "" : quoted_after(line, kFeaturesKey), ",")) {
-    if (!text::is_any(feature.substr(1), {"xnack", "sramecc", "sram-ecc"})) features.emplace_back(feature);
+  for (const std::string_view feature : text::split(moves ? "" : old_features, ",")) {
+    const bool is_overruled =
+        is_wave_feature(feature) && (sets_wave_size || (!has_choice && feature == wave_feature(32)));
+    if (!is_overruled && !text::is_any(feature.substr(1), {"xnack", "sramecc", "sram-ecc"}))
+      features.emplace_back(feature);
+  }
+  // A front end has built the wave size into its IR, so that stays where it can.
+  if (moves && has_choice && !sets_wave_size && old_processor.starts_with("gfx")) {
+    features.push_back(wave_feature(
+        wave_size_in(old_features).value_or(default_wave_size({.processor = std::string(old_processor)}))));
   }
   text::append(features, wanted);
   line = with_value(line, kFeaturesKey, text::joined(features, ","));

@@ -6,6 +6,7 @@
 #include "toolchain/digest.h"
 #include "toolchain/failure.h"
 #include "toolchain/linker.h"
+#include "toolchain/wave_features.h"
 
 namespace lanediff {
 
@@ -24,6 +25,7 @@ text::Words Job::target_features() const {
         fmt::format("{}{}", *target.sramecc ? '+' : '-', compiler.release < 12 ? "sram-ecc" : "sramecc"));
   }
   if (target.xnack) features.emplace_back(*target.xnack ? "+xnack" : "-xnack");
+  if (flags.wave_size) features.push_back(wave_feature(*flags.wave_size));
   return features;
 }
 
@@ -41,7 +43,8 @@ text::Words Job::clang_for_target() const {
   words.push_back("-mcpu=" + (reads_target_ids ? request.target.id() : request.target.processor));
   if (!reads_target_ids) {
     for (const std::string& feature : target_features()) {
-      words.push_back((feature.starts_with('+') ? "-m" : "-mno-") + feature.substr(1));
+      if (!is_wave_feature(feature))
+        words.push_back((feature.starts_with('+') ? "-m" : "-mno-") + feature.substr(1));
     }
   }
   return words;

@@ -21,7 +21,7 @@ struct Job {
   fs::path source() const { return fs::absolute(request.source); }
   // Runs a tool, and says what went wrong, if anything. `output` is the file that it must write.
   std::optional<CompileFailure> run(text::Words words, const fs::path& output) const;
-  // The target's features, such as +xnack, as this compiler spells them.
+  // The target's features, such as +xnack, and the wave size, as this compiler spells them.
   text::Words target_features() const;
   // The start of a command line for llc or llvm-mc, or for a clang on IR, assembly or OpenCL.
   text::Words target_flags_for_llvm_tool(std::string_view triple_flag) const;

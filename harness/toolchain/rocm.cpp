@@ -83,7 +83,7 @@ RocmSetup set_up_rocm(const Job& job) {
   }
 
   RocmSetup setup{.flags = {"--rocm-path=" + rocm.root.string()}};
-  if (wants_headers && rocm.is_distribution()) text::append(setup.flags, debian_header_flags(rocm));
+  if (wants_headers && rocm.is_distribution()) text::append(setup.flags, debian_header_flags(job, rocm));
   // clang searches a ROCm last, so the distribution's HIP headers would hide the user's.
   if (wants_headers && !rocm.is_distribution())
     text::append(setup.flags, {"-isystem", rocm.root / "include"});

@@ -2,6 +2,7 @@
 #include "support/error.h"
 #include "toolchain/bitcode.h"
 #include "toolchain/job.h"
+#include "toolchain/wave_features.h"
 
 namespace lanediff {
 namespace {
@@ -35,12 +36,19 @@ std::optional<Target> from_attributes(std::string_view line) {
                      until(after(line, R"("target-features"=")"), "\""));
 }
 
+std::string features_of(std::string_view command) {
+  std::string features;
+  for (const std::string_view word : text::split(command, " \t")) {
+    const std::string_view list = word == "-mwavefrontsize64" ? "+wavefrontsize64" : after(word, "-mattr=");
+    features.append(text::replaced(text::replaced(list, "\"", ""), "'", "")) += ',';
+  }
+  return features;
+}
+
 std::optional<Target> from_run_line(std::string_view line) {
   const std::string_view command = after(line, "RUN:");
   if (command.empty()) return {};
-  std::string features;
-  for (const std::string_view word : text::split(command, " \t"))
-    features.append(after(word, "-mattr=")) += ',';
+  const std::string features = features_of(command);
   for (const std::string_view flag : {"-mcpu=", "-mcpu ", "--offload-arch=", "-target-cpu "}) {
     if (std::optional<Target> target = target_from(until(after(command, flag), " \t"), features))
       return target;
@@ -66,12 +74,37 @@ std::string with_run_lines_joined(std::string_view source) {
   return joined;
 }
 
+// Empty for a source that has no text.
+std::string text_of(const fs::path& source) {
+  const std::optional<SourceKind> kind = source_kind(source);
+  if (!kind || kind == SourceKind::CodeObject || kind == SourceKind::Spirv) return {};
+  return with_run_lines_joined(read_ir_text(source));
+}
+
 }  // namespace
+
+std::optional<unsigned> stated_wave_size(const fs::path& source, const Target& target) {
+  const std::string content = text_of(source);
+  std::optional<unsigned> in_run_line;
+  bool is_for_target = false;
+  for (const std::string_view line : text::lines(content)) {
+    if (text::trimmed(line).starts_with(".amdhsa_wavefront_size32"))
+      return text::leading_number(text::trimmed(after(line, "size32"))) == 0 ? 64 : 32;
+    if (wave_size_in(until(after(line, R"("target-features"=")"), "\"")) &&
+        !text::trimmed(line).starts_with(';'))
+      return {};
+    // The first line for this processor counts, else the first that names a size.
+    const std::optional<Target> named = from_run_line(line);
+    if (!named || is_for_target) continue;
+    is_for_target = named->processor == target.processor;
+    if (is_for_target || !in_run_line) in_run_line = wave_size_in(features_of(after(line, "RUN:")));
+  }
+  return in_run_line;
+}
 
 std::optional<Target> stated_target(const fs::path& source) {
   const std::optional<SourceKind> kind = source_kind(source);
-  if (!kind || kind == SourceKind::CodeObject || kind == SourceKind::Spirv) return {};
-  const std::string content = with_run_lines_joined(read_ir_text(source));
+  const std::string content = text_of(source);
   const std::vector<std::string_view> lines = text::lines(content);
   const bool is_ir =
       kind == SourceKind::TextIr || kind == SourceKind::Bitcode || kind == SourceKind::MachineIr;

@@ -61,6 +61,7 @@ class Case:
     flags: Sequence[str] = ()
     expect: Mapping[str, ArrayLike] = field(default_factory=dict)
     tolerance: float | None = None
+    wave_size: int | None = None
 
     def save(self, folder: StrPath) -> Path:
         """Writes case.toml and its data there, and returns that file. Relative paths in `flags` start from it."""
@@ -75,6 +76,8 @@ class Case:
                  f"grid = {_sizes(self.grid)}", f"block = {_sizes(self.block)}", f"lds = {operator.index(self.lds)}"]
         if self.kernel is not None:
             lines.append(f"kernel = {_toml(self.kernel)}")
+        if self.wave_size is not None:
+            lines.append(f"wave_size = {operator.index(self.wave_size)}")
         if self.tolerance is not None:
             lines.append(f"tolerance = {float(self.tolerance)}")
         for index, name in enumerate(self.args):

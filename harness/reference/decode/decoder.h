@@ -109,7 +109,8 @@ Parts apply_metadata(Decoder& decoder, Parts parts, const llvm::Instruction& ins
 
 // `name` is what follows "llvm.", without the types. Each gives nothing for a name that is not its own.
 using Intrinsic = std::optional<Parts>(Decoder& decoder, const llvm::CallInst& call, std::string_view name);
-Intrinsic decode_generic_intrinsic, decode_memory_intrinsic, decode_buffer_intrinsic, decode_wave_intrinsic;
+Intrinsic decode_generic_intrinsic, decode_memory_intrinsic, decode_buffer_intrinsic, decode_wave_intrinsic,
+    decode_matrix_intrinsic;
 // Makes `op` join two values as the reduction of that name does. False if there is none.
 bool choose_combination(Op& op, std::string_view name);
 

@@ -11,7 +11,6 @@ namespace {
 // They take their arguments as they are, and move each part of a value alike.
 const std::map<std::string_view, Run> kDirect{{"wavefrontsize", run_wave_size},
                                               {"s.barrier", run_barrier},
-
                                               {"endpgm", run_end_of_program},
                                               {"ballot", run_ballot},
                                               {"readfirstlane", run_read_first_lane},
@@ -22,6 +21,10 @@ const std::map<std::string_view, Run> kDirect{{"wavefrontsize", run_wave_size},
                                               {"ds.swizzle", run_swizzle},
                                               {"update.dpp", run_dpp},
                                               {"mov.dpp", run_dpp},
+                                              {"mov.dpp8", run_dpp8},
+                                              {"permlane16", run_row_permute},
+                                              {"permlanex16", run_row_permute},
+                                              {"permlane64", run_half_swap},
                                               {"set.inactive", run_set_inactive}};
 
 const std::map<std::string_view, u64> kPointers{{"kernarg.segment.ptr", kArgumentsAddress},
@@ -29,13 +32,13 @@ const std::map<std::string_view, u64> kPointers{{"kernarg.segment.ptr", kArgumen
                                                 {"dispatch.ptr", kDispatchAddress},
                                                 {"queue.ptr", kQueueAddress}};
 
-Parts decode_direct(Decoder& decoder, const llvm::CallInst& call, Run run, bool lacks_old_value) {
+Parts decode_direct(Decoder& decoder, const llvm::CallInst& call, Run run, llvm::StringRef name) {
   const Fields& fields = decoder.fields(&call);
   if (fields.empty()) return decoder.emit({.run = run}, 0);
   Parts result;
   for (const Field& field : fields) {
-    Op op{.run = run, .width = field.width};
-    if (lacks_old_value) op.inputs = {decoder.constant(Scalar::partly(0, op.mask(), kArbitrary))};
+    Op op{.run = run, .immediate = name == "permlanex16" ? 16U : 0U, .width = field.width};
+    if (name == "mov.dpp") op.inputs = {decoder.constant(Scalar::partly(0, op.mask(), kArbitrary))};
     for (const llvm::Value* argument : call.args()) {
       const Parts parts = decoder.parts(argument);
       op.inputs.push_back(parts[result.size() % parts.size()]);
@@ -61,42 +64,6 @@ std::optional<Parts> decode_register(Decoder& decoder, const llvm::CallInst& cal
   return Parts{decoder.resize(lanes, 64, decoder.fields(&call)[0].width)};
 }
 
-// The name gives the shape, such as f32.32x32x8f16.
-std::optional<Parts> decode_matrix_product(Decoder& decoder, const llvm::CallInst& call,
-                                           llvm::StringRef name) {
-  MatrixShape shape{};
-  name = name.substr(name.find('.') + 1);
-  if (name.consumeInteger(10, shape.size) || !name.consume_front("x") ||
-      name.consumeInteger(10, shape.size) || !name.consume_front("x") || name.consumeInteger(10, shape.depth))
-    return std::nullopt;
-  name.consume_front(".");
-  name.consume_back(".1k");
-  const std::map<llvm::StringRef, Field> factors{{"i8", {0, 8}},
-                                                 {"f16", {0, 16, Format::Half}},
-                                                 {"bf16", {0, 16, Format::BFloat}},
-                                                 {"f32", {0, 32, Format::Float}},
-                                                 {"f64", {0, 64, Format::Double}}};
-  const auto is_zero = [](const llvm::Value* value) {
-    return llvm::cast<llvm::Constant>(value)->isNullValue();
-  };
-  if (!factors.contains(name) || !std::ranges::all_of(llvm::drop_begin(call.args(), 3), is_zero))
-    return std::nullopt;
-  const Field& factor = factors.at(name);
-  const Fields& results = decoder.fields(&call);
-  shape.blocks = results.size() * kMaxLanes / (shape.size * shape.size);
-  shape.run_length = factor.format == Format::Double ? 1 : 4;
-  // The one shape that has its blocks side by side before its rows.
-  if (factor.format == Format::Double && shape.size == 4) return std::nullopt;
-  Op op = decoder.op_for(call, results[0], factor);
-  op.run = run_matrix_product;
-  op.immediate = pack(shape);
-  const Fields wanted(shape.size * shape.depth * shape.blocks / kMaxLanes, factor);
-  for (const llvm::Value* matrix : {call.getArgOperand(0), call.getArgOperand(1)})
-    append(op.inputs, decoder.repack(decoder.parts(matrix), decoder.fields(matrix), wanted));
-  append(op.inputs, decoder.parts(call.getArgOperand(2)));
-  return decoder.emit(op, results.size());
-}
-
 }  // namespace
 
 std::optional<Parts> decode_wave_intrinsic(Decoder& decoder, const llvm::CallInst& call,
@@ -106,7 +73,7 @@ std::optional<Parts> decode_wave_intrinsic(Decoder& decoder, const llvm::CallIns
   if (!name.consume_front("amdgcn.")) return std::nullopt;
   const auto argument = [&](unsigned i) { return decoder.scalar(call.getArgOperand(i)); };
   if (const auto found = kDirect.find(name); found != kDirect.end())
-    return decode_direct(decoder, call, found->second, name == "mov.dpp");
+    return decode_direct(decoder, call, found->second, name);
   if (const auto found = kPointers.find(name); found != kPointers.end()) {
     const bool is_missing =
         found->second == kArgumentsAddress && decoder.ir.getCallingConv() != llvm::CallingConv::AMDGPU_KERNEL;
@@ -146,7 +113,7 @@ std::optional<Parts> decode_wave_intrinsic(Decoder& decoder, const llvm::CallIns
     if (field.format != Format::None) op.flags |= kReassociates | kNoSignedZeros;
     return decoder.emit(op, 1);
   }
-  return name.consume_front("mfma.") ? decode_matrix_product(decoder, call, name) : std::nullopt;
+  return std::nullopt;
 }
 
 }  // namespace lanediff::reference

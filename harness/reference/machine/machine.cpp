@@ -1,5 +1,7 @@
 #include "reference/machine/machine.h"
 
+#include "case/wave_size.h"
+
 namespace lanediff::reference {
 namespace {
 
@@ -8,9 +10,6 @@ constexpr size_t kMaxResident = 1024;
 // A workgroup may wait for all before it, so another order moves it no further than this.
 constexpr u64 kShuffledWorkgroups = 16;
 constexpr u64 kMaxMemoryTaken = u64{1} << 30;
-
-// From gfx10 on, compilers take waves of 32 unless told otherwise.
-unsigned wave_size_of(const Target& target) { return target.processor.starts_with("gfx1") ? 32 : 64; }
 
 // No compiler moves an access across a barrier, so none needs an acquire fence after it.
 void pass_barrier(Workgroup& group) {
@@ -56,7 +55,8 @@ Machine::Machine(const Program& its_program, const Entry& its_entry, const Launc
       entry(its_entry),
       launch(its_launch),
       order(its_order),
-      wave_size(entry.wave_size.value_or(wave_size_of(options.target))),
+      wave_size(options.wave_size.value_or(entry.wave_size.value_or(default_wave_size(options.target)))),
+      is_rdna(has_wave32(options.target)),
       memory(program, launch, options.memory_maker),
       argument_parts(set_up_arguments(entry, launch, memory)),
       max_steps_(options.max_steps),

@@ -56,6 +56,8 @@ class Machine {
   const Launch& launch;
   const Order order;
   const unsigned wave_size;
+  // There no permute or DPP reaches from one half of a wave of 64 to the other.
+  const bool is_rdna;
   GlobalMemory memory;
   const std::vector<Scalar> argument_parts;
   // What the stores to each volatile or atomic place have offered. In LDS the key includes the workgroup.

@@ -1,4 +1,4 @@
-// The float intrinsics that stand for one instruction each (Vega 7nm, chapter 12).
+// The float intrinsics that stand for one instruction each (Vega 7nm, chapter 12; RDNA 3, chapter 16).
 
 #include <numbers>
 
@@ -42,6 +42,8 @@ double median_slack(X x) { return std::isnan(x[0]) || std::isnan(x[1]) || std::i
 
 double legacy_product(X x) { return x[0] == 0 || x[1] == 0 ? 0 : x[0] * x[1]; }
 
+double legacy_fused_product(X x) { return x[0] == 0 || x[1] == 0 ? x[2] : kFusedProduct.value(x); }
+
 double toward_zero(X x) {
   const u64 nearest = from_double(x.op.format, x[0]);
   const bool went_out = std::fabs(to_double(x.op.format, nearest)) > std::fabs(x[0]);
@@ -58,6 +60,8 @@ constexpr FloatFunction kMedian{3, median, median_slack, nullptr, true};
 constexpr FloatFunction kTowardZero{1, toward_zero};
 constexpr FloatFunction kLegacyProduct{2, legacy_product, [](X x) { return kProduct.slack(x); }, nullptr,
                                        true};
+constexpr FloatFunction kLegacyFusedProduct{3, legacy_fused_product,
+                                            [](X x) { return kFusedProduct.slack(x); }, nullptr, true};
 
 // Only the float forms flush denormals whatever the mode.
 template <const FloatFunction& kFunction>
@@ -107,7 +111,8 @@ Scalar dot_of_halves(const Op& op, const Scalar* in) {
   step.inputs.resize(3);
   const Scalar first = evaluate(step, std::array{wide[0], wide[2], in[4]}.data(), kUnfusedProduct);
   const Scalar sum = evaluate(step, std::array{wide[1], wide[3], first}.data(), kUnfusedProduct);
-  if (in[5].bits == 0) return sum;
+  // The forms with a 16-bit result have no clamp.
+  if (op.inputs.size() == 5 || in[5].bits == 0) return sum;
   return evaluate(step, std::array{sum, Scalar{}, Scalar{from_double(op.format, 1)}}.data(), kMedian);
 }
 
@@ -197,12 +202,16 @@ constexpr auto kIntrinsics = std::to_array<NamedRule>({
     {"amdgcn.fract", float_rule<kFraction>},
     {"amdgcn.fmed3", float_rule<kMedian>},
     {"amdgcn.fmul.legacy", float_rule<kLegacyProduct>, kContracts},
+    {"amdgcn.fma.legacy", float_rule<kLegacyFusedProduct>},
     {"amdgcn.fdiv.fast", float_rule<kQuotient>, kRough | kFlushes},
     {"amdgcn.cvt.pkrtz", pack_toward_zero},
     {"amdgcn.cvt.pknorm.i16", pack_normalised<true>},
     {"amdgcn.cvt.pknorm.u16", pack_normalised<false>},
     {"amdgcn.cvt.pk.u8.f32", pack_byte},
     {"amdgcn.fdot2", dot_of_halves},
+    {"amdgcn.fdot2.f16.f16", dot_of_halves},
+    {"amdgcn.fdot2.bf16.bf16", dot_of_halves},
+    {"amdgcn.fdot2.f32.bf16", dot_of_halves},
     {"amdgcn.trig.preop", reduction_segment},
     {"amdgcn.div.scale", division_scale},
     {"amdgcn.div.fmas", division_product},

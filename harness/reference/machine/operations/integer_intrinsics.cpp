@@ -134,6 +134,15 @@ u64 dot(const In& in) {
   return in[kSumAt + 1] != 0 ? saturated(sum, 32, kIsSigned) : sum;
 }
 
+// Each factor follows a flag that says whether it is signed.
+template <unsigned kWidth>
+u64 mixed_dot(const In& in) {
+  Wide sum = in.field(4, 0, 32, true);
+  for (unsigned i = 0; i < 32 / kWidth; ++i)
+    sum += in.field(1, i, kWidth, in[0] != 0) * in.field(3, i, kWidth, in[2] != 0);
+  return in[5] != 0 ? saturated(sum, 32, true) : sum;
+}
+
 template <unsigned kWidth, unsigned kShift, bool kSkipsZeros>
 u64 absolute_differences(const In& in) {
   u64 sum = 0;
@@ -215,6 +224,8 @@ constexpr auto kIntrinsics = std::to_array<NamedRule>({
     {"amdgcn.udot4", plain<dot<8, false>>},
     {"amdgcn.sdot8", plain<dot<4, true>>},
     {"amdgcn.udot8", plain<dot<4, false>>},
+    {"amdgcn.sudot4", plain<mixed_dot<8>>},
+    {"amdgcn.sudot8", plain<mixed_dot<4>>},
     {"amdgcn.sad.u8", plain<absolute_differences<8, 0, false>>},
     {"amdgcn.sad.hi.u8", plain<absolute_differences<8, 16, false>>},
     {"amdgcn.sad.u16", plain<absolute_differences<16, 0, false>>},

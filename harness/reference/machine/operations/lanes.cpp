@@ -18,12 +18,25 @@ Scalar moved(const Op& op, const Register& values, unsigned lane) {
   return freeze_rule(op, &value);
 }
 
+// The lanes that a selector can name.
+struct Reach {
+  unsigned first;
+  unsigned count;
+};
+
+Reach whole(const Wave& wave) { return {0, wave.machine.wave_size}; }
+
+// RDNA 3, section 12.5.2.
+Reach reach_of_permute(const Wave& wave, unsigned lane) {
+  return wave.machine.is_rdna ? Reach{lane & 32, 32} : whole(wave);
+}
+
 Scalar value_in_lane(const Wave& wave, const Op& op, const Register& values, const Scalar& selector,
-                     unsigned shift) {
-  const unsigned lane = (selector.bits >> shift) % wave.machine.wave_size;
+                     Reach reach, unsigned shift = 0) {
+  const unsigned lane = reach.first + (selector.bits >> shift) % reach.count;
   const Scalar value = bit(wave.active, lane) ? moved(op, values, lane) : left_open(op);
   const Scalar known = selector.as_bits();
-  if ((known.unknown >> shift) % wave.machine.wave_size == 0) return value;
+  if ((known.unknown >> shift) % reach.count == 0) return value;
   return Scalar::partly(value.bits, op.mask(), known.doubts | value.as_bits().doubts);
 }
 
@@ -124,8 +137,9 @@ void run_read_first_lane(Wave& wave, const Op& op) {
 void run_read_lane(Wave& wave, const Op& op) {
   const Register& lanes = wave[op.inputs[1]];
   expect_uniform(wave, op, lanes);
-  wave.result(op).fill(value_in_lane(wave, op, wave[op.inputs[0]], lanes.get(first_lane(wave.active)), 0),
-                       wave.active);
+  wave.result(op).fill(
+      value_in_lane(wave, op, wave[op.inputs[0]], lanes.get(first_lane(wave.active)), whole(wave)),
+      wave.active);
 }
 
 void run_write_lane(Wave& wave, const Op& op) {
@@ -142,7 +156,8 @@ void run_write_lane(Wave& wave, const Op& op) {
 
 void run_pull(Wave& wave, const Op& op) {
   set_each(wave, op, [&](unsigned lane) {
-    return value_in_lane(wave, op, wave[op.inputs[1]], wave[op.inputs[0]].get(lane), 2);
+    return value_in_lane(wave, op, wave[op.inputs[1]], wave[op.inputs[0]].get(lane),
+                         reach_of_permute(wave, lane), 2);
   });
 }
 
@@ -150,8 +165,10 @@ void run_pull(Wave& wave, const Op& op) {
 void run_push(Wave& wave, const Op& op) {
   const Register& targets = wave[op.inputs[0]];
   std::array<Scalar, kMaxLanes> received{};
-  for (const unsigned lane : Each{wave.active})
-    received[(targets.get(lane).bits >> 2) % wave.machine.wave_size] = wave[op.inputs[1]].get(lane);
+  for (const unsigned lane : Each{wave.active}) {
+    const Reach reach = reach_of_permute(wave, lane);
+    received[reach.first + (targets.get(lane).bits >> 2) % reach.count] = wave[op.inputs[1]].get(lane);
+  }
   const bool is_open = (targets.troubled() & wave.active) != 0;
   set_each(wave, op, [&](unsigned lane) { return is_open ? left_open(op) : received[lane]; });
 }
@@ -159,12 +176,15 @@ void run_push(Wave& wave, const Op& op) {
 void run_swizzle(Wave& wave, const Op& op) {
   const auto pattern = static_cast<u16>(wave[op.inputs[1]].value(0));
   set_each(wave, op, [&](unsigned lane) {
-    return value_in_lane(wave, op, wave[op.inputs[0]], {swizzle_source(lane, pattern)}, 0);
+    return value_in_lane(wave, op, wave[op.inputs[0]], {swizzle_source(lane, pattern)}, whole(wave));
   });
 }
 
 void run_dpp(Wave& wave, const Op& op) {
   const auto setting = [&](unsigned i) { return wave[op.inputs[i]].value(0); };
+  const bool leaves_row = (setting(2) & ~15) == 0x130 || (setting(2) & ~1) == 0x142;
+  if (leaves_row && wave.machine.is_rdna)
+    stop_unknown("a DPP wave shift or row broadcast on RDNA, which has none");
   set_each(wave, op, [&](unsigned lane) {
     const Scalar old = moved(op, wave[op.inputs[0]], lane);
     if (!bit(setting(3), lane / 16) || !bit(setting(4), lane / 4 % 4)) return old;
@@ -172,6 +192,37 @@ void run_dpp(Wave& wave, const Op& op) {
     if (source == kOpenSource) return left_open(op);
     if (source != kNoSource && bit(wave.active, source)) return moved(op, wave[op.inputs[1]], source);
     return setting(5) != 0 ? Scalar{} : old;
+  });
+}
+
+// RDNA 3, section 7.7.2.
+void run_dpp8(Wave& wave, const Op& op) {
+  const u64 selectors = wave[op.inputs[1]].value(0);
+  set_each(wave, op, [&](unsigned lane) {
+    const unsigned source = (lane & ~7U) | ((selectors >> (3 * (lane & 7))) & 7);
+    return bit(wave.active, source) ? moved(op, wave[op.inputs[0]], source) : Scalar{};
+  });
+}
+
+void run_row_permute(Wave& wave, const Op& op) {
+  for (const unsigned i : {2, 3}) expect_uniform(wave, op, wave[op.inputs[i]]);
+  const bool fetches_inactive = wave[op.inputs[4]].value(0) != 0;
+  const bool gives_zero = wave[op.inputs[5]].value(0) != 0;
+  set_each(wave, op, [&](unsigned lane) {
+    const Scalar selectors = wave[op.inputs[bit(lane, 3) ? 3 : 2]].get(lane);
+    const Reach row{static_cast<unsigned>((lane & ~15U) ^ op.immediate), 16};
+    const unsigned shift = 4 * (lane & 7);
+    if (fetches_inactive || selectors.doubts != 0 ||
+        bit(wave.active, row.first + (selectors.bits >> shift) % 16))
+      return value_in_lane(wave, op, wave[op.inputs[1]], selectors, row, shift);
+    return gives_zero ? Scalar{} : moved(op, wave[op.inputs[0]], lane);
+  });
+}
+
+// In a wave of 32 the instruction does nothing, so its result is whatever the register held.
+void run_half_swap(Wave& wave, const Op& op) {
+  set_each(wave, op, [&](unsigned lane) {
+    return bit(wave.active, lane ^ 32) ? moved(op, wave[op.inputs[0]], lane ^ 32) : left_open(op);
   });
 }
 

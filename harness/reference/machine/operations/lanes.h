@@ -31,6 +31,12 @@ void run_push(Wave& wave, const Op& op);
 void run_swizzle(Wave& wave, const Op& op);
 // Inputs: the old value, the value, the control, the row mask, the bank mask, and whether no source means 0.
 void run_dpp(Wave& wave, const Op& op);
+// Inputs: the value and eight selectors.
+void run_dpp8(Wave& wave, const Op& op);
+// Inputs: the old value, the value, two words of selectors, whether lanes that are off are read, and whether
+// they give 0. op.immediate is 16 to read the neighbouring row, else 0.
+void run_row_permute(Wave& wave, const Op& op);
+void run_half_swap(Wave& wave, const Op& op);
 // Folds the active lanes' values with op.rule.
 void run_wave_reduction(Wave& wave, const Op& op);
 
@@ -53,5 +59,10 @@ void run_matrix_product(Wave& wave, const Op& op);
 constexpr u64 pack(const MatrixShape& shape) {
   return shape.size | shape.depth << 8 | shape.blocks << 16 | shape.run_length << 24;
 }
+
+// A WMMA of 16 by 16 by 16. Inputs: the 16 elements of A, of B, and the lane's share of C. op.immediate has
+// these bits.
+void run_wave_matrix_product(Wave& wave, const Op& op);
+enum WaveMatrixMode : u8 { kSignedA = 1, kSignedB = 2, kSaturates = 4 };
 
 }  // namespace lanediff::reference

@@ -1,0 +1,107 @@
+#include "judge/wave_sizes.h"
+
+#include "case/wave_size.h"
+#include "judge/reference_values.h"
+#include "support/error.h"
+
+namespace lanediff {
+namespace {
+
+bool has_code(const Trial& trial) {
+  return std::ranges::any_of(trial.compiled(), [](const Compiled& one) { return !one.code.empty(); });
+}
+
+bool is_defined(const ReferenceRun& run) { return run.finished() && !run.open_choice; }
+
+bool gives(const ReferenceRun& run, size_t index, const Buffer& buffer, const Bytes& content) {
+  const double tolerance =
+      buffer.tolerance.value_or(is_float(buffer.type) ? default_tolerance(buffer.type) : 0);
+  return !contrast_with_reference(run, index, buffer, content, tolerance).wrong;
+}
+
+bool gives_expected(const ReferenceRun& run, const Launch& launch) {
+  if (!run.finished()) return false;
+  for (size_t i = 0; i < launch.buffers.size(); ++i) {
+    const Buffer& buffer = launch.buffers[i];
+    if (buffer.expected && !gives(run, i, buffer, *buffer.expected)) return false;
+  }
+  return true;
+}
+
+bool means_the_same_on_both_sides(const Trial& trial, const std::optional<std::string>& kernel,
+                                  const Launch& launch) {
+  const std::optional<ReferenceRun> before = ask_reference_of_side(trial, 0, kernel, launch);
+  const std::optional<ReferenceRun> after = ask_reference_of_side(trial, 1, kernel, launch);
+  if (!before || !after || !is_defined(*before) || !is_defined(*after)) return false;
+  for (size_t i = 0; i < launch.buffers.size(); ++i) {
+    if (!gives(*before, i, launch.buffers[i], after->buffers[i]) ||
+        !gives(*after, i, launch.buffers[i], before->buffers[i]))
+      return false;
+  }
+  return true;
+}
+
+// For a kernel whose IR misses the expected values on this machine, and gives them on another.
+std::optional<std::string> assumption_of(const Trial& trial, const std::optional<std::string>& kernel,
+                                         const Launch& launch, unsigned size) {
+  const Target& target = trial.request().target;
+  const auto gives_them_on = [&](const Target& other, unsigned other_size) {
+    const std::optional<ReferenceRun> run =
+        ask_reference(trial, kernel, launch, {.target = other, .wave_size = other_size});
+    return run && gives_expected(*run, launch);
+  };
+  const unsigned other_size = size == 32 ? 64 : 32;
+  if (gives_them_on(has_wave32(target) ? target : Target::parse("gfx1030"), other_size)) {
+    return fmt::format(
+        "the expected values are for waves of {0} lanes, and this code's have {1}: write `wave_size = {0}` "
+        "in the case",
+        other_size, size);
+  }
+  if (has_wave32(target) && gives_them_on(Target::parse("gfx900"), 64)) {
+    return fmt::format("the expected values need shuffles across 64 lanes, and those of {} reach 32",
+                       target.processor);
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+unsigned wave_size_of(const Trial& trial, size_t side, const std::optional<std::string>& kernel) {
+  const std::vector<Compiled>& all = trial.compiled();
+  const Compiled& compiled = all[all[side].crash ? all.size() - 1 - side : side];
+  return bit(find_kernel(compiled.code, kernel).kernel->descriptor.code_properties, 10) ? 32 : 64;
+}
+
+void require_wave_size(const Trial& trial, const std::optional<std::string>& kernel) {
+  const std::optional<unsigned> required = required_wave_size(trial.request().flags);
+  if (!required || !has_code(trial)) return;
+  for (size_t side = 0; side < trial.compiled().size(); ++side) {
+    if (const unsigned size = wave_size_of(trial, side, kernel); size != *required)
+      throw Unsupported("the case is for waves of {} lanes, and the code was built for {}", *required, size);
+  }
+}
+
+void weigh_wave_sizes(Result& result, const Trial& trial, const std::optional<std::string>& kernel,
+                      const Launch& launch, const ReferenceRun* reference) {
+  if (!has_code(trial)) return;
+  const unsigned before = wave_size_of(trial, 0, kernel);
+  const unsigned after = wave_size_of(trial, trial.compiled().size() - 1, kernel);
+  if (has_wave32(trial.request().target)) {
+    result.launch_details.push_back({"waves", before == after
+                                                  ? fmt::format("{} lanes", after)
+                                                  : fmt::format("{} lanes, then {}", before, after)});
+  }
+  if (result.verdict == Verdict::Undecided ||
+      std::ranges::none_of(result.findings, &Finding::may_be_the_kernels))
+    return;
+  if (before != after && !means_the_same_on_both_sides(trial, kernel, launch)) {
+    take_back_blame(
+        result, fmt::format("BEFORE has waves of {} lanes and AFTER of {}, and the kernel may depend on that",
+                            before, after));
+  } else if (reference != nullptr && reference->finished() && !gives_expected(*reference, launch)) {
+    if (std::optional<std::string> cause = assumption_of(trial, kernel, launch, after))
+      take_back_blame(result, std::move(*cause));
+  }
+}
+
+}  // namespace lanediff

@@ -1,0 +1,20 @@
+#pragma once
+
+// What the wave size means for a verdict.
+
+#include "judge/reference.h"
+
+namespace lanediff {
+
+// Of the code that this side runs, or the other side's if its compiler crashed.
+unsigned wave_size_of(const Trial& trial, size_t side, const std::optional<std::string>& kernel);
+
+// Throws Unsupported where code was built for another size than the case's `wave_size`.
+void require_wave_size(const Trial& trial, const std::optional<std::string>& kernel);
+
+// Names the size in a judged result, and takes back blame that the size may explain: the builds differ in it,
+// or the expected values are for another.
+void weigh_wave_sizes(Result& result, const Trial& trial, const std::optional<std::string>& kernel,
+                      const Launch& launch, const ReferenceRun* reference);
+
+}  // namespace lanediff
