@@ -9,7 +9,8 @@ from models import MODELS
 from models.case import Case
 
 KERNELS = Path(__file__).resolve().parent
-MODELLED_FOLDERS = ("hip", "opencl", "vulkan", "regseq-phi", "uniform-phi", "sink-exec", "xnor", "xnack-clause")
+MODELLED_FOLDERS = ("hip", "opencl", "rdna", "vulkan", "regseq-phi", "uniform-phi", "sink-exec", "xnor",
+                    "xnack-clause")
 
 
 def stale_files(case: Case) -> list[Path]:

@@ -1,11 +1,18 @@
 #include "judge/shader_trial.h"
 
 #include "case/source_kind.h"
+#include "case/wave_size.h"
 #include "shader/binding.h"
 #include "support/error.h"
 #include "toolchain/shader_source.h"
+#include "toolchain/wave_features.h"
 
 namespace lanediff {
+namespace {
+
+bool is_wave_size(u32 size, const Target& target) { return size == 64 || size == default_wave_size(target); }
+
+}  // namespace
 
 std::shared_ptr<const Shader> prepare_shader(Case& subject, CompileRequest& request) {
   if (!is_shader(subject.source)) return nullptr;
@@ -20,17 +27,22 @@ std::shared_ptr<const Shader> prepare_shader(Case& subject, CompileRequest& requ
     subject.launch = bind_launch(shader, stated, std::move(*subject.launch), request.target);
     stated.is_bound = true;
   }
+  // Its expected values may hold only for its own size. The case's flags and the build's can still choose
+  // another.
+  if (shader.uses_subgroups && has_wave32(request.target) &&
+      is_wave_size(stated.subgroup_size, request.target))
+    request.flags.insert(request.flags.begin(), "-mattr=" + wave_feature(stated.subgroup_size));
   return std::make_shared<Shader>(std::move(shader));
 }
 
-void head_shader_result(Result& heading, const Shader& shader, const ShaderCase& stated,
+void head_shader_result(Result& heading, const Shader& shader, const ShaderCase& stated, const Target& target,
                         const JudgeSettings& settings) {
   heading.kernel = shader.entry_point;
   if (settings.device.kind == DeviceKind::Vulkan) {
     heading.target.clear();
-  } else if (shader.uses_subgroups && stated.subgroup_size != kShaderWaveSize) {
+  } else if (shader.uses_subgroups && !is_wave_size(stated.subgroup_size, target)) {
     throw Unsupported("the case is for subgroups of {}, and an llc's have {} lanes", stated.subgroup_size,
-                      kShaderWaveSize);
+                      has_wave32(target) ? "32 or 64" : "64");
   }
 }
 

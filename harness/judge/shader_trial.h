@@ -10,7 +10,7 @@ namespace lanediff {
 std::shared_ptr<const Shader> prepare_shader(Case& subject, CompileRequest& request);
 
 // Names the entry point. Throws Unsupported where the case is for subgroups that AMD's waves are not.
-void head_shader_result(Result& heading, const Shader& shader, const ShaderCase& stated,
+void head_shader_result(Result& heading, const Shader& shader, const ShaderCase& stated, const Target& target,
                         const JudgeSettings& settings);
 
 }  // namespace lanediff

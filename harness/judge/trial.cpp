@@ -21,7 +21,7 @@ Trial::Trial(Case subject, const std::optional<Target>& target, const JudgeSetti
   }
   require_builds_for_device(settings);
   shader_ = prepare_shader(case_, request_);
-  if (shader_) head_shader_result(heading, *shader_, case_.shader, settings);
+  if (shader_) head_shader_result(heading, *shader_, case_.shader, request_.target, settings);
   const bool is_moved = target && case_.target && target->processor != case_.target->processor;
   compiled_ = compile_with_each(settings.builds, request_, settings.run.threads > 1, is_moved);
   for (const Compiled& one : compiled_) {

@@ -2,6 +2,7 @@
 
 #include "case/wave_size.h"
 #include "judge/reference_values.h"
+#include "shader/shader.h"
 #include "support/error.h"
 
 namespace lanediff {
@@ -45,6 +46,11 @@ bool means_the_same_on_both_sides(const Trial& trial, const std::optional<std::s
 std::optional<std::string> assumption_of(const Trial& trial, const std::optional<std::string>& kernel,
                                          const Launch& launch, unsigned size) {
   const Target& target = trial.request().target;
+  // RADV has built the size into its IR, so that cannot be tried in another.
+  if (const u32 stated = trial.subject().shader.subgroup_size;
+      trial.shader() != nullptr && trial.shader()->uses_subgroups && stated != size)
+    return fmt::format("the expected values are for subgroups of {}, and this code's have {} lanes", stated,
+                       size);
   const auto gives_them_on = [&](const Target& other, unsigned other_size) {
     const std::optional<ReferenceRun> run =
         ask_reference(trial, kernel, launch, {.target = other, .wave_size = other_size});

@@ -8,6 +8,8 @@ namespace {
 // Channels x, y, z and w, of 32-bit floats. From gfx10 on it also asks for range checks by byte offset.
 constexpr u32 kGfx9Format = 0x0002'7fac;
 constexpr u32 kGfx10Format = 0x3101'6fac;
+// Without gfx10's RESOURCE_LEVEL bit.
+constexpr u32 kGfx11Format = 0x3001'6fac;
 
 // By the start of the processor's name; the first that fits counts.
 constexpr std::pair<std::string_view, ShaderProcessor> kProcessors[] = {
@@ -15,6 +17,7 @@ constexpr std::pair<std::string_view, ShaderProcessor> kProcessors[] = {
     {"gfx908", {"arcturus", kGfx9Format}}, {"gfx90a", {"aldebaran", kGfx9Format}},
     {"gfx90", {"vega10", kGfx9Format}},    {"gfx94", {"aldebaran", kGfx9Format}},
     {"gfx95", {"aldebaran", kGfx9Format}}, {"gfx103", {"navi21", kGfx10Format}},
+    {"gfx110", {"gfx1100", kGfx11Format}},
 };
 
 Argument descriptor_table(const std::vector<size_t>& bound, const Launch& launch, u32 format) {

@@ -8,7 +8,6 @@
 
 namespace lanediff {
 
-constexpr u32 kShaderWaveSize = 64;
 constexpr u32 kDescriptorBytes = 16;
 constexpr std::string_view kDescriptorsArgument = "descriptors";
 constexpr std::string_view kPushArgument = "push_constants";

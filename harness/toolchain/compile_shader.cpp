@@ -1,3 +1,4 @@
+#include "case/wave_size.h"
 #include "shader/kernel_abi.h"
 #include "shader/probe.h"
 #include "support/error.h"
@@ -32,9 +33,11 @@ VulkanDriver find_radv(const Target& target) {
   return *radv;
 }
 
-VulkanJob job_for_ir(const Shader& shader) {
+VulkanJob job_for_ir(const Shader& shader, u32 wave_size) {
   VulkanJob job = job_for(shader, VulkanJob::Task::GiveIr);
   job.spirv = with_probes(shader);
+  // Left alone, RADV takes 64 everywhere.
+  if (wave_size == 32) job.subgroup_size = wave_size;
   job.push_constants.content.bytes.resize(kernel_push_bytes(shader));
   const auto bind = [&](bool is_uniform, u32 count) {
     job.bindings.push_back({0, static_cast<u32>(job.bindings.size()), is_uniform, std::vector<u32>(count)});
@@ -57,15 +60,15 @@ fs::path ask_radv(const VulkanDriver& radv, const VulkanJob& job, std::chrono::s
   throw Unsupported("{}", message);
 }
 
-std::string ir_from_radv(const Shader& shader, const CompileRequest& request) {
+std::string ir_from_radv(const Shader& shader, const CompileRequest& request, u32 wave_size) {
   const VulkanDriver radv = find_radv(request.target);
-  const VulkanJob job = job_for_ir(shader);
+  const VulkanJob job = job_for_ir(shader, wave_size);
   const auto bytes_of = [](const auto& items) {
     return std::string(reinterpret_cast<const char*>(items.data()), items.size() * sizeof items[0]);
   };
   text::Words key = radv.environment;
-  text::append(
-      key, {file_stamp(radv.library), file_stamp(radv.manifest), shader.entry_point, bytes_of(job.spirv)});
+  text::append(key, {file_stamp(radv.library), file_stamp(radv.manifest), shader.entry_point,
+                     bytes_of(job.spirv), std::to_string(wave_size)});
   for (const auto& [id, value] : shader.constants) text::append(key, {std::to_string(id), bytes_of(value)});
   const auto step = [&](const fs::path& scratch) {
     return StepResult{{.ir = ask_radv(radv, job, request.time_limit, scratch)}};
@@ -75,12 +78,13 @@ std::string ir_from_radv(const Shader& shader, const CompileRequest& request) {
 
 }  // namespace
 
-std::string kernel_ir_of(const Shader& shader, const CompileRequest& request) {
-  return wrapped_in_kernel(ir_from_radv(shader, request), shader);
+std::string kernel_ir_of(const Shader& shader, const CompileRequest& request, u32 wave_size) {
+  return wrapped_in_kernel(ir_from_radv(shader, request, wave_size), shader, wave_size);
 }
 
 Module compile_shader(const Job& job) {
-  std::string ir = kernel_ir_of(load_shader(job.request, job.flags), job.request);
+  std::string ir = kernel_ir_of(load_shader(job.request, job.flags), job.request,
+                                job.flags.wave_size.value_or(default_wave_size(job.request.target)));
   ir = retargeted(ir, job.request.target.processor, job.target_features());
   // Both sides of a comparison get the same IR.
   const int oldest =

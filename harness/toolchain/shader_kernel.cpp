@@ -31,8 +31,8 @@ bool is_arithmetic(std::string_view operation) {
 // The entry point, as it turns into the kernel.
 class EntryPoint {
  public:
-  EntryPoint(std::string_view header, std::string_view body, const Shader& shader)
-      : shader_(shader), body_(body) {
+  EntryPoint(std::string_view header, std::string_view body, const Shader& shader, u32 wave_size)
+      : shader_(shader), wave_size_(wave_size), body_(body) {
     const std::string list = IrBody::named(text::after(header.substr(0, header.rfind(')')), "("));
     for (const std::string_view parameter : text::split(list, ","))
       parameters_[IrBody::names_in(parameter).at(0)] = text::trimmed(parameter);
@@ -136,6 +136,7 @@ class EntryPoint {
     constexpr u32 kFirstPush = static_cast<u32>(Probe::FirstPushDword);
     if (declaration.starts_with("<3 x i32>") && !text::contains(declaration, "inreg"))
       return define_local_ids(name);
+    if (declaration.starts_with("i32 %")) return define_packed_local_ids(name);
     if (declaration.starts_with(kShortPointer) && kernel_push_bytes(shader_) != 0 && !has_push_pointer_) {
       has_push_pointer_ = true;
       return prologue_.push_back(pointer_into(name, kPushArgument, "0"));
@@ -161,27 +162,39 @@ class EntryPoint {
     }
   }
 
+  // From gfx11 on they arrive in one register, with ten bits each.
+  void define_packed_local_ids(const std::string& name) {
+    emit("{} = or i32 {}, 0", name, sum_of_local_ids("%packed", {1, 1 << 10, 1 << 20}));
+  }
+
+  std::string sum_of_local_ids(std::string_view stem, const Dim3& weights) {
+    std::string sum = "0";
+    for (size_t axis = 0; axis < kAxes.size(); ++axis) {
+      if (shader_.local_size[axis] == 1) continue;
+      const std::string id = fmt::format("{}.{}", stem, kAxes[axis]);
+      read_id(id, "workitem", axis);
+      emit("{0}.scaled = mul i32 {0}, {1}", id, weights[axis]);
+      emit("{0}.sum = add i32 {0}.scaled, {1}", id, sum);
+      sum = id + ".sum";
+    }
+    return sum;
+  }
+
   // The hardware's TG_SIZE: the workgroup's waves in bits 5..0, and this wave's index in bits 11..6. No
   // release lets a kernel ask for it, but waves take consecutive work-items.
   void define_wave_word(const std::string& name) {
-    const u64 waves = align_up(volume(shader_.local_size), kShaderWaveSize) / kShaderWaveSize;
+    const u64 waves = align_up(volume(shader_.local_size), wave_size_) / wave_size_;
     if (waves == 1) return emit("{} = or i32 0, 1", name);
-    std::string index = "0";
-    u32 stride = 1;
-    for (size_t axis = 0; axis < kAxes.size(); stride *= shader_.local_size[axis++]) {
-      if (shader_.local_size[axis] == 1) continue;
-      const std::string id = fmt::format("%wave.{}", kAxes[axis]);
-      read_id(id, "workitem", axis);
-      emit("{0}.scaled = mul i32 {0}, {1}", id, stride);
-      emit("{0}.sum = add i32 {0}.scaled, {1}", id, index);
-      index = id + ".sum";
-    }
+    const Dim3& size = shader_.local_size;
+    const std::string index = sum_of_local_ids("%wave", {1, size[0], size[0] * size[1]});
     declarations_.insert("i32 @llvm.amdgcn.readfirstlane(i32)");
     emit("%wave.first = call i32 @llvm.amdgcn.readfirstlane(i32 {})", index);
-    emit("{} = or i32 %wave.first, {}", name, waves);
+    emit("%wave.index = shl i32 %wave.first, {}", 6 - std::countr_zero(wave_size_));
+    emit("{} = or i32 %wave.index, {}", name, waves);
   }
 
   const Shader& shader_;
+  u32 wave_size_;
   IrBody body_;
   // By name.
   std::map<std::string, std::string> parameters_;
@@ -221,13 +234,13 @@ std::string adapted(std::string_view line) {
 
 }  // namespace
 
-std::string wrapped_in_kernel(std::string_view radv_ir, const Shader& shader) {
+std::string wrapped_in_kernel(std::string_view radv_ir, const Shader& shader, u32 wave_size) {
   const size_t start = radv_ir.find("define amdgpu_cs void ");
   const size_t end = radv_ir.find("\n}\n", start);
   if (end == text::kNowhere) give_up("it has no compute entry point");
   const std::string_view definition = radv_ir.substr(start, end - start);
   const std::string_view header = text::until(definition, "\n");
-  const EntryPoint entry(header, text::after(definition, "\n"), shader);
+  const EntryPoint entry(header, text::after(definition, "\n"), shader, wave_size);
   const std::string kernel = entry.text(header.substr(header.rfind(')') + 1));
 
   std::string declarations;

@@ -72,12 +72,13 @@ def scan_dpp(case: Case) -> None:
 def scan_segmented(case: Case) -> None:
     n = case.integer("n")
     values = case.give("in", case.random.unsigned(n, 64))
-    # The second wave is one whole segment.
-    heads = case.give("heads", [int(case.random.between(0, 6) == 0 and i // WAVE_SIZE != 1)
+    span = 32
+    # The second span is one whole segment.
+    heads = case.give("heads", [int(case.random.between(0, 6) == 0 and i // span != 1)
                                 for i in range(n)])
     sums: list[int] = []
     for i, value in enumerate(values):
-        sums.append(value if heads[i] or i % WAVE_SIZE == 0 else sums[-1] + value)
+        sums.append(value if heads[i] or i % span == 0 else sums[-1] + value)
     case.expect("sums", sums)
     case.expect("group_parity", [reduce(xor, group) for group in chunks(values, 16)])
 
