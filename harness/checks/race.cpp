@@ -35,7 +35,7 @@ struct Cell {
 
 Use use_of(const Instruction& instruction, const Access& access) {
   if (access.kind != MemoryOperation::Kind::Atomic) return access.writes() ? kStore : kLoad;
-  return instruction.opcode->name.find("_cmp") != std::string::npos ? kCompareAndSwap : kAtomic;
+  return instruction.opcode->memory.compares ? kCompareAndSwap : kAtomic;
 }
 
 class RaceChecker final : public Observer {

@@ -48,6 +48,7 @@ struct Kernel {
   std::optional<u32> max_workgroup_size;
   std::optional<std::array<u32, 3>> required_workgroup_size;
   bool has_dynamic_stack = false;
+  unsigned wave_size = 64;
 };
 
 }  // namespace lanediff

@@ -12,6 +12,7 @@ namespace lanediff {
 namespace {
 
 constexpr u64 kDescriptorBytes = 64;
+constexpr unsigned kWave32Bit = 10;
 constexpr unsigned kUsesDynamicStackBit = 11;
 // Far more than any runtime passes.
 constexpr u64 kMaxKernargBytes = 1 << 20;
@@ -52,6 +53,7 @@ Kernel complete(Kernel kernel, const ElfFile& file, const ElfSymbol& symbol) {
   kernel.entry = symbol.address + static_cast<u64>(kernel.descriptor.entry_offset);
   kernel.kernarg_bytes = kernarg_bytes(kernel);
   kernel.has_dynamic_stack |= bit(kernel.descriptor.code_properties, kUsesDynamicStackBit);
+  kernel.wave_size = bit(kernel.descriptor.code_properties, kWave32Bit) ? 32 : 64;
   const ElfSection* code = file.section_at(kernel.entry, 4);
   if (code == nullptr || !code->executable || kernel.entry % 4 != 0) {
     throw InputError("is damaged: the entry of {} is not at an instruction", kernel.symbol);

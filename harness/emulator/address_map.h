@@ -27,6 +27,6 @@ constexpr bool is_build_dependent_address(u64 value) {
   return high == kImageBase >> 32 || high == kLdsAperture >> 32 || high == kScratchAperture >> 32;
 }
 
-static_assert(kScratchBase + 16 * kScratchBytesPerWave < buffer_address(0));
+static_assert(kScratchBase + 32 * kScratchBytesPerWave < buffer_address(0));
 
 }  // namespace lanediff

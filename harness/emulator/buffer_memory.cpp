@@ -1,4 +1,4 @@
-// Vega 7nm, section 8.1.5.
+// Vega 7nm, section 8.1.5; RDNA3, section 9.4.
 
 #include "emulator/buffer_resource.h"
 #include "emulator/formatted_transfer.h"
@@ -9,12 +9,13 @@ namespace lanediff {
 namespace {
 
 using Variant = MemoryOperation::Variant;
+using RangeCheck = BufferResource::RangeCheck;
 
 class BufferAddresses {
  public:
-  BufferAddresses(const Wave& wave, const Instruction& instruction)
+  BufferAddresses(const Wave& wave, const Instruction& instruction, Family family)
       : wave_(wave),
-        resource_(wave.registers, instruction.sources[kScalarBase].reg),
+        resource_(wave.registers, instruction.sources[kScalarBase].reg, family),
         has_index_(instruction.addressing.has_index),
         scalar_offset_(static_cast<u32>(instruction.sources[kScalarOffset].uniform(wave.registers))) {
     const Reg first = instruction.sources[kAddress].reg;
@@ -22,8 +23,12 @@ class BufferAddresses {
     offsets_ = instruction.addressing.has_vector_offset ? wave.registers.vector(first + has_index_) : Lanes{};
     for (u32& offset : offsets_) offset += instruction.addressing.offset;
     // The format field then extends the stride.
-    if (resource_.adds_lane_id && instruction.opcode->memory.variant != Variant::Formatted)
+    if (resource_.range_check == RangeCheck::ByAccess && resource_.adds_lane_id &&
+        instruction.opcode->memory.variant != Variant::Formatted)
       resource_.stride |= bits(resource_.format_word, 18, 15) << 14;
+    // An unbound resource holds nothing.
+    if (resource_.range_check != RangeCheck::ByAccess && !resource_.adds_lane_id && !resource_.has_format())
+      resource_.records = 0;
   }
 
   bool is_scratch() const {
@@ -44,23 +49,38 @@ class BufferAddresses {
 
   // Of the bytes `skipped` into what the lane moves.
   u64 address(unsigned lane, u32 skipped) const {
-    const u32 index = indices_[lane] + (resource_.adds_lane_id ? lane : 0);
+    const u32 index = index_of(lane);
     const u32 offset = offsets_[lane] + skipped;
     const u64 start = resource_.base + scalar_offset_;
     if (!resource_.is_swizzled) return start + u64{index} * resource_.stride + offset;
-    const u32 row = (index >> std::countr_zero(resource_.index_stride)) * resource_.stride + (offset & ~3U);
-    const u32 column = (index & (resource_.index_stride - 1)) * 4 + offset % 4;
+    const u32 within = resource_.element_bytes - 1;
+    const u32 row =
+        (index >> std::countr_zero(resource_.index_stride)) * resource_.stride + (offset & ~within);
+    const u32 column = (index & (resource_.index_stride - 1)) * resource_.element_bytes + (offset & within);
     const u64 swizzled = start + static_cast<i32>(row * resource_.index_stride + column);
     return is_scratch() ? scratch_offset(wave_, lane, swizzled) : swizzled;
   }
 
   bool is_in_range(unsigned lane, u32 skipped, unsigned bytes) const {
+    const u64 end = u64{offsets_[lane]} + skipped + bytes;
+    const auto is_in_record = [&] { return index_of(lane) < resource_.records && end <= resource_.stride; };
+    switch (resource_.range_check) {
+      case RangeCheck::IndexAndOffset: return is_in_record();
+      case RangeCheck::Index: return index_of(lane) < resource_.records;
+      case RangeCheck::NotEmpty: return resource_.records != 0;
+      case RangeCheck::Bytes:
+        return resource_.is_swizzled && resource_.stride != 0 ? is_in_record()
+                                                              : end + scalar_offset_ <= resource_.records;
+      case RangeCheck::ByAccess: break;
+    }
     if (resource_.adds_lane_id && !has_index_) return true;
-    if (has_index_ && resource_.stride != 0) return indices_[lane] < resource_.records;
-    return u64{offsets_[lane]} + skipped + bytes <= resource_.records;
+    return has_index_ && resource_.stride != 0 ? indices_[lane] < resource_.records
+                                               : end <= resource_.records;
   }
 
  private:
+  u32 index_of(unsigned lane) const { return indices_[lane] + (resource_.adds_lane_id ? lane : 0); }
+
   const Wave& wave_;
   BufferResource resource_;
   bool has_index_;
@@ -93,7 +113,7 @@ void store_from_lds(MemoryPort& port, Wave& wave, const Instruction& instruction
 
 void execute_buffer(MemoryPort& port, Wave& wave, const Instruction& instruction) {
   const MemoryOperation& operation = instruction.opcode->memory;
-  const BufferAddresses buffer(wave, instruction);
+  const BufferAddresses buffer(wave, instruction, port.dispatch().program.processor().family());
   if (operation.variant == Variant::Formatted) return move_formatted(port, wave, instruction, buffer);
   if (operation.variant == Variant::DataFromLds) return store_from_lds(port, wave, instruction, buffer);
   Transfer transfer(port, wave, instruction);

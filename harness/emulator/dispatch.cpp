@@ -41,10 +41,13 @@ const Symbol& symbol_of_variable(const CodeObject& code, const Buffer& variable)
 }
 
 Dispatch::Dispatch(const Program& loaded, const Kernel& entry, const Launch& snapshot)
-    : program(loaded), kernel(entry), launch(snapshot) {
+    : program(loaded), kernel(entry), launch(snapshot), wave_size(entry.wave_size) {
   const Processor& processor = program.processor();
   check_workgroup_size(kernel, launch);
-  waves_per_workgroup = (volume(launch.block) + processor.wave_size - 1) / processor.wave_size;
+  if (wave_size < processor.wave_size)
+    throw InputError("`{}` was built for waves of {}, which {} lacks", kernel.name, wave_size,
+                     processor.name);
+  waves_per_workgroup = (volume(launch.block) + wave_size - 1) / wave_size;
 
   for (const Buffer& buffer : launch.buffers) {
     buffer_addresses.push_back(buffer.is_variable
@@ -61,14 +64,15 @@ Dispatch::Dispatch(const Program& loaded, const Kernel& entry, const Launch& sna
 
   const u64 scratch_needed =
       u64{kernel.descriptor.scratch_bytes} + (kernel.has_dynamic_stack ? kDynamicStackBytes : 0);
-  if (scratch_needed > kScratchBytesPerWave / processor.wave_size) {
+  if (scratch_needed > kScratchBytesPerWave / wave_size) {
     throw InputError("`{}` asks for {} bytes of scratch for each lane, more than a wave can have",
                      kernel.name, kernel.descriptor.scratch_bytes);
   }
   scratch_bytes = align_up(scratch_needed, 4);
 
   constexpr unsigned kFileSize = kAgpr0 - kVgpr0;
-  const unsigned allocated = (bits(kernel.descriptor.rsrc1, 5, 0) + 1) * processor.vgpr_granule;
+  const unsigned allocated =
+      (bits(kernel.descriptor.rsrc1, 5, 0) + 1) * processor.vgpr_granule * kMaxLanes / wave_size;
   const unsigned first_agpr =
       processor.agprs == AgprFile::Unified ? (bits(kernel.descriptor.rsrc3, 5, 0) + 1) * 4 : 0;
   vgprs = std::min(allocated, kFileSize);

@@ -21,6 +21,7 @@ struct Dispatch {
   const Kernel& kernel;
   const Launch& launch;
 
+  const unsigned wave_size;
   Bytes kernargs;
   u32 lds_bytes = 0;
   u32 scratch_bytes = 0;

@@ -54,8 +54,11 @@ u64 scratch_offset(const Wave& wave, unsigned lane, u64 address) {
 
 void execute_global(MemoryPort& port, Wave& wave, const Instruction& instruction) {
   Transfer transfer(port, wave, instruction);
-  transfer.move(Access::Space::Global, wave.registers.exec(), addresses_of(wave.registers, instruction),
-                transfer.whole());
+  LaneAddresses addresses = addresses_of(wave.registers, instruction);
+  if (instruction.opcode->memory.lds_address == MemoryOperation::LdsAddress::LaneId) {
+    for (u64 lane = 0; lane < kMaxLanes; ++lane) addresses[lane] += 4 * lane;
+  }
+  transfer.move(Access::Space::Global, wave.registers.exec(), addresses, transfer.whole());
 }
 
 void execute_scratch(MemoryPort& port, Wave& wave, const Instruction& instruction) {

@@ -17,14 +17,15 @@ constexpr unsigned kSelectsX = 4;
 
 FormattedTransfer::FormattedTransfer(MemoryPort& port, Wave& wave, const Instruction& instruction)
     : port_(port), wave_(wave), instruction_(instruction), operation_(instruction.opcode->memory) {
-  const BufferResource resource(wave.registers, instruction.sources[kScalarBase].reg);
+  const Family family = port.dispatch().program.processor().family();
+  const BufferResource resource(wave.registers, instruction.sources[kScalarBase].reg, family);
   const bool is_typed = instruction.format == Format::Mtbuf;
   const u32 word = resource.format_word;
-  if (bits(word, 18, 15) == 0) return;
-  format_ = is_typed ? BufferFormat(bits(instruction.immediate, 3, 0), bits(instruction.immediate, 6, 4))
-                     : BufferFormat(bits(word, 18, 15), bits(word, 14, 12));
-  if (resource.is_swizzled && bytes() > 4)
-    throw Unsupported("`{}` moves more than a dword of a swizzled buffer at once", instruction.text);
+  if (!resource.has_format()) return;
+  const FormatCodes codes = is_typed ? typed_format(family, instruction.immediate) : resource.format();
+  format_ = BufferFormat(codes.data, codes.number);
+  if (resource.is_swizzled && bytes() > resource.element_bytes)
+    throw Unsupported("`{}` moves more than an element of a swizzled buffer at once", instruction.text);
   for (unsigned i = 0; i < selects_.size(); ++i) {
     const bool is_stored = i < format_->components();
     selects_[i] = !is_typed ? bits(word, 3 * i + 2, 3 * i) : is_stored ? kSelectsX + i : kSelectsZero;

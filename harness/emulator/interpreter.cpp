@@ -26,7 +26,7 @@ Interpreter::Interpreter(MemoryPort& port, const Observers& observers)
 inline const Block& Interpreter::follow(std::atomic<const Block*>& link, u64 address) const {
   const Block* block = link.load(std::memory_order_acquire);
   if (block == nullptr || block->address != address) [[unlikely]] {
-    block = &dispatch_.program.block_at(address);
+    block = &dispatch_.program.block_at(address, dispatch_.wave_size);
     link.store(block, std::memory_order_release);
   }
   return *block;
@@ -100,11 +100,11 @@ void Interpreter::run(Wave& wave, u64 steps) {
 
 const Block& Interpreter::as_indexed(const Wave& wave, const Block& block) const {
   const Registers& registers = wave.registers;
-  // Any larger offset is just as far out of range.
-  const u32 m0 = block.is_relative_move ? std::min<u32>(registers.scalars[kM0], kSgprCount)
-                                        : registers.scalars[kM0] & 0xf0ff;
-  return dispatch_.program.indexed_block_at(
-      block.address, {m0, registers.mode & kIndexingModes, static_cast<Reg>(kVgpr0 + dispatch_.vgprs)});
+  const Indexing indexing{.m0 = effective_m0(block.instructions.front(), registers.scalars[kM0]),
+                          .mode = registers.mode & kIndexingModes,
+                          .vgpr_end = static_cast<Reg>(kVgpr0 + dispatch_.vgprs),
+                          .sgpr_end = static_cast<Reg>(dispatch_.program.processor().sgprs)};
+  return dispatch_.program.indexed_block_at(block.address, indexing, dispatch_.wave_size);
 }
 
 // Hardware would read v0 in its place, or drop the write.

@@ -33,8 +33,12 @@ Program::Program(std::shared_ptr<const CodeObject> code, u64 base, std::shared_p
     : code_(std::move(code)),
       processor_(processor_of(code_->target())),
       base_(base),
-      image_(image ? std::move(image) : std::make_shared<const Bytes>(code_->image(base))),
-      decoder_(code_->target()) {}
+      image_(image ? std::move(image) : std::make_shared<const Bytes>(code_->image(base))) {}
+
+Program::Decoded& Program::decoded_for(unsigned wave_size) const {
+  wave_size = processor_.wave_size_or_default(wave_size);
+  return by_wave_size_.try_emplace(wave_size, code_->target(), wave_size).first->second;
+}
 
 // From `address` to the end of its segment; empty where there is no code.
 std::span<const u8> Program::code_at(u64 address) const {
@@ -59,9 +63,11 @@ Block& Program::add_block(std::vector<Instruction> instructions) const {
   return block;
 }
 
-const Block& Program::block_at(u64 address) const {
+const Block& Program::block_at(u64 address, unsigned wave_size) const {
   const std::scoped_lock lock(mutex_);
-  if (const auto known = by_address_.find(address); known != by_address_.end()) return *known->second;
+  Decoded& decoded = decoded_for(wave_size);
+  if (const auto known = decoded.by_address.find(address); known != decoded.by_address.end())
+    return *known->second;
   std::span<const u8> code = code_at(address);
   if (code.empty()) {
     throw OutOfBounds{.rule = "jump",
@@ -69,7 +75,7 @@ const Block& Program::block_at(u64 address) const {
   }
   std::vector<Instruction> instructions;
   for (u64 at = address; !code.empty() && (instructions.empty() || !ends_block(instructions.back()));) {
-    Instruction instruction = decoder_.decode(code, at);
+    Instruction instruction = decoded.decoder.decode(code, at);
     // Its registers are known only once all before it have run.
     if (is_relative_move(instruction) && !instructions.empty()) break;
     at = instruction.next_address();
@@ -78,14 +84,14 @@ const Block& Program::block_at(u64 address) const {
   }
   Block& block = add_block(std::move(instructions));
   block.is_relative_move = is_relative_move(block.last());
-  by_address_[address] = &block;
+  decoded.by_address[address] = &block;
   return block;
 }
 
-const Block& Program::indexed_block_at(u64 address, const Indexing& indexing) const {
-  const Instruction& plain = block_at(address).instructions.front();
+const Block& Program::indexed_block_at(u64 address, const Indexing& indexing, unsigned wave_size) const {
+  const Instruction& plain = block_at(address, wave_size).instructions.front();
   const std::scoped_lock lock(mutex_);
-  const Block*& block = by_indexing_[{address, indexing}];
+  const Block*& block = decoded_for(wave_size).by_indexing[{address, indexing}];
   if (block == nullptr) block = &add_block({indexed(plain, indexing)});
   return *block;
 }
@@ -117,7 +123,8 @@ double Program::coverage(const std::vector<u64>& executed) const {
   for (const u64 address : executed) entered.insert(function_at(base_ + address));
   size_t total = 0;
   for (const Symbol* function : entered) {
-    total += decoder_.count_instructions(std::span(*image_).subspan(function->address, function->size));
+    total += decoded_for(kDefaultWaveSize)
+                 .decoder.count_instructions(std::span(*image_).subspan(function->address, function->size));
   }
   return total == 0 ? 0 : std::min(1.0, static_cast<double>(executed.size()) / static_cast<double>(total));
 }

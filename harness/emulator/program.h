@@ -46,9 +46,10 @@ class Program {
   u64 base() const { return base_; }
 
   // Throws OutOfBounds where there is no code.
-  const Block& block_at(u64 address) const;
+  const Block& block_at(u64 address, unsigned wave_size = kDefaultWaveSize) const;
   // The one instruction at `address`, as it acts in that state.
-  const Block& indexed_block_at(u64 address, const Indexing& indexing) const;
+  const Block& indexed_block_at(u64 address, const Indexing& indexing,
+                                unsigned wave_size = kDefaultWaveSize) const;
 
   // The function that a guest address lies in.
   const Symbol* function_at(u64 address) const;
@@ -59,6 +60,16 @@ class Program {
   double coverage() const { return coverage(executed()); }
 
  private:
+  // One code object may hold kernels for both wave sizes, in which the same bits name other registers.
+  struct Decoded {
+    Decoded(const Target& target, unsigned wave_size) : decoder(target, wave_size) {}
+
+    Decoder decoder;
+    std::map<u64, const Block*> by_address;
+    std::map<std::pair<u64, Indexing>, const Block*> by_indexing;
+  };
+
+  Decoded& decoded_for(unsigned wave_size) const;
   std::span<const u8> code_at(u64 address) const;
   Block& add_block(std::vector<Instruction> instructions) const;
 
@@ -66,11 +77,10 @@ class Program {
   const Processor& processor_;
   u64 base_;
   std::shared_ptr<const Bytes> image_;
-  Decoder decoder_;
+
   mutable std::mutex mutex_;
   mutable std::deque<Block> blocks_;
-  mutable std::map<u64, const Block*> by_address_;
-  mutable std::map<std::pair<u64, Indexing>, const Block*> by_indexing_;
+  mutable std::map<unsigned, Decoded> by_wave_size_;
 };
 
 }  // namespace lanediff

@@ -25,6 +25,7 @@ struct TestKernel {
   // More lines for the kernel descriptor, such as ".amdhsa_ieee_mode 0". Denormals are kept unless they say
   // so.
   std::string directives;
+  unsigned wave_size = kDefaultWaveSize;
 
   std::string source() const {
     const Processor& processor = processor_of(Target::parse(target));
@@ -37,11 +38,17 @@ struct TestKernel {
                       ? ".amdhsa_user_sgpr_private_segment_buffer 1\n.amdhsa_user_sgpr_flat_scratch_init 1\n"
                         ".amdhsa_system_sgpr_private_segment_wavefront_offset 1\n"
                       : ".amdhsa_enable_private_segment 1\n";
-    const char* prologue = sets_up_scratch
-                               ? "s_load_dwordx8 s[16:23], s[4:5], 0\ns_mov_b32 s24, s8\n"
-                                 "s_add_u32 flat_scratch_lo, s6, s9\ns_addc_u32 flat_scratch_hi, s7, 0\n"
-                                 "s_add_u32 s0, s0, s9\ns_addc_u32 s1, s1, 0"
-                               : "s_load_dwordx8 s[16:23], s[0:1], 0\ns_mov_b32 s24, s2";
+    const char* flat_scratch =
+        processor.family() == Family::Gfx9
+            ? "s_add_u32 flat_scratch_lo, s6, s9\ns_addc_u32 flat_scratch_hi, s7, 0"
+            : "s_add_u32 s6, s6, s9\ns_addc_u32 s7, s7, 0\n"
+              "s_setreg_b32 hwreg(HW_REG_FLAT_SCR_LO), s6\ns_setreg_b32 hwreg(HW_REG_FLAT_SCR_HI), s7";
+    const std::string prologue = sets_up_scratch
+                                     ? fmt::format(
+                                           "s_load_dwordx8 s[16:23], s[4:5], 0\ns_mov_b32 s24, s8\n{}\n"
+                                           "s_add_u32 s0, s0, s9\ns_addc_u32 s1, s1, 0",
+                                           flat_scratch)
+                                     : "s_load_dwordx8 s[16:23], s[0:1], 0\ns_mov_b32 s24, s2";
     return fmt::format(
         ".text\n.globl k\n.p2align 8\n.type k,@function\nk:\n{}\nv_lshlrev_b32 v1, 2, v0\ns_waitcnt "
         "lgkmcnt(0)\ns_nop 7\n"
@@ -70,8 +77,10 @@ struct TestKernel {
 
   std::shared_ptr<const CodeObject> assemble() const {
     const TemporaryFolder folder;
+    std::vector<std::string> flags;
+    if (wave_size != kDefaultWaveSize) flags.push_back(fmt::format("-mattr=+wavefrontsize{}", wave_size));
     const Module module = Build::resolve("llc-22")->compile(
-        {.source = folder.write("k.s", source()), .target = Target::parse(target)});
+        {.source = folder.write("k.s", source()), .target = Target::parse(target), .flags = flags});
     if (module.failure) throw std::runtime_error(module.failure->message);
     return load_code_objects(module.code, std::nullopt).at(0);
   }

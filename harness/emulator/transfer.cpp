@@ -20,12 +20,13 @@ T exchange_atomically(u8* at, Change change) {
 }
 
 // The commonest load of all: each lane takes the dword after its neighbour's.
+template <size_t WaveSize>
 [[gnu::always_inline]] inline bool load_if_coalesced(Lanes& result, const LanePointers& from) {
   const auto first = std::bit_cast<std::uintptr_t>(from[0]);
   std::uintptr_t strays = 0;
-  for (size_t lane = 0; lane < kMaxLanes; ++lane)
+  for (size_t lane = 0; lane < WaveSize; ++lane)
     strays |= std::bit_cast<std::uintptr_t>(from[lane]) ^ (first + 4 * lane);
-  if (strays == 0) std::memcpy(result.data(), from[0], sizeof result);
+  if (strays == 0) std::memcpy(result.data(), from[0], WaveSize * sizeof(u32));
   return strays == 0;
 }
 
@@ -94,8 +95,11 @@ u32 Transfer::load_narrow(const u8* from) const {
 
 void Transfer::load_lanes(u64 lanes, const LanePointers& from, const Piece& piece) {
   Lanes* result = &wave_.registers.vector(instruction_.result.reg + piece.dword);
-  static const auto load_coalesced = SimdVersions<load_if_coalesced>::best();
-  if (piece.bytes == 4 && lanes == ~u64{0} && load_coalesced(*result, from)) return;
+  static const auto load_64 = SimdVersions<load_if_coalesced<64>>::best();
+  static const auto load_32 = SimdVersions<load_if_coalesced<32>>::best();
+  if (piece.bytes == 4 &&
+      (lanes == ~u64{0} ? load_64(*result, from) : lanes == ~u32{0} && load_32(*result, from)))
+    return;
   for (unsigned i = 0; i < piece.bytes / 4; ++i) {
     u32* __restrict dwords = result[i].data();
     for_each_lane(lanes, [&, i](unsigned lane) { dwords[lane] = load<u32>(from[lane] + 4 * i); });
@@ -151,12 +155,12 @@ void Transfer::store_lanes(u64 lanes, const LanePointers& to, const Piece& piece
 
 void Transfer::update_lanes(Access::Space space, u64 lanes, const LanePointers& at, const Piece& piece) {
   Registers& registers = wave_.registers;
-  // Only LDS obeys MODE (CDNA4, section 9.2.2).
+  // CDNA4, section 9.2.2; RDNA3, section 13.2.
   constexpr u32 kFlushesF32 = mode::kKeepOtherInputDenormals | mode::kKeepOtherOutputDenormals;
-  const bool flushes_f32 = port_.dispatch().program.processor().flushes_global_f32_atomics;
-  const u32 denormals = space == Access::Space::Lds ? registers.mode
-                        : flushes_f32               ? kFlushesF32
-                                                    : mode::kLikeHost;
+  const Processor& processor = port_.dispatch().program.processor();
+  const u32 denormals = space == Access::Space::Lds || processor.global_atomics_obey_mode ? registers.mode
+                        : processor.flushes_global_f32_atomics                            ? kFlushesF32
+                                                                                          : mode::kLikeHost;
   const Lanes* second =
       operation_.has_second_data ? &registers.vector(instruction_.sources[kSecondData].reg) : piece.data;
   in_lane_order(lanes, port_.disturbance(), [&](unsigned lane) {

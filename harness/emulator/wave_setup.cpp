@@ -2,6 +2,8 @@
 
 #include "emulator/wave_setup.h"
 
+#include "emulator/buffer_resource.h"
+
 namespace lanediff {
 namespace {
 
@@ -34,7 +36,8 @@ class WaveSetup {
                      (bit(descriptor_.rsrc1, 23) ? mode::kIeee : 0) |
                      (bit(descriptor_.rsrc1, 26) ? mode::kF16Overflow : 0);
     wave_.block = &dispatch_.program.block_at(dispatch_.program.base() + dispatch_.kernel.entry +
-                                              (preloaded_dwords() != 0 ? kPreloadPrologueBytes : 0));
+                                                  (preloaded_dwords() != 0 ? kPreloadPrologueBytes : 0),
+                                              dispatch_.wave_size);
     return std::move(preset_);
   }
 
@@ -56,10 +59,8 @@ class WaveSetup {
   void push_user_sgprs() {
     const auto wants = [&](unsigned property) { return bit(descriptor_.code_properties, property); };
     if (wants(0)) {
-      // A swizzled buffer resource, with the lane id as its index and 64 lanes to a row.
-      push_pair(kScratchBase | u64{1} << 63);
-      push(~0U);
-      push(1U << 23 | 3U << 21);
+      for (const u32 word : scratch_resource(processor_.family(), kScratchBase, dispatch_.wave_size))
+        push(word);
     }
     if (wants(1)) push_pair(kDispatchPacketBase);
     if (wants(2)) push_pair(kQueueBase);
@@ -81,7 +82,8 @@ class WaveSetup {
       if (bit(descriptor_.rsrc2, 7 + axis)) push(id[axis]);
     }
     if (bit(descriptor_.rsrc2, 10))
-      push((wave_.index == 0 ? 1U << 31 : 0) | wave_.index << 6 | dispatch_.waves_per_workgroup);
+      push((wave_.index == 0 ? 1U << 31 : 0) | (processor_.tells_wave_index ? wave_.index << 20 : 0) |
+           wave_.index << 6 | dispatch_.waves_per_workgroup);
     if (bit(descriptor_.rsrc2, 0) && !processor_.has_architected_scratch)
       push(wave_.scratch_address() - kScratchBase);
   }

@@ -30,8 +30,8 @@ Workgroup::Workgroup(const Dispatch& dispatch, GlobalMemory& global, const RunOp
       interpreter_(port_, observers_) {
   const unsigned count = dispatch.waves_per_workgroup;
   for (unsigned i = 0; i < count; ++i) {
-    waves_.emplace_back(disturbance_.wave_order == WaveOrder::Reverse ? count - 1 - i : i,
-                        dispatch.program.processor().wave_size, dispatch.scratch_bytes);
+    waves_.emplace_back(disturbance_.wave_order == WaveOrder::Reverse ? count - 1 - i : i, dispatch.wave_size,
+                        dispatch.scratch_bytes);
   }
   running_ = &waves_.front();
 }

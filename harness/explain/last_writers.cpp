@@ -131,7 +131,7 @@ class Walk {
 
   void follow_sources(size_t index) {
     const Node node = nodes_[index];
-    const Instruction& writer = instruction(node.position);
+    const Instruction& writer = instruction(node.position).writer_of(node.reg);
     const Moment& when = moment(node.position);
     if (!is_last(node.position)) return follow_all(index, writer.reads, node.lane);
     if (writer.opcode->memory.kind == MemoryOperation::Kind::Store) return follow(index, node.reg, node.lane);

@@ -6,21 +6,23 @@
 #include <algorithm>
 #include <mutex>
 
-#include "isa/gfx9/fields.h"
+#include "isa/fields/fields.h"
 #include "support/error.h"
 
 namespace lanediff {
 
 class Decoder::Disassembler {
  public:
-  explicit Disassembler(const std::string& processor) {
+  Disassembler(const Processor& processor, unsigned wave_size) : processor_(processor) {
     static std::once_flag once;
     std::call_once(once, [] {
       LLVMInitializeAMDGPUTargetInfo();
       LLVMInitializeAMDGPUTargetMC();
       LLVMInitializeAMDGPUDisassembler();
     });
-    context_.reset(LLVMCreateDisasmCPU("amdgcn-amd-amdhsa", processor.c_str(), nullptr, 0, nullptr, nullptr));
+    context_.reset(LLVMCreateDisasmCPUFeatures("amdgcn-amd-amdhsa", std::string(processor.name).c_str(),
+                                               fmt::format("+wavefrontsize{}", wave_size).c_str(), nullptr, 0,
+                                               nullptr, nullptr));
   }
 
   struct Line {
@@ -30,7 +32,7 @@ class Decoder::Disassembler {
   };
 
   Line read(std::span<const u8> code) const {
-    if (gfx9::has_impossible_operand(code)) return {};
+    if (fields::has_impossible_operand({code, processor_})) return {};
     std::array<char, 256> text{};
     // It also crashes on a literal that is cut off, so it always gets a whole instruction's worth.
     std::array<u8, 32> padded{};
@@ -44,13 +46,15 @@ class Decoder::Disassembler {
   }
 
  private:
+  const Processor& processor_;
   std::unique_ptr<void, void (*)(void*)> context_{nullptr, LLVMDisasmDispose};
 };
 
-Decoder::Decoder(const Target& target)
+Decoder::Decoder(const Target& target, unsigned wave_size)
     : processor_(processor_of(target)),
+      wave_size_(processor_.wave_size_or_default(wave_size)),
       has_ecc_(processor_.has_sramecc && target.sramecc.value_or(true)),
-      disassembler_(std::make_unique<Disassembler>(target.processor)) {}
+      disassembler_(std::make_unique<Disassembler>(processor_, wave_size_)) {}
 
 Decoder::~Decoder() = default;
 
@@ -65,13 +69,13 @@ Instruction Decoder::decode(std::span<const u8> code, u64 address) const {
   }
   Instruction instruction{.opcode = find_opcode(mnemonic_of(text), processor_.generation),
                           .size = static_cast<u8>(size),
+                          .mask_dwords = static_cast<u8>(wave_size_ / 32),
                           .address = address,
                           .text = text};
   try {
     if (instruction.opcode == nullptr) throw Unsupported("the emulator lacks it");
     instruction.addressing.zeroes_other_half = has_ecc_;
-    gfx9::read_fields(instruction, code.first(size), processor_);
-    instruction.complete();
+    fields::read_fields(instruction, {code.first(size), processor_});
     // LLVM prints a branch's distance as an unsigned number.
     if (instruction.opcode->control == Control::Branch) {
       instruction.text.replace(text.rfind(' ') + 1, std::string::npos,

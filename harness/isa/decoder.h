@@ -14,7 +14,7 @@ namespace lanediff {
 class Decoder {
  public:
   // Throws Unsupported for a target that the emulator does not know.
-  explicit Decoder(const Target& target);
+  explicit Decoder(const Target& target, unsigned wave_size = kDefaultWaveSize);
   ~Decoder();
   Decoder(const Decoder&) = delete;
   Decoder& operator=(const Decoder&) = delete;
@@ -27,6 +27,7 @@ class Decoder {
   class Disassembler;
 
   const Processor& processor_;
+  unsigned wave_size_;
   bool has_ecc_;
   std::unique_ptr<Disassembler> disassembler_;
 };

@@ -50,7 +50,8 @@ TEST(Decoder, LiteralThatIsCutOffIsNoInstruction) {
   EXPECT_EQ(decoder.decode(std::span(move_literal).first(4), 0).opcode, nullptr);
 }
 
-INSTANTIATE_TEST_SUITE_P(, RandomWords, testing::Values("gfx900", "gfx908", "gfx90a", "gfx950"));
+INSTANTIATE_TEST_SUITE_P(, RandomWords,
+                         testing::Values("gfx900", "gfx908", "gfx90a", "gfx950", "gfx1030", "gfx1100"));
 
 }  // namespace
 }  // namespace lanediff

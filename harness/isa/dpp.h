@@ -1,10 +1,16 @@
 #pragma once
 
+// Which lane each lane reads, under DPP and in v_permlane (Vega 7nm, section 13.3.9; RDNA3, section 7.7).
+
 #include "isa/instruction.h"
 
 namespace lanediff {
 
-// From the fields of a DPP dword (Vega 7nm, section 13.3.9). Throws Unsupported for a reserved control.
+// Throws Unsupported for a reserved control.
 Dpp make_dpp(unsigned control, unsigned row_mask, unsigned bank_mask, bool bound_control);
+// Three bits of `selects` for each of eight lanes.
+Dpp make_dpp8(u32 selects);
+// Of a row with LaneUse::Permuted, given the registers before it runs.
+Dpp permutation_of(const Registers& registers, const Instruction& instruction);
 
 }  // namespace lanediff

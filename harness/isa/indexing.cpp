@@ -20,7 +20,26 @@ Instruction without_effect(const Instruction& original) {
   return skipped;
 }
 
+// Returns false where the instruction does nothing.
+bool move_relative(Instruction& instruction, const Indexing& indexing) {
+  const Opcode& opcode = *instruction.opcode;
+  const auto relative = [&](Operand& operand, unsigned low) {
+    const u32 distance = opcode.has(Trait::SplitsM0) ? bits(indexing.m0, low + 9, low) : indexing.m0;
+    if (operand.kind == Operand::Kind::Vector) return advance(operand, distance, kVgpr0, indexing.vgpr_end);
+    return operand.kind != Operand::Kind::Scalar || advance(operand, distance, 0, indexing.sgpr_end);
+  };
+  const bool has_source = !opcode.has(Trait::RelativeSource) || relative(instruction.sources[0], 0);
+  const bool has_result = !opcode.has(Trait::RelativeResult) || relative(instruction.result, 16);
+  return has_result && (has_source || !opcode.has(Trait::Swaps));
+}
+
 }  // namespace
+
+u32 effective_m0(const Instruction& instruction, u32 m0) {
+  if (!is_relative_move(instruction)) return m0 & 0xf0ff;
+  // Any larger distance is just as far out of range.
+  return instruction.opcode->has(Trait::SplitsM0) ? m0 & 0x03ff03ff : std::min<u32>(m0, kAgpr0 - kVgpr0);
+}
 
 bool is_relative_move(const Instruction& instruction) {
   return instruction.opcode != nullptr &&
@@ -33,12 +52,7 @@ Instruction indexed(const Instruction& instruction, const Indexing& indexing) {
   if ((indexing.mode & mode::kSkipVectors) != 0 && is_vector_unit) return without_effect(instruction);
 
   Instruction moved = instruction;
-  bool has_result = true;
-  if (instruction.opcode->has(Trait::RelativeSource) && moved.sources[0].kind == Operand::Kind::Scalar) {
-    advance(moved.sources[0], indexing.m0, 0, kSgprCount);
-  }
-  if (instruction.opcode->has(Trait::RelativeResult))
-    has_result = advance(moved.result, indexing.m0, 0, kSgprCount);
+  bool has_result = move_relative(moved, indexing);
   const bool indexes_vgprs = (indexing.mode & mode::kGprIndexing) != 0 && is_valu(instruction.format);
   if (indexes_vgprs) {
     const auto index = [&](Operand& operand, unsigned enable_bit) {
@@ -48,9 +62,9 @@ Instruction indexed(const Instruction& instruction, const Indexing& indexing) {
     };
     for (unsigned i = 0; i < 3; ++i) index(moved.sources[i], 12 + i);
     has_result = index(moved.result, 15);
-    if (instruction.opcode->has(Trait::Accumulates))
-      moved.sources[instruction.opcode->source_count() - 1] = moved.result;
   }
+  if (instruction.opcode->has(Trait::Accumulates))
+    moved.sources[instruction.opcode->source_count() - 1] = moved.result;
   if (has_result) {
     moved.complete();
   } else {

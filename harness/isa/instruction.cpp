@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "isa/dpp.h"
 #include "isa/vector_execution.h"
 #include "support/error.h"
 
@@ -21,6 +22,10 @@ bool Instruction::writes_exec() const {
   return std::ranges::any_of(writes, [](RegisterRange range) { return range.overlaps({kExec, 2}); });
 }
 
+const Instruction& Instruction::writer_of(Reg reg) const {
+  return pair ? (*pair)[(*pair)[1].result.registers().contains(reg)] : *this;
+}
+
 bool Instruction::keeps_part_of_result() const {
   if (opcode->memory.kind == MemoryOperation::Kind::Load) {
     return opcode->memory.half != MemoryOperation::Half::Whole && !addressing.zeroes_other_half;
@@ -31,7 +36,8 @@ bool Instruction::keeps_part_of_result() const {
 u64 Instruction::lanes_used(const Registers& registers) const {
   const u64 exec = registers.exec();
   switch (opcode->lanes) {
-    case LaneUse::Active: return exec;
+    case LaneUse::Active: return dpp ? dpp->lanes_read(exec) : exec;
+    case LaneUse::Permuted: return permutation_of(registers, *this).lanes_read(exec);
     case LaneUse::FirstActive: return exec == 0 ? 1 : exec & -exec;
     case LaneUse::Selected: return lane_bit(sources[1].uniform(registers) % registers.wave_size);
     case LaneUse::All: break;
@@ -40,21 +46,17 @@ u64 Instruction::lanes_used(const Registers& registers) const {
 }
 
 u64 Instruction::lanes_written(const Registers& registers) const {
-  const u64 used = lanes_used(registers);
-  if (!dpp) return used;
-  u64 written = 0;
-  for (const unsigned lane : LanesOf(used & dpp->writable_lanes)) {
-    const u8 from = dpp->source_lane[lane];
-    if (dpp->reads_zero || (from != Dpp::kNoLane && bit(used, from))) written |= lane_bit(lane);
-  }
-  return written;
+  if (dpp) return dpp->lanes_written(registers.exec());
+  if (opcode->lanes == LaneUse::Permuted)
+    return permutation_of(registers, *this).lanes_written(registers.exec());
+  return lanes_used(registers);
 }
 
 void Instruction::complete() {
   reads.clear();
   for (const Operand& source : sources) add(reads, source.registers());
   add(reads, flag_source.registers());
-  add(reads, opcode->condition);
+  add(reads, {opcode->condition.first, std::min<u16>(opcode->condition.count, mask_dwords)});
   if (keeps_part_of_result()) add(reads, result.registers());
   if (opcode->has(Trait::ReadsM0) || addressing.to_lds) add(reads, {kM0, 1});
 
@@ -62,7 +64,8 @@ void Instruction::complete() {
   add(writes, result.registers());
   add(writes, flag_result.registers());
   if (opcode->has(Trait::Swaps)) add(writes, sources[0].registers());
-  if (opcode->has(Trait::WritesExec)) add(writes, {kExec, 2});
+  if (opcode->has(Trait::WritesExec) && flag_result.reg != kExec)
+    add(writes, {kExec, is_salu(format) ? opcode->result.dwords : mask_dwords});
   if (opcode->has(Trait::WritesM0)) add(writes, {kM0, 1});
 
   execute = opcode->execute;

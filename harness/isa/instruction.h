@@ -21,6 +21,8 @@ enum class Format : u8 {
   Vop2,
   Vopc,
   Vop3,
+  // Dual issue.
+  Vopd,
   Vop3p,
   Smem,
   Ds,
@@ -49,6 +51,8 @@ struct Operand {
     if (dwords == 0) return {};
     return {is_vector(reg) ? Kind::Vector : Kind::Scalar, static_cast<u8>(dwords), reg};
   }
+  // NULL as a destination.
+  static Operand discarded(unsigned dwords) { return {Kind::None, static_cast<u8>(dwords), kDiscarded}; }
   static Operand of_constant(u64 value, unsigned dwords = 1) {
     return {Kind::Constant, static_cast<u8>(dwords), 0, value};
   }
@@ -109,6 +113,14 @@ struct Dpp {
   u64 writable_lanes = 0;
   // A lane with no active source reads zero; otherwise it is not written.
   bool reads_zero = false;
+  // A lane that is off still supplies its value.
+  bool fetches_inactive = false;
+
+  bool has_source(unsigned lane, u64 exec) const {
+    return source_lane[lane] != kNoLane && (fetches_inactive || bit(exec, source_lane[lane]));
+  }
+  u64 lanes_read(u64 exec) const;
+  u64 lanes_written(u64 exec) const;
 };
 
 struct Addressing {
@@ -141,6 +153,8 @@ struct Instruction {
   Operand flag_result;
   Operand flag_source;
   std::array<Operand, 5> sources;
+  // The two operations of a dual issue. The whole has the first's opcode, no operands, and what both touch.
+  std::shared_ptr<const std::array<Instruction, 2>> pair;
 
   // The second set is for the high half of a packed instruction.
   std::array<std::array<SourceModifiers, 3>, 2> source_modifiers;
@@ -153,6 +167,8 @@ struct Instruction {
   std::string obstacle;
   Format format = Format::Unknown;
   u8 size = 0;
+  // Of a lane mask, in the wave that it was decoded for.
+  u8 mask_dwords = 2;
   u64 address = 0;
   u64 branch_target = 0;
   std::string text;
@@ -163,11 +179,13 @@ struct Instruction {
 
   u64 next_address() const { return address + size; }
   bool writes_exec() const;
+  // Itself, or that operation of a dual issue which writes `reg`.
+  const Instruction& writer_of(Reg reg) const;
   // Whether some of the result register's old content survives in a lane that it writes.
   bool keeps_part_of_result() const;
   // The lanes of its vector operands that it touches, given the registers before it runs.
   u64 lanes_used(const Registers& registers) const;
-  // The same, less those that DPP leaves alone.
+  // Those that it writes.
   u64 lanes_written(const Registers& registers) const;
   // Derives `reads`, `writes` and the way to execute it from the operands. Throws Unsupported.
   void complete();

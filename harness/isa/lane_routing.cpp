@@ -1,6 +1,7 @@
 #include "isa/lane_routing.h"
 
 #include "isa/bit_math.h"
+#include "isa/dpp.h"
 
 namespace lanediff {
 namespace {
@@ -19,6 +20,13 @@ unsigned swizzle_source(u32 pattern, unsigned lane) {
   return half | (((lane & mask) | bits(pattern, 9, 5)) ^ bits(pattern, 14, 10));
 }
 
+LaneRouting permuted(LaneRouting routing, const Dpp& dpp, u64 exec) {
+  for (const unsigned lane : LanesOf(exec)) {
+    if (dpp.has_source(lane, exec)) routing.source_lane[lane] = dpp.source_lane[lane];
+  }
+  return routing;
+}
+
 }  // namespace
 
 std::optional<LaneRouting> lane_routing(const Registers& registers, const Instruction& instruction) {
@@ -28,9 +36,14 @@ std::optional<LaneRouting> lane_routing(const Registers& registers, const Instru
   const bool has_addresses = kind == Routing::Gather || kind == Routing::Scatter;
   LaneRouting routing{.data = instruction.sources[has_addresses ? kData : 0].reg};
   routing.source_lane.fill(Dpp::kNoLane);
+  if (instruction.dpp) return permuted(routing, *instruction.dpp, exec);
+  if (instruction.opcode->lanes == LaneUse::Permuted)
+    return permuted(routing, permutation_of(registers, instruction), exec);
   const auto addressed_lane = [&](unsigned lane) {
-    return (registers.vector(instruction.sources[kAddress].reg)[lane] + instruction.addressing.offset) / 4 %
-           registers.wave_size;
+    const unsigned group = instruction.opcode->routed_lanes;
+    const u32 address =
+        registers.vector(instruction.sources[kAddress].reg)[lane] + instruction.addressing.offset;
+    return lane / group * group + address / 4 % group;
   };
   for (const unsigned lane : LanesOf(exec)) {
     if (kind == Routing::Scatter) {
@@ -38,10 +51,9 @@ std::optional<LaneRouting> lane_routing(const Registers& registers, const Instru
       routing.source_lane[addressed_lane(lane)] = lane;
       continue;
     }
-    const unsigned from = instruction.dpp           ? instruction.dpp->source_lane[lane]
-                          : kind == Routing::Gather ? addressed_lane(lane)
-                                                    : swizzle_source(instruction.addressing.offset, lane);
-    if (from != Dpp::kNoLane && bit(exec, from)) routing.source_lane[lane] = from;
+    const unsigned from =
+        kind == Routing::Gather ? addressed_lane(lane) : swizzle_source(instruction.addressing.offset, lane);
+    if (bit(exec, from)) routing.source_lane[lane] = from;
   }
   return routing;
 }

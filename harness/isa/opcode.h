@@ -57,17 +57,32 @@ enum class Trait : u8 {
   WritesExec,
   ReadsM0,
   WritesM0,
-  // M0 is added to the number of a scalar register.
+  // M0 is added to the number of a register.
   RelativeSource,
   RelativeResult,
   WritesMode,
+  // M0 holds two distances, the source's and the result's.
+  SplitsM0,
+  // neg, neg_hi and op_sel mean something of the row's own, and reach it as OwnModifiers.
+  OwnModifiers,
+  // The result and the last source are matrices spread over the wave. The row gives their size in 32 lanes.
+  WaveMatrix,
 };
 
 // Which lanes of its vector operands an instruction touches.
-enum class LaneUse : u8 { Active, FirstActive, Selected, All };
+enum class LaneUse : u8 { Active, FirstActive, Selected, All, Permuted };
 
-// How an LDS instruction that touches no memory pairs up lanes.
-enum class Routing : u8 { None, Swizzle, Gather, Scatter };
+// How an instruction pairs up lanes: three ways through LDS, and three of v_permlane.
+enum class Routing : u8 { None, Swizzle, Gather, Scatter, OwnRow, OtherRow, OtherHalf };
+
+// What Trait::OwnModifiers keeps in an instruction's immediate: a bit for each source, three times.
+struct OwnModifiers {
+  u32 packed;
+
+  bool neg(unsigned source) const { return bit(packed, source); }
+  bool neg_hi(unsigned source) const { return bit(packed, 3 + source); }
+  bool op_sel(unsigned source) const { return bit(packed, 6 + source); }
+};
 
 struct LaneArguments {
   std::array<const u32*, 3> sources;
@@ -85,7 +100,7 @@ using Execute = void (*)(Registers&, const Instruction&);
 struct MemoryOperation {
   enum class Kind : u8 { None, Load, Store, Atomic };
   enum class Half : u8 { Whole, Low, High };
-  // Where an LDS instruction's address comes from.
+  // Where an LDS instruction's address comes from. A global one may take the lane's id too.
   enum class LdsAddress : u8 { Vector, LaneId, M0 };
   // What sets a few rare instructions apart from a plain load, store or atomic.
   enum class Variant : u8 {
@@ -121,9 +136,12 @@ struct MemoryOperation {
   Variant variant = Variant::Plain;
   // The width in a register of a formatted component or a transposed element.
   u8 element_bits = 0;
+  // It stores only if it finds what it was told to expect.
+  bool compares = false;
 };
 
-enum class Control : u8 { None, Branch, Jump, End, Barrier, Trap, Sleep, Nop, Wait };
+// Wait is for the counters of memory instructions, and DependencyWait for those inside the ALU.
+enum class Control : u8 { None, Branch, Jump, End, Barrier, Trap, Sleep, Nop, Wait, DependencyWait, Clause };
 
 // One row of the instruction table.
 struct Opcode {
@@ -136,6 +154,8 @@ struct Opcode {
   u64 traits = 0;
   LaneUse lanes = LaneUse::Active;
   Routing routing = Routing::None;
+  // A gather or a scatter stays within groups of this many lanes.
+  u8 routed_lanes = kMaxLanes;
 
   LaneKernel kernel = nullptr;
   // Replaces `kernel` when the clamp bit is set on an integer instruction.

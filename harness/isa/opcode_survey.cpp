@@ -24,39 +24,59 @@ constexpr u64 kTwoVgprs = kOneVgpr | kV0 << 41;
 constexpr u64 kThreeVgprs = kTwoVgprs | kV0 << 50;
 constexpr u64 kOpSelHi = u64{3} << 59 | 1 << 14;
 constexpr u64 kNoScalarAddress = u64{0x7f} << 48;
-// GLC in the flat formats, LDS in MUBUF, GDS in DS.
+// GLC in MUBUF.
+constexpr u64 kBit14 = 1 << 14;
+// LDS in MUBUF, and GDS in DS.
 constexpr u64 kBit16 = 1 << 16;
 
-// Vega 7nm, chapter 13.
-std::vector<Encoding> gfx9_encodings() {
-  const std::vector<u64> flat{0, kNoScalarAddress, kBit16};
+// Vega 7nm, chapter 13; RDNA3, chapter 15.
+std::vector<Encoding> shared_encodings() {
   return {
-      {0x80000000, 23, 96},                                                  // SOP2
-      {0xb0000000, 23, 29},                                                  // SOPK
-      {0xbe800000, 8, 256},                                                  // SOP1
-      {0xbf000000, 16, 128},                                                 // SOPC
-      {0xbf800000, 16, 128},                                                 // SOPP
-      {0xc0000000, 18, 256, {1 << 17, 0}},                                   // SMEM
-      {0x00000000, 25, 62, {kV0}},                                           // VOP2
-      {0x7e000000, 9, 256, {kV0, 0}},                                        // VOP1
-      {0x7c000000, 17, 256, {kV0}},                                          // VOPC
-      {0xd0000000, 16, 896, {kThreeVgprs, kTwoVgprs, kOneVgpr, 0}},          // VOP3
-      {0xd3800000, 16, 128, {kThreeVgprs, kTwoVgprs, kOneVgpr | kOpSelHi}},  // VOP3P
-      {0xd4000000, 16, 4},                                                   // VINTRP
-      {0xd8000000, 17, 256, {0, kBit16}},                                    // DS
-      {0xdc000000, 18, 128, flat},                                           // FLAT
-      {0xdc004000, 18, 128, flat},                                           // SCRATCH
-      {0xdc008000, 18, 128, flat},                                           // GLOBAL
-      {0xe0000000, 18, 128, {0, kBit16}},                                    // MUBUF
-      {0xe8000000, 15, 16},                                                  // MTBUF
-      {0xf0000000, 18, 128, {1 << 8, 3 << 8}},                               // MIMG
-      {0xc4000000, 0, 1},                                                    // EXP
+      {0x80000000, 23, 96},                              // SOP2
+      {0xb0000000, 23, 29},                              // SOPK
+      {0xbe800000, 8, 256},                              // SOP1
+      {0xbf000000, 16, 128},                             // SOPC
+      {0xbf800000, 16, 128},                             // SOPP
+      {0x00000000, 25, 62, {kV0}},                       // VOP2
+      {0x7e000000, 9, 256, {kV0, 0}},                    // VOP1
+      {0x7c000000, 17, 256, {kV0}},                      // VOPC
+      {0xe8000000, 15, 16, {0, u64{1} << 53}},           // MTBUF
+      {0xe0000000, 18, 256, {0, kBit16, kBit14}},        // MUBUF
+      {0xf0000000, 18, 256, {1 << 8, 3 << 8, 15 << 8}},  // MIMG
+  };
+}
+
+std::vector<Encoding> own_encodings(Family family) {
+  const std::vector<u64> three{kThreeVgprs, kTwoVgprs, kOneVgpr, 0, kTwoVgprs | kExec};
+  const std::vector<u64> packed{kThreeVgprs, kTwoVgprs, kOneVgpr | kOpSelHi, kThreeVgprs | kOpSelHi};
+  if (family == Family::Gfx9) {
+    return {
+        {0xc0000000, 18, 256, {1 << 17, 0}},            // SMEM
+        {0xd0000000, 16, 896, three},                   // VOP3
+        {0xd3800000, 16, 128, packed},                  // VOP3P
+        {0xd4000000, 16, 4},                            // VINTRP
+        {0xd8000000, 17, 256, {0, kBit16}},             // DS
+        {0xdc000000, 14, 2048, {0, kNoScalarAddress}},  // FLAT, SCRATCH and GLOBAL, with GLC among the bits
+        {0xc4000000, 0, 1},                             // EXP
+    };
+  }
+  const u64 null_address = u64{family == Family::Gfx10 ? 125U : 124U} << 48;
+  return {
+      {0xf4000000, 18, 256},                      // SMEM
+      {0xd4000000, 16, 1024, three},              // VOP3
+      {0xcc000000, 16, 1024, packed},             // VOP3P, VINTERP and LDSDIR
+      {0xc8000000, 16, 1024},                     // VINTRP, or VOPD
+      {0xd8000000, 18, 256, {0, 1 << 17}},        // DS
+      {0xdc000000, 14, 2048, {0, null_address}},  // FLAT, SCRATCH and GLOBAL
+      {0xf8000000, 0, 1},                         // EXP
   };
 }
 
 bool is_compute(std::string_view name) {
-  constexpr std::array kOtherPrefixes{"image_",    "v_interp_", "ds_gws_",        "ds_ordered_count",
-                                      "s_sendmsg", "s_rfe_",    "s_endpgm_saved", "s_endpgm_ordered_ps_done"};
+  constexpr std::array kOtherPrefixes{"image_",     "v_interp_", "ds_gws_",        "ds_ordered_count",
+                                      "s_sendmsg",  "s_rfe_",    "s_endpgm_saved", "s_endpgm_ordered_ps_done",
+                                      "lds_",       "ds_param_", "ds_direct_",     "ds_bvh_",
+                                      "ds_add_gs_", "ds_sub_gs_"};
   return name != "exp" &&
          std::ranges::none_of(kOtherPrefixes, [&](const char* prefix) { return name.starts_with(prefix); });
 }
@@ -76,10 +96,8 @@ class Survey {
     store(code.data() + 8, second);
     const Instruction instruction = decoder_.decode(code, 0);
     if (instruction.text.starts_with('.')) return;
-    const std::string name(mnemonic_of(instruction.text));
-    const SurveyedOpcode opcode{name, support_of(instruction), is_compute(name), instruction.text};
-    SurveyedOpcode& known = found_.try_emplace(name, opcode).first->second;
-    if (opcode.support < known.support) known = opcode;
+    if (!instruction.pair) return note(instruction, instruction.text);
+    for (const Instruction& operation : *instruction.pair) note(operation, instruction.text);
   }
 
   std::vector<SurveyedOpcode> sorted() const {
@@ -90,6 +108,13 @@ class Survey {
   }
 
  private:
+  void note(const Instruction& instruction, const std::string& example) {
+    const std::string name(mnemonic_of(instruction.text));
+    const SurveyedOpcode opcode{name, support_of(instruction), is_compute(name), example};
+    SurveyedOpcode& known = found_.try_emplace(name, opcode).first->second;
+    if (opcode.support < known.support) known = opcode;
+  }
+
   Decoder decoder_;
   std::map<std::string, SurveyedOpcode> found_;
 };
@@ -98,7 +123,9 @@ class Survey {
 
 std::vector<SurveyedOpcode> survey_opcodes(const Target& target) {
   Survey survey(target);
-  for (const Encoding& encoding : gfx9_encodings()) {
+  std::vector<Encoding> encodings = shared_encodings();
+  std::ranges::move(own_encodings(processor_of(target).family()), std::back_inserter(encodings));
+  for (const Encoding& encoding : encodings) {
     for (u64 opcode = 0; opcode < encoding.opcode_count; ++opcode) {
       for (const u64 fields : encoding.operand_fields) {
         survey.try_words(encoding.fixed_bits | opcode << encoding.opcode_shift | fields);

@@ -54,12 +54,15 @@ const Opcode* find_opcode(std::string_view name, Generation generation) {
     add_vector_convert(rows);
     add_vector_compare(rows);
     add_packed(rows);
+    add_dot_products(rows);
     add_narrow_convert(rows);
     add_matrix(rows);
+    add_wave_matrix(rows);
     add_cross_lane(rows);
     add_loads_and_stores(rows);
     add_atomics(rows);
     add_memory_variants(rows);
+    add_later_names(rows);
   }
   return rows.find(name);
 }

@@ -15,6 +15,7 @@ class OpcodeTable {
 
   // For the few mnemonics whose meaning changes.
   Generation generation() const { return generation_; }
+  Family family() const { return family_of(generation_); }
   const Opcode* find(std::string_view name) const;
 
   Opcode& add(const std::string& name);
@@ -90,11 +91,15 @@ void add_vector_division(OpcodeTable& table);
 void add_vector_convert(OpcodeTable& table);
 void add_vector_compare(OpcodeTable& table);
 void add_packed(OpcodeTable& table);
+void add_dot_products(OpcodeTable& table);
 void add_narrow_convert(OpcodeTable& table);
 void add_matrix(OpcodeTable& table);
+void add_wave_matrix(OpcodeTable& table);
 void add_cross_lane(OpcodeTable& table);
 void add_loads_and_stores(OpcodeTable& table);
 void add_atomics(OpcodeTable& table);
 void add_memory_variants(OpcodeTable& table);
+// After all others.
+void add_later_names(OpcodeTable& table);
 
 }  // namespace lanediff

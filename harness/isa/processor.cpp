@@ -19,6 +19,17 @@ constexpr Processor cdna3(std::string_view name, Generation generation, u32 lds_
           .preloads_kernargs = true};
 }
 
+constexpr Processor rdna(std::string_view name, Generation generation) {
+  return {.name = name,
+          .generation = generation,
+          .wave_size = 32,
+          .packs_workitem_ids = generation == Generation::Rdna3,
+          .has_architected_scratch = generation == Generation::Rdna3,
+          .global_atomics_obey_mode = true,
+          .tells_wave_index = true,
+          .sgprs = 106};
+}
+
 constexpr std::array kProcessors{
     Processor{.name = "gfx900"},
     Processor{.name = "gfx902"},
@@ -38,6 +49,17 @@ constexpr std::array kProcessors{
               .flushes_global_f32_atomics = true},
     cdna3("gfx942", Generation::Cdna3, 64 * 1024),
     cdna3("gfx950", Generation::Cdna4, 160 * 1024),
+    rdna("gfx1030", Generation::Rdna2),
+    rdna("gfx1031", Generation::Rdna2),
+    rdna("gfx1032", Generation::Rdna2),
+    rdna("gfx1033", Generation::Rdna2),
+    rdna("gfx1034", Generation::Rdna2),
+    rdna("gfx1035", Generation::Rdna2),
+    rdna("gfx1036", Generation::Rdna2),
+    rdna("gfx1100", Generation::Rdna3),
+    rdna("gfx1101", Generation::Rdna3),
+    rdna("gfx1102", Generation::Rdna3),
+    rdna("gfx1103", Generation::Rdna3),
 };
 
 }  // namespace

@@ -5,11 +5,10 @@
 namespace lanediff {
 
 std::string register_name(Reg reg) {
-  constexpr Reg kXnackMask = 104;
   constexpr Reg kTtmp0 = 108;
   if (reg >= kAgpr0) return fmt::format("a{}", reg - kAgpr0);
   if (reg >= kVgpr0) return fmt::format("v{}", reg - kVgpr0);
-  if (reg < kSgprCount) return fmt::format("s{}", reg);
+  if (reg < kVcc) return fmt::format("s{}", reg);
   if (reg == kScc) return "scc";
   if (reg == kM0) return "m0";
   const char* half = reg % 2 == 0 ? "lo" : "hi";

@@ -10,15 +10,19 @@ namespace lanediff {
 
 constexpr unsigned kMaxLanes = 64;
 
-// One numbering for all registers. Scalars keep their operand codes.
+// One numbering for the registers of all generations. Most scalars keep their operand codes.
 using Reg = u16;
+// What every generation has. Processor::sgprs may be more.
 constexpr Reg kSgprCount = 102;
-constexpr Reg kFlatScratch = 102;
 constexpr Reg kVcc = 106;
 constexpr Reg kM0 = 124;
 constexpr Reg kExec = 126;
-constexpr Reg kScc = 128;
-constexpr Reg kScalarCount = 129;
+constexpr Reg kFlatScratch = 128;
+constexpr Reg kXnackMask = 130;
+constexpr Reg kScc = 132;
+constexpr Reg kScalarCount = 133;
+// A pair that takes what is written to NULL. Nothing reads it.
+constexpr Reg kDiscarded = 134;
 constexpr Reg kVgpr0 = 256;
 constexpr Reg kAgpr0 = 512;
 constexpr Reg kRegisterEnd = 768;
@@ -80,6 +84,8 @@ template <class Visit>
 void for_each_lane(u64 mask, Visit visit) {
   if (mask == ~u64{0}) {
     for (unsigned lane = 0; lane < kMaxLanes; ++lane) visit(lane);
+  } else if (mask == ~u32{0}) {
+    for (unsigned lane = 0; lane < kMaxLanes / 2; ++lane) visit(lane);
   } else {
     for (const unsigned lane : LanesOf(mask)) visit(lane);
   }
@@ -102,8 +108,8 @@ class Registers {
   u64 exec() const { return pair(kExec) & all_lanes; }
   u64 vcc() const { return pair(kVcc) & all_lanes; }
 
-  // One spare, so that SCC can be read as a pair.
-  alignas(8) std::array<u32, kScalarCount + 1> scalars{};
+  // SCC has a zero after it, so that it can be read as a pair.
+  alignas(8) std::array<u32, kDiscarded + 2> scalars{};
   u32 mode = mode::kLikeHost;
   const unsigned wave_size;
   const u64 all_lanes;

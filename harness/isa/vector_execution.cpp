@@ -55,10 +55,8 @@ LANEDIFF_INLINE void commit(Registers& registers, const Operand& result, const L
 LANEDIFF_INLINE void permute(Lanes* value, unsigned dwords, const Dpp& dpp, u64 exec) {
   for (unsigned i = 0; i < dwords; ++i) {
     const Lanes before = value[i];
-    for (unsigned lane = 0; lane < kMaxLanes; ++lane) {
-      const u8 from = dpp.source_lane[lane];
-      value[i][lane] = from != Dpp::kNoLane && bit(exec, from) ? before[from] : 0;
-    }
+    for (unsigned lane = 0; lane < kMaxLanes; ++lane)
+      value[i][lane] = dpp.has_source(lane, exec) ? before[dpp.source_lane[lane]] : 0;
   }
 }
 
@@ -166,7 +164,8 @@ LANEDIFF_INLINE void execute_with_modifiers(Registers& registers, const Instruct
   commit(registers, instruction.result, value, written);
   flags &= written;
   if (instruction.flag_result) instruction.flag_result.set_uniform(registers, flags);
-  if (opcode.has(Trait::WritesExec)) registers.set_pair(kExec, flags);
+  if (opcode.has(Trait::WritesExec))
+    Operand::of(kExec, instruction.mask_dwords).set_uniform(registers, flags);
 }
 
 const Execute& with_modifiers() {
@@ -250,7 +249,8 @@ bool is_plain(const Instruction& instruction) {
   const auto is_narrow = [](const Operand& operand) { return operand.dwords <= 2; };
   return instruction.source_modifiers[0] == std::array<SourceModifiers, 3>{} &&
          result_modifiers == ResultModifiers{} && !instruction.dpp && !opcode.has(Trait::Packed) &&
-         !opcode.has(Trait::PairedSources) && !opcode.has(Trait::WritesExec) &&
+         !opcode.has(Trait::PairedSources) &&
+         (!opcode.has(Trait::WritesExec) || instruction.flag_result.reg == kExec) &&
          is_narrow(instruction.result) && std::ranges::all_of(instruction.sources, is_narrow);
 }
 

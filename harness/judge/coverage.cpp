@@ -22,19 +22,22 @@ std::string joined(std::span<const CodeLine> lines) {
 
 class ChangeFinder {
  public:
-  ChangeFinder(const LoadedKernel& before, const Program& after, u64 entry, const std::vector<u64>& executed)
+  ChangeFinder(const LoadedKernel& before, const Program& after, const Kernel& kernel,
+               const std::vector<u64>& executed)
       : before_kernel_(*before.kernel),
         before_(before.code),
         after_(after),
-        entry_(entry),
+        entry_(kernel.entry),
+        wave_size_(kernel.wave_size),
         executed_(executed) {}
 
   // A piece of straight code counts as changed unless the older function has the very same instructions.
   void search(const Symbol& function, std::vector<Stretch>& found) const {
     const Symbol* older = counterpart(function);
     if (older != nullptr && std::ranges::equal(bytes_of(before_, *older), bytes_of(after_, function))) return;
-    const std::string known = older != nullptr ? joined(disassemble(before_, *older)) : "";
-    const std::vector<CodeLine> lines = disassemble(after_, function);
+    const std::string known =
+        older != nullptr ? joined(disassemble(before_, *older, before_kernel_.wave_size)) : "";
+    const std::vector<CodeLine> lines = disassemble(after_, function, wave_size_);
     size_t end_of_last = lines.size();
     for (size_t first = 0, end = 0; first < lines.size(); first = std::max(end, first + 1)) {
       end = end_of_unrun_piece(lines, first);
@@ -74,6 +77,7 @@ class ChangeFinder {
   Program before_;
   const Program& after_;
   u64 entry_;
+  unsigned wave_size_;
   const std::vector<u64>& executed_;
 };
 
@@ -122,8 +126,7 @@ void settle_coverage(Result& result, const Trial& trial, const std::optional<std
   result.coverage = program.coverage(executed);
   if (compiled.size() == 1 || compiled.front().crash || result.coverage == 1) return;
 
-  const ChangeFinder finder(find_kernel(compiled.front().code, kernel), program, after.kernel->entry,
-                            executed);
+  const ChangeFinder finder(find_kernel(compiled.front().code, kernel), program, *after.kernel, executed);
   const Symbol* last = nullptr;
   for (const u64 address : executed) {
     const Symbol* function = program.function_at(kImageBase + address);

@@ -33,7 +33,7 @@ Finding new_finding(const Subject& subject, FindingKind kind, std::string rule, 
   return {.kind = kind,
           .rule = std::move(rule),
           .message = std::move(message),
-          .wave_size = subject.dispatch().program.processor().wave_size};
+          .wave_size = subject.dispatch().wave_size};
 }
 
 Finding finding_of(const Subject& subject, const Alarm& alarm) {

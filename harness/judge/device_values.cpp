@@ -127,7 +127,7 @@ class DeviceValueJudge {
         .message = fmt::format("{} {}", share_of_buffer(buffer, contrast.difference.count), what)};
     if (!emulated().empty() && emulated()[side].finished()) {
       const Subject& subject = *emulated()[side].subject;
-      finding.wave_size = subject.dispatch().program.processor().wave_size;
+      finding.wave_size = subject.dispatch().wave_size;
       add_store_story(finding, subject, {}, contrast);
       const bool is_alike = !compare_elements(buffer.type, contrast.found,
                                               subject.run().buffers[contrast.buffer], tolerance(buffer));

@@ -28,9 +28,9 @@ Places places_named(const Result& result) {
   return places;
 }
 
-std::vector<Disassembly::Line> excerpt(const Program& program, const Symbol& function,
+std::vector<Disassembly::Line> excerpt(const Program& program, const Symbol& function, unsigned wave_size,
                                        std::vector<u64> places) {
-  std::vector<CodeLine> all = disassemble(program, function);
+  std::vector<CodeLine> all = disassemble(program, function, wave_size);
   if (places.empty()) places.push_back(0);
   std::vector<Disassembly::Line> lines;
   for (CodeLine& line : all) {
@@ -63,7 +63,7 @@ std::vector<Disassembly> disassemblies_of(const Compiled& compiled, Side side,
   std::vector<Disassembly> all;
   for (const auto& [function_name, pcs] : places) {
     if (const Symbol* function = function_named(program, *kernel.kernel, function_name))
-      all.push_back({side, function_name, excerpt(program, *function, pcs)});
+      all.push_back({side, function_name, excerpt(program, *function, kernel.kernel->wave_size, pcs)});
   }
   return all;
 } catch (const Unsupported&) {
@@ -77,8 +77,8 @@ std::span<const u8> bytes_of(const Program& program, const Symbol& function) {
   return std::span(program.image()).subspan(function.address, function.size);
 }
 
-std::vector<CodeLine> disassemble(const Program& program, const Symbol& function) {
-  const Decoder decoder(program.code().target());
+std::vector<CodeLine> disassemble(const Program& program, const Symbol& function, unsigned wave_size) {
+  const Decoder decoder(program.code().target(), wave_size);
   const std::span<const u8> code = bytes_of(program, function);
   std::vector<CodeLine> lines;
   for (u64 offset = 0; offset < code.size();) {

@@ -11,7 +11,8 @@ struct CodeLine {
 };
 
 std::span<const u8> bytes_of(const Program& program, const Symbol& function);
-std::vector<CodeLine> disassemble(const Program& program, const Symbol& function);
+std::vector<CodeLine> disassemble(const Program& program, const Symbol& function,
+                                  unsigned wave_size = kDefaultWaveSize);
 
 // Gives a failure each build's code of the kernel, and of the functions that its findings name. `kernel` is a
 // name as find_kernel takes it.

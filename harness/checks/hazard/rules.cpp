@@ -23,6 +23,8 @@ std::string citation(Origin origin, std::string_view processor, Generation gener
     case Generation::Cdna2: return cite("CDNA2", "7.2");
     case Generation::Cdna3: return cite("CDNA3", "7.5");
     case Generation::Cdna4: return cite("CDNA4", "7.6");
+    case Generation::Rdna2: return cite("RDNA2", "");
+    case Generation::Rdna3: return "RDNA3, section 5.6";
   }
   return {};
 }

@@ -37,6 +37,21 @@ MemoryOperation atomic(Function) {
           .has_second_data = kHasSecondData};
 }
 
+// The function takes the old value, the new one, and the one that it expects.
+template <class T, class Function>
+MemoryOperation compare_and_swap(Function function) {
+  MemoryOperation operation = atomic<T>(function);
+  operation.compares = true;
+  return operation;
+}
+
+// Until GFX11, LDS takes the expected value first.
+template <class T, class Function>
+MemoryOperation with_expected_first(Function) {
+  return compare_and_swap<T>(
+      [](T old, T wanted, T x, Mode mode) { return Function{}(old, x, wanted, mode); });
+}
+
 void add_to_lds(OpcodeTable& table, std::string_view stem, std::string_view type, MemoryOperation operation) {
   table.add(fmt::format("ds_{}_{}", stem, type)).memory = operation;
   operation.returns = true;
@@ -77,10 +92,9 @@ void add_integer(OpcodeTable& table) {
   add_to_both("inc", "inc", 'u', atomic<T>([](T old, T limit) { return old >= limit ? 0 : old + 1; }));
   add_to_both("dec", "dec", 'u',
               atomic<T>([](T old, T limit) { return old == 0 || old > limit ? limit : old - 1; }));
-  // LDS takes the comparand first, memory second.
-  add_to_memory(table, "cmpswap", atomic<T>([](T old, T x, T wanted) { return old == wanted ? x : old; }));
-  add_to_lds(table, "cmpst", type('b'),
-             atomic<T>([](T old, T wanted, T x) { return old == wanted ? x : old; }));
+  const auto swap_if_equal = [](T old, T x, T wanted, Mode) { return old == wanted ? x : old; };
+  add_to_both("cmpswap", "cmpstore", 'b', compare_and_swap<T>(swap_if_equal));
+  add_to_lds(table, "cmpst", type('b'), with_expected_first<T>(swap_if_equal));
   add_to_lds(table, "rsub", type('u'), atomic<T>([](T old, T x) { return x - old; }));
   add_to_lds(table, "mskor", type('b'), atomic<T>([](T old, T mask, T x) { return (old & ~mask) | x; }));
 
@@ -136,9 +150,12 @@ void add_float(OpcodeTable& table, const std::string& type) {
   add_to_both("add", atomic<T>([](T old, T x, Mode mode) { return float_sum(old, x, mode); }));
   add_to_both("min", atomic<T>([](T old, T x, Mode mode) { return picked<false>(old, x, mode); }));
   add_to_both("max", atomic<T>([](T old, T x, Mode mode) { return picked<true>(old, x, mode); }));
-  add_to_lds(table, "cmpst", type, atomic<T>([](T old, T wanted, T x, Mode mode) {
-               return as_input(as_input(old, mode) == as_input(wanted, mode) ? x : old, mode);
-             }));
+  const auto swap_if_equal = [](T old, T x, T wanted, Mode mode) {
+    return as_input(as_input(old, mode) == as_input(wanted, mode) ? x : old, mode);
+  };
+  add_to_vector_memory(table, "cmpswap_" + type, compare_and_swap<T>(swap_if_equal));
+  add_to_lds(table, "cmpstore", type, compare_and_swap<T>(swap_if_equal));
+  add_to_lds(table, "cmpst", type, with_expected_first<T>(swap_if_equal));
 }
 
 template <class Float>
@@ -159,6 +176,7 @@ void add_atomics(OpcodeTable& table) {
   add_float<double>(table, "f64");
   add_packed_sum<Half>(table, "f16");
   add_packed_sum<BFloat16>(table, "bf16");
+  add_to_vector_memory(table, "csub", atomic<u32>([](u32 old, u32 x) { return old < x ? 0 : old - x; }));
   Opcode& wrap = table.add("ds_wrap_rtn_b32");
   wrap.memory =
       atomic<u32>([](u32 old, u32 step, u32 refill) { return old >= step ? old - step : old + refill; });

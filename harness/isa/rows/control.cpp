@@ -2,6 +2,7 @@
 // out.
 
 #include "isa/opcode_table.h"
+#include "support/error.h"
 
 namespace lanediff {
 namespace {
@@ -16,6 +17,22 @@ void add_branches(OpcodeTable& table, const std::string& on_zero, const std::str
                   RegisterRange condition) {
   add_flow(table, on_other, Control::Branch).condition = condition;
   table.like(on_zero, on_other).taken_on_zero = true;
+}
+
+// RDNA3, section 5.3. The wave ends next, so its registers may as well stay.
+void send_message(Registers&, const Instruction& instruction) {
+  constexpr u32 kDeallocateVgprs = 3;
+  if (bits(instruction.immediate, 7, 0) != kDeallocateVgprs)
+    throw Unsupported("the emulator has nobody to receive `{}`", instruction.text);
+}
+
+void add_waits(OpcodeTable& table) {
+  table.no_effect("s_waitcnt").control = Control::Wait;
+  table.like("s_wait_idle", "s_waitcnt");
+  // These add a register to their count.
+  for (const std::string counter : {"vmcnt", "vscnt", "expcnt", "lgkmcnt"})
+    table.like("s_waitcnt_" + counter, "s_waitcnt").sources = {kDword};
+  table.no_effect("s_waitcnt_depctr").control = Control::DependencyWait;
 }
 
 }  // namespace
@@ -39,7 +56,9 @@ void add_control(OpcodeTable& table) {
   add_flow(table, "s_trap", Control::Trap);
   add_flow(table, "s_sleep", Control::Sleep);
   table.no_effect("s_nop").control = Control::Nop;
-  table.no_effect("s_waitcnt").control = Control::Wait;
+  table.no_effect("s_clause").control = Control::Clause;
+  add_waits(table);
+  if (table.family() == Family::Gfx11) table.wave("s_sendmsg", {}, {}, send_message);
 
   // No debugger is attached, so its branches are never taken.
   for (const char* name :
@@ -47,6 +66,10 @@ void add_control(OpcodeTable& table) {
         "s_wakeup", "s_setprio", "s_icache_inv", "s_incperflevel", "s_decperflevel", "v_nop", "v_clrexcp"}) {
     table.no_effect(name);
   }
+  // Hints, and a wait for what only graphics has.
+  for (const char* name :
+       {"s_delay_alu", "s_inst_prefetch", "s_version", "s_ttracedata_imm", "v_pipeflush", "s_wait_event"})
+    table.no_effect(name);
   table.no_effect("s_ttracedata").with(Trait::ReadsM0);
 }
 

@@ -34,6 +34,21 @@ void swap_registers(Registers& registers, const Instruction& instruction) {
   merge(registers.vector(instruction.sources[0].reg), result, registers.exec());
 }
 
+void swap_halves(Registers& registers, const Instruction& instruction) {
+  if (instruction.sources[0].kind != Operand::Kind::Vector)
+    throw Unsupported("`{}` swaps with no VGPR", instruction.text);
+  const auto half = [&](const Operand& operand, unsigned lane, Part part) {
+    return reinterpret_cast<u8*>(&registers.vector(operand.reg)[lane]) + (part == Part::Word1 ? 2 : 0);
+  };
+  for (const unsigned lane : LanesOf(registers.exec())) {
+    u8* source = half(instruction.sources[0], lane, instruction.source_modifiers[0][0].part);
+    u8* result = half(instruction.result, lane, instruction.result_modifiers.part);
+    const auto old = load<u16>(source);
+    store(source, load<u16>(result));
+    store(result, old);
+  }
+}
+
 // CDNA4, section 12.8. Lanes `Distance` apart pair up: the lower gives its source, the upper its destination.
 template <unsigned Distance>
 void swap_rows(Registers& registers, const Instruction& instruction) {
@@ -55,9 +70,25 @@ void route(Registers& registers, const Instruction& instruction) {
   const LaneRouting routing = *lane_routing(registers, instruction);
   const Lanes data = registers.vector(routing.data);
   Lanes& result = registers.vector(instruction.result.reg);
-  for (const unsigned lane : LanesOf(registers.exec())) {
+  for (const unsigned lane : LanesOf(instruction.lanes_written(registers))) {
     result[lane] = routing.source_lane[lane] == Dpp::kNoLane ? 0 : data[routing.source_lane[lane]];
   }
+}
+
+void permute(Registers& registers, const Instruction& instruction) {
+  if (instruction.sources[0].kind != Operand::Kind::Vector ||
+      instruction.sources[1].kind == Operand::Kind::Vector ||
+      instruction.sources[2].kind == Operand::Kind::Vector) {
+    throw Unsupported("`{}` needs its data in a VGPR, and scalar selects", instruction.text);
+  }
+  route(registers, instruction);
+}
+
+// RDNA3, sections 16.8 and 16.12.
+void add_permlane(OpcodeTable& table, const std::string& name, Routing routing, OperandType selects) {
+  Opcode& row = table.wave(name, kDword, {kDword, selects, selects}, permute).with(Trait::OwnOpSel);
+  row.routing = routing;
+  row.lanes = LaneUse::Permuted;
 }
 
 }  // namespace
@@ -71,9 +102,19 @@ void add_cross_lane(OpcodeTable& table) {
   table.wave("v_swap_b32", kDword, {kDword, kDword}, swap_registers).with(Trait::Accumulates, Trait::Swaps);
   table.like("v_permlane16_swap_b32", "v_swap_b32").execute = swap_rows<16>;
   table.like("v_permlane32_swap_b32", "v_swap_b32").execute = swap_rows<32>;
+  table.like("v_swaprel_b32", "v_swap_b32")
+      .with(Trait::RelativeSource, Trait::RelativeResult, Trait::SplitsM0, Trait::ReadsM0);
+  constexpr OperandType kHalf{Type::Int16, 1};
+  table.wave("v_swap_b16", kHalf, {kHalf, kHalf}, swap_halves).with(Trait::Accumulates, Trait::Swaps);
+  add_permlane(table, "v_permlane16_b32", Routing::OwnRow, kDword);
+  add_permlane(table, "v_permlanex16_b32", Routing::OtherRow, kDword);
+  add_permlane(table, "v_permlane64_b32", Routing::OtherHalf, {});
   table.wave("ds_swizzle_b32", kDword, {kDword}, route).routing = Routing::Swizzle;
-  table.wave("ds_bpermute_b32", kDword, {kDword, kDword}, route).routing = Routing::Gather;
-  table.wave("ds_permute_b32", kDword, {kDword, kDword}, route).routing = Routing::Scatter;
+  Opcode& gather = table.wave("ds_bpermute_b32", kDword, {kDword, kDword}, route);
+  gather.routing = Routing::Gather;
+  // RDNA3, section 12.5.2.
+  if (table.family() != Family::Gfx9) gather.routed_lanes = 32;
+  table.like("ds_permute_b32", gather.name).routing = Routing::Scatter;
 }
 
 }  // namespace lanediff

@@ -1,15 +1,28 @@
-// MODE and the other hardware registers, and the clocks (Vega 7nm, sections 5.8, 6.6.1 and 7.2.4).
+// MODE and the other hardware registers, and the clocks (Vega 7nm, sections 5.8, 6.6.1 and 7.2.4; RDNA3,
+// section 3.4).
 
+#include "isa/indexing.h"
 #include "isa/opcode_table.h"
 #include "support/error.h"
 
 namespace lanediff {
 namespace {
 
-constexpr unsigned kModeRegister = 1;
-constexpr unsigned kHardwareIdRegister = 4;
-constexpr unsigned kAperturesRegister = 15;
-constexpr unsigned kChipletIdRegister = 20;
+enum class Holds : u8 { Nothing, Mode, Apertures, Place, Cycles, ScratchLow, ScratchHigh };
+
+Holds hardware_register(Family family, unsigned id) {
+  if (id == 1) return Holds::Mode;
+  if (id == 15) return Holds::Apertures;
+  if (family == Family::Gfx9) return id == 4 || id == 20 ? Holds::Place : Holds::Nothing;
+  switch (id) {
+    case 20: return Holds::ScratchLow;
+    case 21: return Holds::ScratchHigh;
+    case 23:
+    case 24: return Holds::Place;
+    case 29: return Holds::Cycles;
+    default: return Holds::Nothing;
+  }
+}
 
 struct HardwareField {
   explicit HardwareField(u32 simm16)
@@ -24,26 +37,61 @@ struct HardwareField {
 
 void replace_bits(u32& word, u32 mask, u32 value) { word = (word & ~mask) | (value & mask); }
 
+u64 read_clock(Registers& registers) {
+  registers.has_read_environment = true;
+  return registers.clock;
+}
+
+template <Family Of>
 void get_register(Registers& registers, const Instruction& instruction) {
   const HardwareField field(instruction.immediate);
   u32 value = 0;
-  if (field.id == kModeRegister) {
-    value = registers.mode;
-  } else if (field.id == kAperturesRegister) {
-    value = kLdsAperture >> 48 << 16 | kScratchAperture >> 48;
-  } else if (field.id == kHardwareIdRegister || field.id == kChipletIdRegister) {
-    registers.has_read_environment = true;
-  } else {
-    throw Unsupported("`{}` reads a hardware register that the emulator lacks", instruction.text);
+  switch (hardware_register(Of, field.id)) {
+    case Holds::Mode: value = registers.mode; break;
+    case Holds::Apertures: value = kLdsAperture >> 48 << 16 | kScratchAperture >> 48; break;
+    case Holds::Place: registers.has_read_environment = true; break;
+    case Holds::Cycles: value = read_clock(registers) & low_bits(20); break;
+    case Holds::ScratchLow: value = registers.scalars[kFlatScratch]; break;
+    case Holds::ScratchHigh: value = registers.scalars[kFlatScratch + 1]; break;
+    case Holds::Nothing:
+      throw Unsupported("`{}` reads a hardware register that the emulator lacks", instruction.text);
   }
   instruction.result.set_uniform(registers, (value & field.mask) >> field.offset);
 }
 
+template <Family Of>
 void set_register(Registers& registers, const Instruction& instruction) {
   const HardwareField field(instruction.immediate);
-  if (field.id != kModeRegister)
+  const u32 value = instruction.sources[0].uniform(registers) << field.offset;
+  const Holds holds = hardware_register(Of, field.id);
+  if (holds == Holds::Mode) {
+    // RDNA has no indexing modes.
+    replace_bits(registers.mode, field.mask & (Of == Family::Gfx9 ? ~0U : ~kIndexingModes), value);
+  } else if (Of == Family::Gfx10 && (holds == Holds::ScratchLow || holds == Holds::ScratchHigh)) {
+    replace_bits(registers.scalars[kFlatScratch + (holds == Holds::ScratchHigh)], field.mask, value);
+  } else {
     throw Unsupported("`{}` writes a hardware register that the emulator lacks", instruction.text);
-  replace_bits(registers.mode, field.mask, instruction.sources[0].uniform(registers) << field.offset);
+  }
+}
+
+template <unsigned Offset>
+void set_float_mode(Registers& registers, const Instruction& instruction) {
+  replace_bits(registers.mode, 0xfU << Offset, instruction.immediate << Offset);
+}
+
+// RDNA3, section 5.3.
+void ask_for_time(Registers& registers, const Instruction& instruction) {
+  constexpr u32 kRealTime = 0x83;
+  if (bits(instruction.immediate, 7, 0) != kRealTime)
+    throw Unsupported("the emulator has nobody to answer `{}`", instruction.text);
+  instruction.result.set_uniform(registers, read_clock(registers));
+}
+
+template <Family Of>
+void add_accesses(OpcodeTable& table) {
+  if (table.family() != Of) return;
+  table.wave("s_getreg_b32", kDword, {}, get_register<Of>);
+  table.wave("s_setreg_b32", {}, {kDword}, set_register<Of>).with(Trait::WritesMode);
 }
 
 void set_index(Registers& registers, const Instruction& instruction) {
@@ -57,8 +105,11 @@ void set_indexed_operands(Registers& registers, u32 operands) {
 }  // namespace
 
 void add_hardware_registers(OpcodeTable& table) {
-  table.wave("s_getreg_b32", kDword, {}, get_register);
-  table.wave("s_setreg_b32", {}, {kDword}, set_register).with(Trait::WritesMode);
+  add_accesses<Family::Gfx9>(table);
+  add_accesses<Family::Gfx10>(table);
+  add_accesses<Family::Gfx11>(table);
+  table.wave("s_round_mode", {}, {}, set_float_mode<0>).with(Trait::WritesMode);
+  table.wave("s_denorm_mode", {}, {}, set_float_mode<4>).with(Trait::WritesMode);
   table.like("s_setreg_imm32_b32", "s_setreg_b32");
   table
       .wave("s_setvskip", {}, {kDword, kDword},
@@ -90,10 +141,11 @@ void add_hardware_registers(OpcodeTable& table) {
       .with(Trait::ReadsM0, Trait::WritesM0);
 
   table.wave("s_memtime", kQword, {}, [](Registers& registers, const Instruction& instruction) {
-    registers.has_read_environment = true;
-    instruction.result.set_uniform(registers, registers.clock);
+    instruction.result.set_uniform(registers, read_clock(registers));
   });
   table.like("s_memrealtime", "s_memtime");
+  table.wave("s_sendmsg_rtn_b32", kDword, {}, ask_for_time);
+  table.wave("s_sendmsg_rtn_b64", kQword, {}, ask_for_time);
 }
 
 }  // namespace lanediff

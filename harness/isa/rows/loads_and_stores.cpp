@@ -88,12 +88,15 @@ void add_scalar_memory(OpcodeTable& table) {
 
 void add_loads_and_stores(OpcodeTable& table) {
   for (const char* family : {"flat", "global", "scratch", "buffer"}) add_vector_memory(table, family);
+  for (const std::string name : {"global_load_dword", "global_store_dword"})
+    table.like(name + "_addtid", name).memory.lds_address = MemoryOperation::LdsAddress::LaneId;
   add_lds(table);
   add_scalar_memory(table);
   // The emulator has no caches.
   for (const char* name :
-       {"buffer_wbinvl1", "buffer_wbinvl1_vol", "buffer_wbl2", "buffer_invl2", "buffer_inv", "s_dcache_inv",
-        "s_dcache_inv_vol", "s_dcache_wb", "s_dcache_wb_vol", "s_atc_probe", "s_atc_probe_buffer"}) {
+       {"buffer_wbinvl1", "buffer_wbinvl1_vol", "buffer_wbl2", "buffer_invl2", "buffer_inv", "buffer_gl0_inv",
+        "buffer_gl1_inv", "s_gl1_inv", "s_dcache_inv", "s_dcache_inv_vol", "s_dcache_wb", "s_dcache_wb_vol",
+        "s_atc_probe", "s_atc_probe_buffer"}) {
     table.no_effect(name);
   }
 }

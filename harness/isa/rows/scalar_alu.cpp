@@ -42,10 +42,8 @@ void add_logic(OpcodeTable& table, const std::string& name, Operation) {
                              });
     row.with(Trait::ReadsExec, Trait::WritesExec).writes_flag = true;
   };
-  if constexpr (sizeof(T) == 8) {
-    add_exec_form.template operator()<true>("_saveexec");
-    if (name.starts_with("andn")) add_exec_form.template operator()<false>("_wrexec");
-  }
+  add_exec_form.template operator()<true>("_saveexec");
+  if (name.starts_with("andn")) add_exec_form.template operator()<false>("_wrexec");
 }
 
 // Bit `to` of the result is set where any of the `width` bits from `from(to)` up is.
@@ -161,9 +159,11 @@ void add_scalar_alu(OpcodeTable& table) {
   table.scalar("s_sext_i32_i16", [](u32 a) -> i32 { return sign_extend(a, 16); });
   table.scalar("s_pack_ll_b32_b16", [](u32 a, u32 b) { return (a & 0xffff) | b << 16; });
   table.scalar("s_pack_lh_b32_b16", [](u32 a, u32 b) { return (a & 0xffff) | (b & 0xffff0000); });
+  table.scalar("s_pack_hl_b32_b16", [](u32 a, u32 b) { return a >> 16 | b << 16; });
   table.scalar("s_pack_hh_b32_b16", [](u32 a, u32 b) { return a >> 16 | (b & 0xffff0000); });
   table.scalar("s_bitreplicate_b64_b32",
                [](u32 a) { return gather_bits<u64>(a, 64, 1, [](unsigned i) { return i / 2; }); });
+  table.like("s_movrelsd_2_b32", "s_movrels_b32").with(Trait::RelativeResult, Trait::SplitsM0);
   table.like("s_movk_i32", "s_mov_b32");
   table.like("s_cmovk_i32", "s_cmov_b32");
   table.like("s_addk_i32", "s_add_i32").with(Trait::Accumulates);

@@ -33,12 +33,26 @@ void add_shifts(OpcodeTable& table) {
 }
 
 void add_moves(OpcodeTable& table) {
+  table.vector("v_mov_b16", [](u16 a) { return a; });
   table.vector("v_mov_b32", [](u32 a) { return a; });
   table.vector("v_mov_b64", [](u64 a) { return a; });
   table.like("v_accvgpr_read_b32", "v_mov_b32").with(Trait::AgprSource);
   table.like("v_accvgpr_write_b32", "v_mov_b32").with(Trait::AgprResult);
   table.like("v_accvgpr_mov_b32", "v_mov_b32").with(Trait::AgprSource, Trait::AgprResult);
-  table.vector("v_cndmask_b32", [](u32 a, u32 b, bool flag) { return flag ? b : a; });
+  table.like("v_movrels_b32", "v_mov_b32").with(Trait::RelativeSource, Trait::ReadsM0);
+  table.like("v_movreld_b32", "v_mov_b32").with(Trait::RelativeResult, Trait::ReadsM0);
+  table.like("v_movrelsd_b32", "v_movrels_b32").with(Trait::RelativeResult);
+  table.like("v_movrelsd_2_b32", "v_movrelsd_b32").with(Trait::SplitsM0);
+}
+
+template <class T>
+void add_logic(OpcodeTable& table) {
+  const std::string type = "_b" + std::to_string(kWidth<T>);
+  table.vector("v_not" + type, [](T a) -> T { return ~a; });
+  table.vector("v_and" + type, [](T a, T b) -> T { return a & b; });
+  table.vector("v_or" + type, [](T a, T b) -> T { return a | b; });
+  table.vector("v_xor" + type, [](T a, T b) -> T { return a ^ b; });
+  table.vector("v_cndmask" + type, [](T a, T b, bool flag) { return flag ? b : a; });
 }
 
 // A bit for each of four shader engines that owns a tile of a rectangle. Its corners count modulo 4.
@@ -62,10 +76,9 @@ void add_vector_bits(OpcodeTable& table) {
   add_shifts<u16, u16>(table);
   add_shifts<u32, u32>(table);
   add_shifts<u64, u32>(table);
-  table.vector("v_not_b32", [](u32 a) { return ~a; });
-  table.vector("v_and_b32", [](u32 a, u32 b) { return a & b; });
-  table.vector("v_or_b32", [](u32 a, u32 b) { return a | b; });
-  table.vector("v_xor_b32", [](u32 a, u32 b) { return a ^ b; });
+  add_logic<u16>(table);
+  add_logic<u32>(table);
+  table.vector("v_xor3_b32", [](u32 a, u32 b, u32 c) { return a ^ b ^ c; });
   table.vector("v_xnor_b32", [](u32 a, u32 b) { return ~(a ^ b); });
   table.vector("v_or3_b32", [](u32 a, u32 b, u32 c) { return a | b | c; });
   table.vector("v_and_or_b32", [](u32 a, u32 b, u32 c) { return (a & b) | c; });
@@ -88,6 +101,11 @@ void add_vector_bits(OpcodeTable& table) {
                [](u32 high, u32 low, u32 n) { return shift_right(low, n) | shift_left(high << 1, ~n); });
   table.vector("v_alignbyte_b32",
                [](u32 high, u32 low, u32 n) -> u32 { return joined(high, low) >> (n % 4 * 8); });
+  // op_sel picks the half that holds the count (RDNA2, section 6.2.5).
+  if (table.family() != Family::Gfx9) {
+    for (const char* name : {"v_alignbit_b32", "v_alignbyte_b32"})
+      table.at(name).sources[2].type = Type::Int16;
+  }
   table.vector("v_perm_b32", [](u32 high, u32 low, u32 selectors) {
     u32 result = 0;
     for (unsigned at = 0; at < 32; at += 8)

@@ -53,7 +53,9 @@ void add_float(OpcodeTable& table, const std::string& type) {
   add_pair<T>(table, type, "eq", "neq", std::equal_to<Host>{});
   add_pair<T>(table, type, "lg", "nlg", [](Host a, Host b) { return a < b || a > b; });
   add_pair<T>(table, type, "u", "o", [](Host a, Host b) { return std::isunordered(a, b); });
-  add_both_forms(table, "class_" + type, [](T a, u32 classes) { return bit(classes, class_of(a)); }, true);
+  using Classes = std::conditional_t<std::is_same_v<T, F16>, u16, u32>;
+  add_both_forms(
+      table, "class_" + type, [](T a, Classes classes) { return bit(classes, class_of(a)); }, true);
 }
 
 }  // namespace

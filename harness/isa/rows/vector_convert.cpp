@@ -111,6 +111,8 @@ void add_vector_convert(OpcodeTable& table) {
   add_both_ways<float, u32>(table, "f32", "u32");
   add_both_ways<double, i32>(table, "f64", "i32");
   add_both_ways<double, u32>(table, "f64", "u32");
+  table.vector("v_cvt_i32_i16", [](i16 a) -> i32 { return a; });
+  table.vector("v_cvt_u32_u16", [](u16 a) -> u32 { return a; });
   table.vector("v_cvt_f16_f32", [](float a) -> F16 { return a; });
   table.vector("v_cvt_f32_f16", [](F16 a) -> float { return a; });
   table.vector("v_cvt_f32_f64", [](double a) -> float { return a; });
@@ -133,11 +135,16 @@ void add_vector_convert(OpcodeTable& table) {
   add_narrowing_pair<nearest_brain, false>(table, "v_cvt_pk_bf16_f32");
   table.vector("v_cvt_pk_u16_u32", [](u32 a, u32 b) { return packed(saturated<u16>(a), saturated<u16>(b)); });
   table.vector("v_cvt_pk_i16_i32", [](i32 a, i32 b) { return packed(saturated<i16>(a), saturated<i16>(b)); });
+  table.vector("v_cvt_pk_u16_f32",
+               [](float a, float b) { return packed(saturating_cast<u16>(a), saturating_cast<u16>(b)); });
+  table.vector("v_cvt_pk_i16_f32",
+               [](float a, float b) { return packed(saturating_cast<i16>(a), saturating_cast<i16>(b)); });
   table.vector("v_cvt_pk_u8_f32",
                [](float a, u32 position, u32 word) { return with_byte(a, position, word); });
   table.like("v_cvt_pkaccum_u8_f32", "v_cvt_pk_u8_f32").with(Trait::Accumulates);
   table.vector("v_sat_pk_u8_i16",
                [](i32 a) -> u32 { return saturated<u8>(static_cast<i16>(a)) | saturated<u8>(a >> 16) << 8; });
+  if (table.family() == Family::Gfx11) table.at("v_sat_pk_u8_i16").result.type = Type::Int16;
   add_shift_and_pack<i8>(table, "v_ashr_pk_i8_i32");
   add_shift_and_pack<u8>(table, "v_ashr_pk_u8_i32");
 }

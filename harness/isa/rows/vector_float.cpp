@@ -79,6 +79,10 @@ void add_narrow(OpcodeTable& table, const std::string& type) {
   table.vector("v_max3_" + type,
                [](T a, T b, T c, Mode mode) { return maximum(maximum(a, b, mode), c, mode); });
   table.vector("v_med3_" + type, [](T a, T b, T c, Mode mode) { return median(a, b, c, mode); });
+  table.vector("v_minmax_" + type,
+               [](T a, T b, T c, Mode mode) { return maximum(minimum(a, b, mode), c, mode); });
+  table.vector("v_maxmin_" + type,
+               [](T a, T b, T c, Mode mode) { return minimum(maximum(a, b, mode), c, mode); });
   // For f16 these exist only in their packed form.
   const std::string prefix = std::is_same_v<T, F16> ? "v_pk_" : "v_";
   table.vector(prefix + "minimum3_" + type,
@@ -87,6 +91,9 @@ void add_narrow(OpcodeTable& table, const std::string& type) {
   table.like("v_mac_" + type, "v_mad_" + type).with(Trait::Accumulates);
   table.like("v_madak_" + type, "v_mad_" + type);
   table.like("v_madmk_" + type, "v_mad_" + type).with(Trait::LiteralSecond);
+  table.like("v_fmac_" + type, "v_fma_" + type).with(Trait::Accumulates);
+  table.like("v_fmaak_" + type, "v_fma_" + type);
+  table.like("v_fmamk_" + type, "v_fma_" + type).with(Trait::LiteralSecond);
 }
 
 // The cube map face that a direction points at: 0 and 1 for +x and -x, 2 and 3 for y, 4 and 5 for z.
@@ -124,10 +131,15 @@ void add_vector_float(OpcodeTable& table) {
   table.vector("v_mad_legacy_f32", [](float a, float b, float c) {
     return flushed(flushed(legacy_product(flushed(a), flushed(b))) + flushed(c));
   });
-  table.like("v_fmac_f32", "v_fma_f32").with(Trait::Accumulates);
+  table.vector("v_fma_legacy_f32",
+               [](float a, float b, float c) { return a == 0 || b == 0 ? c : std::fma(a, b, c); });
+  table.like("v_fmac_legacy_f32", "v_fma_legacy_f32").with(Trait::Accumulates);
+  // RDNA3, section 16.12.
+  table.vector("v_mullit_f32", [](float a, float b, float c) {
+    constexpr float kLowest = std::numeric_limits<float>::lowest();
+    return b > kLowest && c > 0 ? legacy_product(a, b) : kLowest;
+  });
   table.like("v_fmac_f64", "v_fma_f64").with(Trait::Accumulates);
-  table.like("v_fmaak_f32", "v_fma_f32");
-  table.like("v_fmamk_f32", "v_fma_f32").with(Trait::LiteralSecond);
 
   table.like("v_mad_legacy_f16", "v_mad_f16");
   table.like("v_fma_legacy_f16", "v_fma_f16");

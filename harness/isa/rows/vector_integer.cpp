@@ -53,6 +53,9 @@ void add_typed(OpcodeTable& table, const std::string& type) {
     for (Opcode* row : three_way) row->with(Trait::KeepsOtherHalf);
     table.vector("v_mad_legacy_" + type, [](T a, T b, T c) { return Exact<T>{i64{a} * b + c}; });
     table.like("v_mad_" + type, "v_mad_legacy_" + type).with(Trait::KeepsOtherHalf);
+  } else {
+    table.vector("v_minmax_" + type, [](T a, T b, T c) -> T { return std::max(std::min(a, b), c); });
+    table.vector("v_maxmin_" + type, [](T a, T b, T c) -> T { return std::min(std::max(a, b), c); });
   }
 }
 

@@ -1,10 +1,10 @@
 // VOP3P-MAI (CDNA4, sections 7.2.1 and 13.3.6.1).
 
-#include "isa/gfx9/fields.h"
+#include "isa/fields/fields.h"
 #include "isa/matrix_product.h"
 #include "support/error.h"
 
-namespace lanediff::gfx9 {
+namespace lanediff::fields {
 namespace {
 
 Operand vector_operand(unsigned code, bool is_agpr, unsigned dwords) {
@@ -12,17 +12,18 @@ Operand vector_operand(unsigned code, bool is_agpr, unsigned dwords) {
   return Operand::of(code + (is_agpr ? kAgpr0 - kVgpr0 : 0), dwords);
 }
 
-Operand vector_or_constant(unsigned code, bool is_agpr, OperandType type) {
-  const Operand operand = source_operand(code, type);
+Operand vector_or_constant(const Encoded& encoded, unsigned code, bool is_agpr, OperandType type) {
+  const Operand operand = encoded.source(code, type);
   return operand.kind == Operand::Kind::Constant ? operand : vector_operand(code, is_agpr, type.dwords);
 }
 
-void read_scales(Instruction& instruction, u64 word) {
+void read_scales(Instruction& instruction, const Encoded& encoded) {
+  const u64 word = encoded.word;
   for (unsigned i = 0; i < 2; ++i) {
     const unsigned code = bits(word, 40 + 9 * i, 32 + 9 * i);
     if (code > 128 && code <= 208)
       throw Unsupported("the manuals give an integer constant no meaning as a scale");
-    instruction.sources[3 + i] = vector_or_constant(code, false, {Type::F32, 1});
+    instruction.sources[3 + i] = vector_or_constant(encoded, code, false, {Type::F32, 1});
     instruction.source_modifiers[1][i].part = static_cast<Part>(bit(word, 11 + i) + 2 * bit(word, 59 + i));
   }
 }
@@ -37,10 +38,12 @@ void check_controls(const MatrixProduct& product, MatrixControls controls, const
 
 }  // namespace
 
-void read_matrix_fields(Instruction& instruction, std::span<const u8> code, const Processor& processor) {
+void read_matrix_fields(Instruction& instruction, const Encoded& encoded) {
+  const Processor& processor = encoded.processor;
   const Opcode& opcode = *instruction.opcode;
   const MatrixProduct& product = *opcode.matrix;
-  const auto word = load<u64>(code.last(8).data());
+  // A scaled product has its scales in front.
+  const u64 word = instruction.size > 8 ? encoded.tail : encoded.word;
   instruction.immediate = bits(word, 14, 8) | bits(word, 63, 61) << 7;
   const MatrixControls controls(instruction.immediate);
   check_controls(product, controls, processor);
@@ -55,9 +58,9 @@ void read_matrix_fields(Instruction& instruction, std::span<const u8> code, cons
     instruction.sources[2] = instruction.result;
     instruction.sources[3] = vector_operand(bits(word, 58, 50), false, 1);
   } else {
-    instruction.sources[2] = vector_or_constant(bits(word, 58, 50), sums_in_agprs, opcode.result);
+    instruction.sources[2] = vector_or_constant(encoded, bits(word, 58, 50), sums_in_agprs, opcode.result);
   }
-  if (product.is_scaled) read_scales(instruction, load<u64>(code.data()));
+  if (product.is_scaled) read_scales(instruction, encoded);
 }
 
-}  // namespace lanediff::gfx9
+}  // namespace lanediff::fields

@@ -1,10 +1,10 @@
 // What op_sel and the modifiers mean to a narrow conversion (CDNA4, section 7.3).
 
-#include "isa/gfx9/fields.h"
+#include "isa/fields/fields.h"
 #include "isa/narrow_conversion.h"
 #include "support/error.h"
 
-namespace lanediff::gfx9 {
+namespace lanediff::fields {
 namespace {
 
 Part part_of(unsigned width, unsigned byte, bool is_high) {
@@ -33,4 +33,4 @@ void read_conversion_selects(Instruction& instruction) {
   }
 }
 
-}  // namespace lanediff::gfx9
+}  // namespace lanediff::fields

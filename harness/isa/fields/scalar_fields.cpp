@@ -1,10 +1,11 @@
-#include "isa/gfx9/fields.h"
+#include "isa/fields/fields.h"
 
-namespace lanediff::gfx9 {
+namespace lanediff::fields {
 namespace {
 
 // SOPK has one register field and a 16-bit constant. The row says which roles they play.
-void read_sopk_sources(Instruction& instruction, u64 word) {
+void read_sopk_sources(Instruction& instruction, const Encoded& encoded) {
+  const u64 word = encoded.word;
   const Opcode& opcode = *instruction.opcode;
   const u32 simm16 = instruction.immediate;
   const Operand constant = Operand::of_constant(
@@ -12,7 +13,7 @@ void read_sopk_sources(Instruction& instruction, u64 word) {
   if (instruction.size == 8) {
     instruction.sources[0] = Operand::of_constant(word >> 32);
   } else if (opcode.result.dwords == 0) {
-    instruction.sources[0] = Operand::of(bits(word, 22, 16), opcode.sources[0].dwords);
+    instruction.sources[0] = encoded.source(bits(word, 22, 16), opcode.sources[0]);
     instruction.sources[1] = constant;
   } else {
     instruction.sources[0] = constant;
@@ -21,17 +22,18 @@ void read_sopk_sources(Instruction& instruction, u64 word) {
 
 }  // namespace
 
-void read_scalar_fields(Instruction& instruction, u64 word) {
+void read_scalar_fields(Instruction& instruction, const Encoded& encoded) {
+  const u64 word = encoded.word;
   const Opcode& opcode = *instruction.opcode;
   const auto literal = static_cast<u32>(word >> 32);
-  instruction.result = Operand::of(bits(word, 22, 16), opcode.result.dwords);
+  instruction.result = encoded.scalar_result(bits(word, 22, 16), opcode.result.dwords);
   instruction.immediate = bits(word, 15, 0);
   if (instruction.format == Format::Sopk) {
-    read_sopk_sources(instruction, word);
+    read_sopk_sources(instruction, encoded);
   } else if (instruction.format != Format::Sopp) {
-    instruction.sources[0] = source_operand(bits(word, 7, 0), opcode.sources[0], literal);
+    instruction.sources[0] = encoded.source(bits(word, 7, 0), opcode.sources[0], literal);
     if (instruction.format != Format::Sop1) {
-      instruction.sources[1] = source_operand(bits(word, 15, 8), opcode.sources[1], literal);
+      instruction.sources[1] = encoded.source(bits(word, 15, 8), opcode.sources[1], literal);
     }
   }
   if (opcode.has(Trait::Accumulates)) instruction.sources[opcode.source_count() - 1] = instruction.result;
@@ -43,4 +45,4 @@ void read_scalar_fields(Instruction& instruction, u64 word) {
   }
 }
 
-}  // namespace lanediff::gfx9
+}  // namespace lanediff::fields
