@@ -1,12 +1,14 @@
 import json
+import re
+import tomllib
 
 
 def files_of(folder):
     return {file.relative_to(folder): file.read_bytes() for file in folder.rglob("*") if file.is_file()}
 
 
-def hunt(project, build, *flags):
-    outcome = project.run("hunt", build, "--seed", 2, "--json", "hunt.json", *flags)
+def hunt(project, build, *flags, seed=2):
+    outcome = project.run("hunt", build, "--seed", seed, "--json", "hunt.json", *flags)
     return outcome, json.loads((project.folder / "hunt.json").read_text())
 
 
@@ -32,15 +34,36 @@ def test_a_clean_hunt_covers_the_targets(project):
     assert not (project.folder / "lanediff-hunt").exists()
 
 
-def test_a_fault_is_found_bisected_and_reduced(project):
-    build = "gcn:xnor=faulty"
-    outcome, report = hunt(project, build, "--causes", 1, "--jobs", 1, "--minutes", 2, "--target", "gfx900")
+def test_a_fault_is_found_bisected_and_reduced_and_each_kernel_kept(project):
+    build = "gcn:uniform-phi=faulty"
+    outcome, report = hunt(project, build, "--count", 5, "--jobs", 1, "--target", "gfx900", seed=8)
     (cause,) = report["causes"]
-    assert (outcome.code, cause["culprit"]) == (1, "gcn-xnor-first-lane")
+    assert (outcome.code, cause["culprit"]) == (1, "gcn-uniform-phi-keep-scalar")
+    assert len(cause["cases"]) == cause["kernels"] == report["verdicts"]["wrong"] > 1
+    assert all(project.run("check", build, case).verdict == "wrong" for case in cause["cases"])
+    assert [folder.name for folder in (project.folder / "lanediff-hunt").iterdir()] == [cause["name"]]
     assert project.run("compare", "gcn", build, cause["reduced"]).verdict == "regressed"
     original, reduced = ((project.folder / case).with_name("kernel.ll")
                          for case in (cause["cases"][0], cause["reduced"]))
     assert len(reduced.read_text().splitlines()) < len(original.read_text().splitlines()) / 2
+    assert "chain" not in (project.folder / cause["reduced"]).read_text()
+
+
+def test_a_hunt_leaves_nothing_in_the_cache(project):
+    cache = project.folder / "cache"
+    assert project.run("hunt", "llc-22", "--seed", 2, "--count", 4, "--target", "gfx900", LANEDIFF_CACHE=cache).code == 0
+    assert not list(cache.glob("files/*"))
+
+
+def test_rdna_kernels_come_in_both_wave_sizes(project):
+    project.run("generate", "--seed", 2, "--count", 60, "--target", "gfx1100", "-o", "kernels")
+    texts = {32: "", 64: ""}
+    for case in (project.folder / "kernels").glob("*/case.toml"):
+        (flag,) = tomllib.loads(case.read_text())["flags"]
+        texts[int(flag.removeprefix("-mattr=+wavefrontsize"))] += case.with_name("kernel.ll").read_text()
+    for size, text in texts.items():
+        assert set(re.findall(r"amdgcn\.(?:icmp|ballot)\.i(\d+)", text)) == {str(size)}
+        assert "amdgcn.permlane" in text
 
 
 def test_built_code_cannot_be_hunted(project):

@@ -43,6 +43,8 @@ def can_be_inferred(known):
 def test_the_bare_kernel_is_enough(project, known):
     case = tomllib.loads((known.parent / "case.toml").read_text())
     labels = json.loads(known.read_text())
+    if not labels["good"]:
+        pytest.skip("no release is right")
     builds = [" ".join([f"llvm@{labels[key][-1]}", *case.get("flags", [])]) for key in ("good", "bad")]
     outcome = project.run("compare", *builds, known.parent / "kernel.ll", "--target", case.get("target", "gfx900"))
     assert outcome.verdict == "regressed" and {side for _, side in outcome.faults} == {"after"}

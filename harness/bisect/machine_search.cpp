@@ -5,31 +5,11 @@
 
 #include <utility>
 
+#include "bisect/allocated_code.h"
 #include "bisect/inquiry.h"
 
 namespace lanediff {
 namespace {
-
-// In MIR after register allocation, where a tuple is written as $sgpr6_sgpr7.
-bool clobbers_own_source(std::string_view code) {
-  for (const std::string_view line : text::lines(code)) {
-    std::set<std::string_view> clobbered;
-    std::set<std::string_view> sources;
-    bool is_past_results = false;
-    for (const std::string_view operand : text::split(line, ",=")) {
-      const bool is_result = !is_past_results || text::contains(operand, "implicit-def");
-      for (const std::string_view unit : text::split(text::until(text::after(operand, "$"), " "), "_")) {
-        if (text::contains(operand, "early-clobber")) clobbered.insert(unit);
-        if (!is_result) sources.insert(unit);
-      }
-      is_past_results |=
-          line.substr(operand.end() - line.begin()).starts_with('=') || text::contains(operand, "BUNDLE");
-    }
-    if (std::ranges::any_of(clobbered, [&](std::string_view unit) { return sources.contains(unit); }))
-      return true;
-  }
-  return false;
-}
 
 class MachineSearch {
  public:
@@ -115,8 +95,35 @@ class MachineSearch {
     return inquiry_.blame_stage(stage::kCodeGeneration, "Some pass " + account, markers);
   }
 
+  // The verifier misses this for a part of a tuple. A later pass rightly takes that part's def for dead.
+  bool blame_lost_live_in(size_t index) {
+    if (index < pipeline_.first_allocator()) return false;
+    std::set<std::string> lost = read_but_not_live(code_before(index));
+    std::vector<size_t> earlier = pipeline_.changers(pipeline_.first_allocator(), index);
+    std::ranges::reverse(earlier);
+    for (const size_t pass : earlier) {
+      if (lost.empty() || inquiry_.pass(pass).name == "virtregrewriter") break;
+      const std::string code = code_before(pass);
+      if (code.empty()) continue;
+      const std::set<std::string> before = read_but_not_live(code);
+      const auto added =
+          std::ranges::find_if(lost, [&](const std::string& unit) { return !before.contains(unit); });
+      if (added != lost.end() && inquiry_.test_without(pass) == Outcome::Good) {
+        inquiry_.found.exposed_by = label(index);
+        return inquiry_.blame(
+            pass,
+            fmt::format("After this pass a block reads ${} although it is not live there, which "
+                        "misleads {}. The case passes without it.",
+                        *added, label(index)),
+            true, turn_.run->function);
+      }
+      std::erase_if(lost, [&](const std::string& unit) { return !before.contains(unit); });
+    }
+    return false;
+  }
+
   bool weigh_machine_pass(size_t index) {
-    if (blame_false_early_clobber(index)) return true;
+    if (blame_false_early_clobber(index) || blame_lost_live_in(index)) return true;
     const std::string& function = turn_.run->function;
     if (const std::optional<size_t> breaker = earlier_breaker(index)) {
       inquiry_.found.exposed_by = label(index);

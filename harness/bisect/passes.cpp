@@ -85,4 +85,28 @@ PassBisection bisect_passes(const Case& subject, const std::optional<Target>& ta
   return found;
 }
 
+std::optional<std::string> first_to_fail_among(const std::vector<std::string>& passes, const Case& subject,
+                                               const JudgeSettings& settings,
+                                               std::chrono::seconds budget) try {
+  const Failure failure = find_failure(subject, {}, settings);
+  std::vector<Experiment> experiments;
+  Laboratory lab(restate_in_ir(failure, settings), failure.result, settings, budget, experiments);
+  const Route& route = lab.restated().routes.back();
+  const Setup setup{lab.restated().compiler_for(*route.build, route.flags, settings),
+                    lab.write("kernel.ll", route.ir)};
+  const Pipeline pipeline = lab.trace(setup);
+  for (const std::string& name : passes) {
+    for (const PassRun& run : pipeline.runs) {
+      if (run.number != 0 && run.changed_code && pipeline.passes[run.pass].name == name &&
+          lab.test(setup.limited_to(run.number)) == Outcome::Bad) {
+        if (lab.test(setup.limited_to(run.number - 1)) == Outcome::Good) return name;
+        break;
+      }
+    }
+  }
+  return {};
+} catch (const OutOfTime&) {
+  return {};
+}
+
 }  // namespace lanediff

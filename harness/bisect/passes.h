@@ -13,4 +13,9 @@ namespace lanediff {
 PassBisection bisect_passes(const Case& subject, const std::optional<Target>& target,
                             const JudgeSettings& settings, std::chrono::seconds budget);
 
+// A short cut for a fault that may be a known one: the pass among these with which the case starts to fail,
+// if it passes with all optional passes before that one. It takes a few compiles, and throws as above.
+std::optional<std::string> first_to_fail_among(const std::vector<std::string>& passes, const Case& subject,
+                                               const JudgeSettings& settings, std::chrono::seconds budget);
+
 }  // namespace lanediff

@@ -22,14 +22,17 @@ void add_generate_command(CLI::App& app, int& /*exit_code*/) {
   command->add_option("-o,--output", options->folder, "Where each gets a folder")
       ->required()
       ->type_name("DIR");
-  command->add_option("--target", options->target, "Written into the cases")->type_name("TARGET");
+  command->add_option("--target", options->target, "Use what this GPU has, and write it into the cases")
+      ->type_name("TARGET");
   command->footer(
       "Example:\n  lanediff generate --seed 7 --count 100 -o generated && lanediff check llc-22 generated");
   command->callback([options] {
     const std::optional<Target> target =
         options->target ? std::optional(Target::parse(*options->target)) : std::nullopt;
+    const std::vector<Platform> platforms = platforms_of(target);
     for (u64 index = 0; index < options->count; ++index) {
-      const GeneratedKernel kernel = generate_kernel(options->seed, index);
+      const GeneratedKernel kernel =
+          generate_kernel(options->seed, index, platforms[index % platforms.size()]);
       write_generated(kernel, target, fs::path(options->folder) / kernel.name);
     }
     fmt::print("{} kernel{} in {}\n", options->count, options->count == 1 ? "" : "s", options->folder);

@@ -12,7 +12,8 @@ Expressions::Expressions(Writer& writer, Scope& scope)
       &Expressions::division,      &Expressions::narrow_product,  &Expressions::choice,
       &Expressions::bit_intrinsic, &Expressions::assembled_parts, &Expressions::extracted_part,
       &Expressions::exact_floats,  &Expressions::cross_lane,      &Expressions::dependent_loads,
-      &Expressions::load,          &Expressions::operand,         &Expressions::plain_constant};
+      &Expressions::load,          &Expressions::operand,         &Expressions::plain_constant,
+      &Expressions::cross_lane};
   const bool is_focused = dice_.one_in(2);
   for (unsigned count = is_focused ? 1 : 2 + dice_.below(4); count > 0; --count)
     types_.insert(types_.end(), 2, dice_.pick(all_types));
@@ -169,9 +170,7 @@ Value Expressions::assembled_parts(Type wanted, bool is_uniform) {
     const Value index = is_whole          ? Writer::constant(kWord, i)
                         : dice_.one_in(4) ? out_.binary("and", operand(kWord, is_uniform), type.elements - 1)
                                           : Writer::constant(kWord, dice_.below(type.elements));
-    vector =
-        out_.define(type, vector.is_uniform && part.is_uniform && index.is_uniform,
-                    fmt::format("insertelement {}, {}, {}", vector.typed(), part.typed(), index.typed()));
+    vector = out_.insert(vector, part, index);
   }
   return vector;
 }
@@ -217,34 +216,6 @@ Value Expressions::exact_floats(Type wanted, bool is_uniform) {
       fmt::format("{} {} {} to {}", dice_.pick({"fptosi", "bitcast"}), type, result, integers.text()));
 }
 
-Value Expressions::cross_lane(Type type, bool is_uniform) {
-  if (!scope_.is_converged) return arithmetic(type, is_uniform);
-  const auto word = [](u64 number) { return Writer::constant(kWord, number); };
-  const auto uniform = [](Value value) { return Value{value.type, std::move(value.name), true}; };
-  const Value a = operand(kWord, false);
-  if (dice_.one_in(3)) return uniform(out_.call(kWord, "amdgcn.readfirstlane", {a}));
-  if (!is_uniform && dice_.one_in(2)) {
-    // A quad permute, a shift or rotation in a row, or a mirror. A lane whose source is off keeps `old`.
-    const u32 control = dice_.pick(
-        {dice_.below(0x100), 0x101 + 0x10 * dice_.below(3) + dice_.below(15), 0x140 + dice_.below(2)});
-    const auto mask = [&] { return word(dice_.one_in(3) ? dice_.below(16) : 15); };
-    const Value old = dice_.one_in(2) ? word(0) : operand(kWord, false);
-    Value moved = out_.call(kWord, "amdgcn.update.dpp.i32",
-                            {old, a, word(control), mask(), mask(), Writer::constant(kFlag, dice_.below(2))});
-    moved.is_uniform = false;
-    return moved;
-  }
-  // The predicates are numbered as in LLVM: 32 is eq, and 41 sle.
-  Value votes = uniform(
-      out_.call(kLong, "amdgcn.icmp.i64.i32", {a, operand(kWord, false), word(32 + dice_.below(10))}));
-  if (is_uniform || dice_.one_in(2)) return votes;
-  const Value low = out_.call(kWord, "amdgcn.mbcnt.lo", {out_.cast("trunc", votes, kWord), word(0)});
-  Value rank =
-      out_.call(kWord, "amdgcn.mbcnt.hi", {out_.cast("trunc", out_.binary("lshr", votes, 32), kWord), low});
-  rank.is_uniform = false;
-  return rank;
-}
-
 Value Expressions::load(Type wanted, bool is_uniform) {
   const Type type = wanted == kFlag ? Type{8} : wanted;
   const bool is_constant = is_uniform && !dice_.one_in(4);
@@ -269,8 +240,7 @@ Value Expressions::dependent_loads(Type, bool is_uniform) {
   };
   const Value start = number_of(out_.address("%chain", 4, first));
   const auto with_element = [&](const Value& vector, const Value& element, unsigned index) {
-    return out_.define(kHalves, first.is_uniform,
-                       fmt::format("insertelement {}, {}, i32 {}", vector.typed(), element.typed(), index));
+    return out_.insert(vector, element, Writer::constant(kWord, index));
   };
   Value link = start;
   if (dice_.one_in(2)) {

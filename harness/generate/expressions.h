@@ -27,6 +27,7 @@ class Expressions {
   Value load(Type type, bool is_uniform);
   // Of any type.
   Value cross_lane(Type type, bool is_uniform);
+  unsigned cross_lane_count() const { return cross_lane_count_; }
 
  private:
   using Kind = Value (Expressions::*)(Type type, bool is_uniform);
@@ -42,6 +43,11 @@ class Expressions {
   Value extracted_part(Type type, bool is_uniform);
   Value exact_floats(Type type, bool is_uniform);
 
+  Value vote(const Value& word);
+  Value rank_among(const Value& lanes);
+  Value moved_by_dpp(const Value& word);
+  Value permuted(const Value& word);
+
   Value dependent_loads(Type type, bool is_uniform);
   Value plain_constant(Type type, bool is_uniform);
 
@@ -53,6 +59,7 @@ class Expressions {
   Scope& scope_;
   std::vector<Type> types_;
   std::vector<Kind> kinds_;
+  unsigned cross_lane_count_ = 0;
 };
 
 }  // namespace lanediff::generate

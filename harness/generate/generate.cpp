@@ -44,9 +44,9 @@ Launch launch_of(Dice& dice, u32 block_size) {
 
 }  // namespace
 
-GeneratedKernel generate_kernel(u64 seed, u64 index) {
+GeneratedKernel generate_kernel(u64 seed, u64 index, const Platform& platform) {
   Dice dice(seed, index);
-  Writer out(dice);
+  Writer out(dice, platform);
   const u32 block_size = dice.pick({64U, 64U, 64U, 37U, 100U, kLdsWords});
   // With few registers and many values, the allocator must split and spill.
   const bool has_pressure = dice.one_in(12);
@@ -59,7 +59,8 @@ GeneratedKernel generate_kernel(u64 seed, u64 index) {
           .definition = fmt::format("define amdgpu_kernel void @{}({}){} {{\nentry:\n{}}}\n", name,
                                     kParameters, limits, out.body),
           .declarations = std::move(out.declarations),
-          .launch = launch_of(dice, block_size)};
+          .launch = launch_of(dice, block_size),
+          .flags = platform.flags()};
 }
 
 std::string module_of(std::span<const GeneratedKernel> kernels) {
@@ -77,7 +78,8 @@ fs::path write_generated(const GeneratedKernel& kernel, const std::optional<Targ
   fs::create_directories(folder);
   const fs::path source = folder / "kernel.ll";
   write_file(source, module_of({&kernel, 1}));
-  return write_case({.source = source, .target = target, .launch = kernel.launch}, folder);
+  return write_case({.source = source, .target = target, .flags = kernel.flags, .launch = kernel.launch},
+                    folder);
 }
 
 }  // namespace lanediff

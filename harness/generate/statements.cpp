@@ -20,6 +20,8 @@ struct Loop {
   std::string exit;
   unsigned depth = 0;
   std::vector<Arrival> arrivals;
+  // The count of cross-lane operations when the loop's own current statement began.
+  unsigned cross_lane_count = 0;
 };
 
 class Statements {
@@ -40,6 +42,7 @@ class Statements {
     for (const Kind kind : {&Statements::use_stack, &Statements::exchange_through_lds}) {
       if (dice_.one_in(6)) kinds_.push_back(kind);
     }
+    if (dice_.one_in(4)) kinds_.insert(kinds_.end(), 2, &Statements::regroup);
   }
 
   void write(unsigned variables) {
@@ -71,6 +74,8 @@ class Statements {
   void sequence() {
     for (unsigned count = dice_.below(4) + (depth_ == 0); count > 0 && budget_ > 0; --count) {
       --budget_;
+      if (!loops_.empty() && loops_.back().depth == depth_)
+        loops_.back().cross_lane_count = expressions_.cross_lane_count();
       (this->*dice_.pick(kinds_))();
     }
   }
@@ -151,12 +156,11 @@ class Statements {
   }
 
   // A row of tests, each of which may jump to the end, as in a chain of &&. The PHIs there have many inputs.
-  void cascade() {
-    if (depth_ >= kDeepestNesting) return assign();
+  template <class Step>
+  void cascade_of(bool is_uniform, Step step) {
     const std::string end = out_.fresh("end");
-    const bool is_uniform = is_uniform_next();
     std::vector<Arrival> arrivals;
-    assign();
+    step();
     const std::vector<Value> temporaries = scope_.temporaries;
     for (unsigned tests = 2 + dice_.below(2); tests > 0; --tests) {
       const std::string next = out_.fresh("test");
@@ -164,12 +168,46 @@ class Statements {
       out_.line(fmt::format("br {}, label %{}, label %{}", condition.typed(), next, end));
       arrivals.push_back({out_.block, scope_.variables});
       out_.start_block(next);
-      for (unsigned count = 1 + dice_.below(3); count > 0; --count) assign();
+      step();
     }
     out_.line("br label %" + end);
     arrivals.push_back({out_.block, scope_.variables});
     scope_.temporaries = temporaries;
     meet(end, arrivals);
+  }
+
+  void cascade() {
+    if (depth_ >= kDeepestNesting) return assign();
+    cascade_of(is_uniform_next(), [&] {
+      for (unsigned count = 1 + dice_.below(3); count > 0; --count) assign();
+    });
+  }
+
+  // A few words, most of them uniform, are packed into wide values in another order on each path. So a
+  // register is needed whole on one path and in part on the next, and moves from one bank to the other.
+  void regroup() {
+    if (depth_ >= kDeepestNesting) return assign();
+    const Type type{32, dice_.pick({2U, 2U, 2U, 4U})};
+    std::vector<Value> words{{kWord, dice_.pick({"%a", "%b", "%c"})}, expressions_.fresh(kWord, true)};
+    if (dice_.one_in(2)) words.push_back(expressions_.operand(kWord, dice_.one_in(2)));
+    std::vector<Value> packs{expressions_.load(type, false)};
+    const size_t first = scope_.variables.size();
+    scope_.variables.resize(first + 2 + dice_.below(2), packs.front());
+    cascade_of(!dice_.one_in(6), [&] {
+      for (size_t i = first; i < scope_.variables.size(); ++i) {
+        if (dice_.one_in(2)) {
+          Value pack = Writer::constant(type, 0);
+          for (unsigned at = 0; at < type.elements; ++at)
+            pack = out_.insert(pack, dice_.pick(words), Writer::constant(kWord, at));
+          packs.push_back(pack);
+        }
+        scope_.variables[i].name = (dice_.one_in(2) ? packs.back() : dice_.pick(packs)).name;
+      }
+    });
+    for (; scope_.variables.size() > first; scope_.variables.pop_back()) {
+      const Value pack = scope_.variables.back();
+      store(dice_.one_in(3) ? out_.insert(pack, dice_.pick(words), Writer::constant(kWord, 1)) : pack);
+    }
   }
 
   // A value that only some lanes need, so that the backend wants to sink it.
@@ -188,6 +226,9 @@ class Statements {
 
   void leave_loop() {
     if (loops_.empty()) return loop();
+    // If the condition folds to true, the `if` that leads here is no longer in the loop, and other lanes meet
+    // in it.
+    if (loops_.back().cross_lane_count != expressions_.cross_lane_count()) return assign();
     const std::string stay = out_.fresh("stay");
     leave_if(expressions_.condition(is_uniform_next()), stay);
     out_.start_block(stay);

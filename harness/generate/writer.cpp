@@ -86,6 +86,11 @@ Value Writer::call(Type result, const std::string& intrinsic, const std::vector<
                 fmt::format("call {} @llvm.{}({})", result.text(), intrinsic, fmt::join(operands, ", ")));
 }
 
+Value Writer::insert(const Value& vector, const Value& element, const Value& index) {
+  return define(vector.type, vector.is_uniform && element.is_uniform && index.is_uniform,
+                fmt::format("insertelement {}, {}, {}", vector.typed(), element.typed(), index.typed()));
+}
+
 Value Writer::convert(const Value& value, Type to) {
   const auto resize = [&](const Value& from, Type size) {
     return cast(size.bits < from.type.bits ? "trunc" : dice.one_in(2) ? "zext" : "sext", from, size);

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "generate/platform.h"
 #include "support/bytes.h"
 
 namespace lanediff::generate {
@@ -74,7 +75,7 @@ struct Value {
 // Writes the instructions of one function.
 class Writer {
  public:
-  explicit Writer(Dice& source) : dice(source) {}
+  Writer(Dice& source, const Platform& destination) : dice(source), platform(destination) {}
 
   std::string fresh(std::string_view stem = "v") { return fmt::format("{}{}", stem, names_++); }
   void line(const std::string& text) { body += "  " + text + '\n'; }
@@ -95,12 +96,14 @@ class Writer {
   Value select(const Value& condition, const Value& a, const Value& b);
   Value cast(std::string_view operation, const Value& value, Type to);
   Value call(Type result, const std::string& intrinsic, const std::vector<Value>& arguments);
+  Value insert(const Value& vector, const Value& element, const Value& index);
   // Any type to any other, keeping as many bits as fit.
   Value convert(const Value& value, Type to);
   // The address of word `index` of an i32 pointer, as a typed operand that points to `type`.
   std::string address(const std::string& base, unsigned space, const Value& index, Type type = kWord);
 
   Dice& dice;
+  const Platform& platform;
   std::string body;
   std::string block = "entry";
   std::set<std::string> declarations;

@@ -3,10 +3,13 @@
 #include <future>
 #include <regex>
 
+#include "bisect/ir_compiler.h"
+#include "case/write_case.h"
 #include "generate/generate.h"
-#include "isa/processor.h"
+#include "hunt/rota.h"
 #include "judge/trial.h"
 #include "support/error.h"
+#include "toolchain/builds.h"
 
 namespace lanediff {
 namespace {
@@ -15,23 +18,8 @@ using Clock = std::chrono::steady_clock;
 
 // Starting a compiler and a linker takes longer than compiling one kernel.
 constexpr u64 kKernelsPerModule = 16;
-
-std::vector<Target> targets_known_to(const Build& build) {
-  const TemporaryFolder folder;
-  const fs::path source = folder.write("empty.ll", "define amdgpu_kernel void @k() {\n  ret void\n}\n");
-  std::vector<Target> targets;
-  std::string refusal;
-  for (const Processor& processor : emulated_processors()) {
-    const Target plain{.processor = std::string(processor.name)};
-    if (const Module module = build.compile({.source = source, .target = plain}); module.failure) {
-      refusal = module.failure->message;
-      continue;
-    }
-    for (const bool xnack : {false, true}) targets.emplace_back(plain).xnack = xnack;
-  }
-  if (targets.empty()) throw InputError("{} compiles for no emulated target:\n{}", build.word(), refusal);
-  return targets;
-}
+// A flag or a target can leave every kernel undecided.
+constexpr u64 kKeptPerObstacle = 20;
 
 class Hunter {
  public:
@@ -39,8 +27,9 @@ class Hunter {
       : settings_(settings),
         options_(options),
         deadline_(start_ + std::chrono::duration_cast<Clock::duration>(options.time)),
+        rota_(*settings.builds.back(), options.targets),
         triage_(settings, options.folder, options.jobs, deadline_, options.on_cause) {
-    hunt_.targets = options.targets.empty() ? targets_known_to(*settings.builds.back()) : options.targets;
+    hunt_.targets = rota_.targets();
   }
 
   Hunt run() && {
@@ -49,7 +38,7 @@ class Hunter {
     for (unsigned i = 0; i < options_.jobs; ++i)
       workers.push_back(std::async(std::launch::async, [this] { work(); }));
     for (std::future<void>& worker : workers) worker.get();
-    hunt_.causes = triage_.causes();
+    hunt_.causes = triage_.finish();
     hunt_.seconds = std::chrono::duration<double>(Clock::now() - start_).count();
     return std::move(hunt_);
   }
@@ -61,63 +50,97 @@ class Hunter {
   }
 
   void work() try {
-    while (!is_over()) {
+    for (bool has_kernels = true; !is_over();) {
+      if (triage_.sort_one(!has_kernels)) continue;
+      if (!has_kernels) return;
       const u64 module = next_module_++;
       const u64 first = module * kKernelsPerModule;
+      const Platform& platform = rota_.at(module);
       std::vector<GeneratedKernel> kernels;
       for (u64 index = first;
            index < std::min(first + kKernelsPerModule, options_.kernels.value_or(UINT64_MAX)); ++index)
-        kernels.push_back(generate_kernel(options_.seed, index));
-      if (kernels.empty()) return;
-      check(kernels, hunt_.targets[module % hunt_.targets.size()]);
+        kernels.push_back(generate_kernel(options_.seed, index, platform));
+      has_kernels = !kernels.empty();
+      if (has_kernels) check(kernels, *platform.target);
     }
   } catch (...) {
     has_failed_ = true;
     throw;
   }
 
-  // Together while they pass. Any other is judged again as the case that is kept.
+  // Past the cache, since no module is ever compiled again.
+  Module compile(const Case& subject) const {
+    const CompileRequest request{.source = subject.source,
+                                 .target = *subject.target,
+                                 .flags = subject.flags,
+                                 .time_limit = settings_.compile_time_limit};
+    const IrCompiler compiler(job_of(*settings_.builds.back(), request).value());
+    return compiler.link(compiler.run(subject.source, subject.source.parent_path() / "kernels.o"));
+  }
+
   void check(std::span<const GeneratedKernel> kernels, const Target& target) {
     const TemporaryFolder scratch;
-    const fs::path source = scratch.write("kernels.ll", module_of(kernels));
+    const std::string text = module_of(kernels);
+    const fs::path source = scratch.write("kernels.ll", text);
+    const Case together{.file = source, .source = source, .target = target, .flags = kernels.front().flags};
+    const Module module = compile(together);
+    if (module.failure && module.failure->kind != CompileFailure::Kind::Unusable && kernels.size() > 1) {
+      // One kernel that does not compile takes the others with it.
+      check(kernels.first(kernels.size() / 2), target);
+      return check(kernels.subspan(kernels.size() / 2), target);
+    }
+    JudgeSettings settings = settings_;
+    settings.builds = {std::make_shared<ReadyBuild>(settings.builds.back(), module, false)};
     Result heading;
     std::optional<Trial> trial;
-    try {
-      trial.emplace(Case{.file = source, .source = source}, target, settings_, heading);
-    } catch (const InputError&) {
-      // One kernel that the compiler rejects takes the others with it.
-      trial.reset();
-    }
     for (const GeneratedKernel& kernel : kernels) {
       if (is_over()) return;
-      if (trial && !trial->compiled().back().crash &&
-          judge_launch(*trial, kernel.name, kernel.launch, 1).verdict == Verdict::Pass) {
-        count(Verdict::Pass);
-      } else {
-        check_alone(kernel, target, scratch.path());
+      Verdict verdict = Verdict::Error;
+      try {
+        if (!trial) trial.emplace(together, target, settings, heading);
+        if (!module.failure) verdict = judge_launch(*trial, kernel.name, kernel.launch, 1).verdict;
+      } catch (const std::runtime_error&) {
+        // The kernel's own case gives the reason.
+        verdict = Verdict::Error;
       }
+      if (verdict == Verdict::Pass) {
+        count(verdict);
+        continue;
+      }
+      const auto alone = [&](const fs::path& folder) {
+        return write_generated(kernel, target, folder / kernel.name);
+      };
+      const auto among_others = [&](const fs::path& folder) {
+        Case subject = load_case(alone(folder));
+        write_file(subject.source, text);
+        subject.kernel = kernel.name;
+        return write_case(subject, folder / kernel.name);
+      };
+      // A fault may need what the compiler did before it came to this kernel.
+      if (!record_unless_it_passes(alone, scratch.path()) &&
+          !record_unless_it_passes(among_others, scratch.path()))
+        count(Verdict::Pass);
     }
   }
 
-  void check_alone(const GeneratedKernel& kernel, const Target& target, const fs::path& scratch) {
-    const Result result =
-        judge_case(write_generated(kernel, target, scratch / kernel.name), target, settings_).at(0);
+  // Judges the kernel again, as the case that is kept.
+  bool record_unless_it_passes(const Triage::Keep& keep, const fs::path& scratch) {
+    const Result result = judge_case(keep(scratch), {}, settings_).at(0);
+    if (result.verdict == Verdict::Pass) return false;
     count(result.verdict);
-    const auto keep = [&](const fs::path& folder) {
-      return write_generated(kernel, target, folder / kernel.name);
-    };
     if (result.verdict == Verdict::Wrong) {
       triage_.add(result, keep);
-    } else if (result.verdict != Verdict::Pass) {
-      // Paths and numbers differ from kernel to kernel.
-      static const std::regex kParticular(R"(\S*/\S*|\b\w*\d\w*)");
-      const std::scoped_lock lock(mutex_);
-      auto& [kernels, example] =
-          hunt_.obstacles[std::regex_replace(result.reason.value_or(""), kParticular, "_")];
-      if (kernels++ != 0) return;
-      example = result;
-      example.case_file = keep(options_.folder / "undecided");
+      return true;
     }
+    // Paths and numbers differ from kernel to kernel.
+    static const std::regex kParticular(R"(\S*/\S*|\b\w*\d\w*)");
+    const std::scoped_lock lock(mutex_);
+    auto& [kernels, example] =
+        hunt_.obstacles[std::regex_replace(result.reason.value_or(""), kParticular, "_")];
+    if (++kernels > kKeptPerObstacle) return true;
+    const fs::path kept = keep(options_.folder / "undecided");
+    if (kernels == 1) (example = result).case_file = kept;
+    return true;
   }
 
   void count(Verdict verdict) {
@@ -129,6 +152,7 @@ class Hunter {
   const HuntOptions& options_;
   const Clock::time_point start_ = Clock::now();
   const Clock::time_point deadline_;
+  const Rota rota_;
   Triage triage_;
   std::atomic<u64> next_module_ = 0;
   std::atomic<bool> has_failed_ = false;

@@ -6,7 +6,8 @@ namespace lanediff {
 
 struct HuntOptions {
   u64 seed = 1;
-  // Taken in turn. If there are none, every emulated one that the build knows, with XNACK on and off.
+  // Taken in turn, RDNA in both wave sizes. If there are none, every emulated one that the build knows, with
+  // XNACK on and off.
   std::vector<Target> targets;
   fs::path folder;
   unsigned jobs = 1;

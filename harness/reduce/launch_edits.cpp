@@ -35,7 +35,10 @@ std::optional<u64> furthest_pointer(const Launch& launch, const Buffer& buffer) 
     }
   };
   for (const Argument& argument : launch.arguments) look(argument.bytes, argument.pointer_offsets);
-  for (const Buffer& other : launch.buffers) look(other.initial, other.pointer_offsets);
+  for (const Buffer& other : launch.buffers) {
+    // A list that points only to itself is of no use.
+    if (&other != &buffer) look(other.initial, other.pointer_offsets);
+  }
   return furthest;
 }
 

@@ -13,6 +13,8 @@ struct ReduceOptions {
   std::chrono::seconds bisection_budget{0};
   // Hears of each smaller case.
   std::function<void(const CaseSize&)> on_progress;
+  // For a generated kernel it takes most of the tests, and saves a few lines.
+  bool runs_llvm_reduce = true;
 };
 
 // Shrinks a case that fails with the last build of `settings`. If there are two builds, the first is one that

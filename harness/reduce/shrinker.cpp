@@ -112,7 +112,7 @@ Candidate Shrinker::shrink(Candidate candidate) {
   // Every later test is the quicker for it.
   exhaust(candidate, grid_edits());
   shrink_code(candidate);
-  while (try_llvm_reduce(candidate)) {
+  while (options_.runs_llvm_reduce && try_llvm_reduce(candidate)) {
   }
   exhaust(candidate, grid_edits());
   exhaust(candidate, data);

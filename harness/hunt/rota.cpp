@@ -1,0 +1,81 @@
+#include "hunt/rota.h"
+
+#include "isa/processor.h"
+#include "support/error.h"
+#include "toolchain/builds.h"
+
+namespace lanediff {
+namespace {
+
+std::optional<unsigned> wave_size_chosen_by(const Build& build, const Target& target) {
+  const CompileRequest request{.source = "kernel.ll", .target = target};
+  const std::optional<Job> job = job_of(build, request);
+  if (!job) return {};
+  std::optional<unsigned> size;
+  for (const text::Words* flags : {&job->flags.front_end, &job->flags.backend}) {
+    for (const std::string& flag : *flags) {
+      if (text::contains_any(flag, {"-mwavefrontsize64", "+wavefrontsize64"})) size = 64;
+      if (text::contains_any(flag, {"-mno-wavefrontsize64", "+wavefrontsize32"})) size = 32;
+    }
+  }
+  return size;
+}
+
+std::vector<Platform> platforms_for(const Build& build, const Target& target) {
+  const std::vector<Platform> all = platforms_of(target);
+  const std::optional<unsigned> chosen = all.size() > 1 ? wave_size_chosen_by(build, target) : std::nullopt;
+  return chosen ? std::vector<Platform>{{target, *chosen}} : all;
+}
+
+// By generation, since the processors of one differ little.
+std::vector<std::vector<Platform>> platforms_known_to(const Build& build) {
+  const TemporaryFolder folder;
+  const fs::path source = folder.write("empty.ll", "define amdgpu_kernel void @k() {\n  ret void\n}\n");
+  std::map<Generation, std::vector<Platform>> generations;
+  std::string refusal;
+  for (const Processor& processor : emulated_processors()) {
+    const Target plain{.processor = std::string(processor.name)};
+    if (const Module module = build.compile({.source = source, .target = plain}); module.failure) {
+      refusal = module.failure->message;
+      continue;
+    }
+    std::vector<Platform>& group = generations[processor.generation];
+    for (Platform platform : platforms_for(build, plain)) {
+      if (!platform.is_rdna()) {
+        platform.target->xnack = true;
+        group.push_back(platform);
+        platform.target->xnack = false;
+      }
+      group.push_back(platform);
+    }
+  }
+  if (generations.empty()) throw InputError("{} compiles for no emulated target:\n{}", build.word(), refusal);
+  std::vector<std::vector<Platform>> groups;
+  groups.reserve(generations.size());
+  for (const auto& [generation, group] : generations) groups.push_back(group);
+  return groups;
+}
+
+}  // namespace
+
+Rota::Rota(const Build& build, const std::vector<Target>& targets) {
+  if (targets.empty()) groups_ = platforms_known_to(build);
+  for (const Target& target : targets) groups_.push_back(platforms_for(build, target));
+}
+
+const Platform& Rota::at(u64 turn) const {
+  const std::vector<Platform>& group = groups_[turn % groups_.size()];
+  return group[turn / groups_.size() % group.size()];
+}
+
+std::vector<Target> Rota::targets() const {
+  std::vector<Target> all;
+  for (const std::vector<Platform>& group : groups_) {
+    for (const Platform& platform : group) {
+      if (std::ranges::count(all, *platform.target) == 0) all.push_back(*platform.target);
+    }
+  }
+  return all;
+}
+
+}  // namespace lanediff
