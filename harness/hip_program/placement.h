@@ -12,7 +12,6 @@ class Placement {
   Placement(std::span<const Buffer> buffers, std::vector<u64> device_addresses)
       : buffers_(buffers), device_addresses_(std::move(device_addresses)) {}
 
-  u64 device_address(size_t buffer) const { return device_addresses_[buffer]; }
   Bytes to_device(Bytes bytes, std::span<const u64> pointer_offsets) const;
   // A kernel may store a pointer anywhere, so this also takes each aligned word that leads into a buffer.
   Bytes from_device(Bytes bytes, std::span<const u64> pointer_offsets) const;

@@ -1,5 +1,6 @@
 #include "judge/device_values.h"
 
+#include "judge/decision.h"
 #include "judge/describe.h"
 #include "judge/reference_values.h"
 #include "judge/scheduling.h"
@@ -43,9 +44,7 @@ class DeviceValueJudge {
   }
 
  private:
-  double tolerance(const Buffer& buffer) const {
-    return buffer.tolerance.value_or(floats_may_vary_ ? default_tolerance(buffer.type) : 0);
-  }
+  double tolerance(const Buffer& buffer) const { return tolerance_of(buffer, floats_may_vary_); }
 
   // The same code on the emulator, which tells who stores an element, and whether scheduling decides it.
   // Empty where it cannot run there.
@@ -73,11 +72,9 @@ class DeviceValueJudge {
     };
     if (emulated().empty()) return false;
     if (!is_expected && std::ranges::all_of(emulated(), reads_clock)) {
-      values_.obstacle =
-          fmt::format("`{}` differs, and the kernel reads a clock or a hardware id", buffer.name);
+      values_.obstacle = depends_on_environment(buffer);
     } else if (scheduling_->explains(index, wanted, found, tolerance(buffer), is_expected)) {
-      values_.obstacle = fmt::format(
-          "`{}` depends on scheduling: on the order of waves, workgroups or atomics", buffer.name);
+      values_.obstacle = depends_on_scheduling(buffer);
     } else {
       return false;
     }

@@ -2,6 +2,7 @@
 
 #include "devices/hip_device.h"
 #include "devices/vulkan_device.h"
+#include "judge/decision.h"
 #include "judge/device_values.h"
 #include "reference/reference.h"
 
@@ -27,15 +28,15 @@ class DeviceArbiter {
         launch_(launch),
         time_limit_(trial.settings().device.time_limit),
         reference_ends_(reference != nullptr && reference->finished()),
-        is_known_to_end_(reference_ends_ || std::ranges::any_of(launch.buffers, [](const Buffer& one) {
-                           return one.expected.has_value();
-                         })) {
+        is_known_to_end_(reference_ends_ || is_expected(launch)) {
     for (size_t i = 0; i < sides.size(); ++i) weigh_end(sides[i], sides[sides.size() - 1 - i]);
     values_ = weigh_device_values(sides, trial, kernel, launch, reference);
   }
 
   void decide(Result& result) const {
-    std::tie(result.verdict, result.reason) = decision();
+    auto [verdict, reason] = decision();
+    result.verdict = verdict;
+    result.reason = std::move(reason);
     for (auto side = sides_.rbegin(); side != sides_.rend(); ++side) {
       for (const Finding& finding : side->findings) result.findings.emplace_back(finding).side = side->side;
     }
@@ -67,39 +68,33 @@ class DeviceArbiter {
   }
 
   std::optional<std::string> obstacle_to_clearing(const DeviceSide& side) const {
-    if (side.obstacle && sides_.size() == 1) return side.obstacle;
-    if (side.obstacle)
-      return fmt::format("{}: {}", side.side == Side::Before ? "BEFORE" : "AFTER", *side.obstacle);
+    if (side.obstacle) return obstacle_of(side.side, *side.obstacle);
     if (values_.obstacle) return values_.obstacle;
-    if (std::ranges::equal(side.run->outputs.front(), launch_.buffers, {}, {}, &Buffer::initial))
+    if (side.finished() &&
+        std::ranges::equal(side.run->outputs.front(), launch_.buffers, {}, {}, &Buffer::initial))
       return "nothing stored: the kernel changed no buffer";
     return std::nullopt;
   }
 
-  std::pair<Verdict, std::optional<std::string>> decision() const {
+  // A build alone is its own BEFORE while it has no fault.
+  Decision decision() const {
     const DeviceSide& before = sides_.front();
     const DeviceSide& after = sides_.back();
-    const bool is_pair = sides_.size() == 2;
-    if (after.findings.empty()) {
-      if (!values_.disagreements.empty()) return {Verdict::Differs, {}};
-      std::optional<std::string> obstacle = obstacle_to_clearing(after);
-      if (!obstacle && before.findings.empty()) obstacle = obstacle_to_clearing(before);
-      return {obstacle                  ? Verdict::Undecided
-              : before.findings.empty() ? Verdict::Pass
-                                        : Verdict::Fixed,
-              obstacle};
-    }
-    if (!is_pair) return {Verdict::Wrong, {}};
+    if (sides_.size() == 1 && !after.findings.empty()) return {Verdict::Wrong};
     const bool has_new_fault = std::ranges::any_of(
         after.findings, [&](const Finding& finding) { return !before.has(finding.signature()); });
-    if (has_new_fault && before.run && !before.finished())
-      return {Verdict::Wrong,
-              "the fault may be older than the change, because BEFORE did not run to its end"};
-    if (has_new_fault || values_.has_new_wrong_elements) return {Verdict::Regressed, {}};
-    if (!values_.disagreements.empty()) return {Verdict::Differs, {}};
-    if (after.findings.front().kind == FindingKind::OutOfBounds && !is_known_to_end_)
-      return {Verdict::Undecided, "both builds have the same out-of-bounds, which may be the kernel's own"};
-    return {Verdict::Wrong, {}};
+    const auto is_stray = [](const Finding& finding) { return finding.kind == FindingKind::OutOfBounds; };
+    Standing standing{
+        .faults = after.findings,
+        .before_is_wrong = !before.findings.empty(),
+        .obstacle_before = obstacle_to_clearing(before),
+        .obstacle_after = obstacle_to_clearing(after),
+        .has_new_fault = has_new_fault,
+        .has_new_wrong_elements = values_.has_new_wrong_elements,
+        .may_all_be_the_kernels = !is_known_to_end_ && std::ranges::all_of(after.findings, is_stray),
+        .has_disagreements = !values_.disagreements.empty()};
+    if (before.run && !before.finished()) standing.before_cut_short = "BEFORE did not run to its end";
+    return decide_between(standing);
   }
 
   std::span<DeviceSide> sides_;

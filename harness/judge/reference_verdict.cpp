@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "judge/decision.h"
 #include "judge/reference.h"
 
 namespace lanediff {
@@ -72,17 +73,15 @@ void take_back_blame(Result& result, std::string reason) {
 
 void weigh_reference(Result& result, const ReferenceRun& run, const Launch& launch) {
   result.reference = report_of(run);
-  const bool is_expected =
-      std::ranges::any_of(launch.buffers, [](const Buffer& one) { return one.expected.has_value(); });
   const auto is_hang = [](const Finding& finding) { return finding.kind == FindingKind::Hang; };
   const bool has_kernels_fault = std::ranges::any_of(result.findings, &Finding::may_be_the_kernels);
   if (run.end == End::Undefined) {
     take_back_blame(result, "undefined behaviour in the kernel: " + run.message);
   } else if (run.end == End::Trapped) {
     take_back_blame(result, run.message);
-  } else if (run.open_choice && has_kernels_fault && !is_expected && run.finished()) {
+  } else if (run.open_choice && has_kernels_fault && !is_expected(launch) && run.finished()) {
     take_back_blame(result, "correct builds may differ, because " + *run.open_choice);
-  } else if (run.end == End::StepLimit && result.verdict == Verdict::Wrong && !is_expected &&
+  } else if (run.end == End::StepLimit && result.verdict == Verdict::Wrong && !is_expected(launch) &&
              std::ranges::any_of(result.findings, is_hang)) {
     take_back_blame(result, "the kernel itself may never end: " + run.message, std::not_fn(is_hang));
   } else if (result.verdict == Verdict::Pass && result.reference->undefined_bytes != 0 &&

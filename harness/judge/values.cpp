@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "judge/decision.h"
 #include "judge/describe.h"
 #include "judge/reference_values.h"
 #include "judge/scheduling.h"
@@ -42,15 +43,12 @@ class ValueJudge {
   }
   const Bytes& output(size_t side, size_t index) const { return sides_[side].subject->run().buffers[index]; }
 
-  double tolerance(const Buffer& buffer) const {
-    return buffer.tolerance.value_or(rules_.floats_may_vary ? default_tolerance(buffer.type) : 0);
-  }
+  double tolerance(const Buffer& buffer) const { return tolerance_of(buffer, rules_.floats_may_vary); }
 
   bool is_excused_by_scheduling(size_t index, const Bytes& wanted, const Bytes& found, bool is_expected) {
     const Buffer& buffer = launch_.buffers[index];
     if (!scheduling_.explains(index, wanted, found, tolerance(buffer), is_expected)) return false;
-    evidence_.obstacle =
-        fmt::format("`{}` depends on scheduling: on the order of waves, workgroups or atomics", buffer.name);
+    evidence_.obstacle = depends_on_scheduling(buffer);
     return true;
   }
 
@@ -99,9 +97,7 @@ class ValueJudge {
                                     ? open.without(compare_elements(buffer.type, output(0, index),
                                                                     output(1, index), tolerance(buffer)))
                                               .count == open.count
-                                    : std::ranges::any_of(launch_.buffers, [](const Buffer& one) {
-                                        return one.expected.has_value();
-                                      });
+                                    : is_expected(launch_);
     if (open && !is_vouched_for) evidence_.obstacle = why_open(*reference_, buffer);
   }
 
@@ -166,8 +162,7 @@ class ValueJudge {
       evidence_.obstacle = fmt::format(
           "`{}` holds addresses of code, variables, LDS or the stack, which each build chooses", buffer.name);
     } else if (before.has_read_environment && after.has_read_environment) {
-      evidence_.obstacle =
-          fmt::format("`{}` differs, and the kernel reads a clock or a hardware id", buffer.name);
+      evidence_.obstacle = depends_on_environment(buffer);
     } else if (!is_excused_by_scheduling(index, before.buffers[index], after.buffers[index], false)) {
       evidence_.disagreements.push_back({index, std::move(difference)});
     }

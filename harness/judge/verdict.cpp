@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "judge/decision.h"
 #include "judge/reference_values.h"
 
 namespace lanediff {
@@ -9,11 +10,6 @@ namespace {
 
 // One IR instruction may become a long loop, as a wide division or a copy does.
 constexpr u64 kStepsPerIrStep = 10'000;
-
-struct Decision {
-  Verdict verdict;
-  std::optional<std::string> reason;
-};
 
 class Arbiter {
  public:
@@ -28,13 +24,6 @@ class Arbiter {
   const ValueEvidence& values() const { return values_; }
 
  private:
-  // Whether the case says what the kernel must give: in that buffer, or with no name in any.
-  bool is_expected(const std::string& name = {}) const {
-    return std::ranges::any_of(launch_.buffers, [&](const Buffer& buffer) {
-      return buffer.expected && (name.empty() || buffer.name == name);
-    });
-  }
-
   // Whether the reference ran the kernel to its end, by the one path that every correct build takes.
   bool is_cleared() const { return rules_.finished_reference() != nullptr && !rules_.reference->open_choice; }
 
@@ -54,7 +43,7 @@ class Arbiter {
     if (!side.subject) return;
     const Subject& subject = *side.subject;
     const std::string& message = subject.run().stop.message;
-    if (side.stopped_by(Stop::Kind::Trapped) && (other.finished() || is_expected() || is_cleared())) {
+    if (side.stopped_by(Stop::Kind::Trapped) && (other.finished() || is_expected(launch_) || is_cleared())) {
       side.evidence.findings.push_back(finding_of_stop(subject, FindingKind::Mismatch, "trap", message));
     } else if (side.stopped_by(Stop::Kind::StepLimit) && other.subject &&
                Subject::dwarfs(subject.options().limits, other.subject->run())) {
@@ -74,10 +63,7 @@ class Arbiter {
 
   // What keeps a side with no finding from being cleared.
   std::optional<std::string> obstacle_to_clearing(const Contestant& side) const {
-    if (side.evidence.obstacle)
-      return sides_.size() == 1 ? *side.evidence.obstacle
-                                : fmt::format("{}: {}", side.side == Side::Before ? "BEFORE" : "AFTER",
-                                              *side.evidence.obstacle);
+    if (side.evidence.obstacle) return obstacle_of(side.side, *side.evidence.obstacle);
     if (values_.obstacle) return values_.obstacle;
     if (!side.subject || !side.subject->run().has_stored)
       return "nothing stored: the kernel wrote to no buffer";
@@ -111,8 +97,8 @@ class Arbiter {
     switch (finding.kind) {
       case FindingKind::Race: return !is_cleared() || rules_.reference->is_contended;
       case FindingKind::MissingWait: return !is_cleared() || rules_.reference->has_bare_barrier;
-      case FindingKind::OutOfBounds: return !is_expected() && !is_cleared();
-      case FindingKind::UndefinedLane: return !is_expected(finding.argument) && !is_cleared();
+      case FindingKind::OutOfBounds: return !is_expected(launch_) && !is_cleared();
+      case FindingKind::UndefinedLane: return !is_expected(launch_, finding.argument) && !is_cleared();
       default: return false;
     }
   }
@@ -137,32 +123,19 @@ class Arbiter {
     const Contestant& before = sides_[0];
     const Contestant& after = sides_[1];
     const std::vector<Finding>& faults = after.evidence.findings;
-    const bool before_is_wrong = !before.evidence.findings.empty();
-    if (faults.empty()) {
-      if (!is_blamed_for_disagreements(before)) return {Verdict::Differs};
-      std::optional<std::string> obstacle = obstacle_to_clearing(after);
-      if (!obstacle && !before_is_wrong) obstacle = obstacle_to_clearing(before);
-      return {obstacle ? Verdict::Undecided : before_is_wrong ? Verdict::Fixed : Verdict::Pass, obstacle};
-    }
-
-    const bool may_all_be_own =
-        std::ranges::all_of(faults, [&](const Finding& finding) { return may_be_the_kernels_own(finding); });
-    const bool has_new_fault =
-        !std::ranges::all_of(faults, [&](const Finding& finding) { return is_shared(finding); });
-    if (has_new_fault && before.evidence.obstacle && !before.finished()) {
-      const std::string cause = *obstacle_to_clearing(before);
-      if (may_all_be_own)
-        return {Verdict::Undecided,
-                "the fault may be the kernel's own, and the other build cannot show that. " + cause};
-      return {Verdict::Wrong, "the fault may be older than the change. " + cause};
-    }
-    if (has_new_fault || values_.has_new_wrong_elements) return {Verdict::Regressed};
-    if (!values_.disagreements.empty()) return {Verdict::Differs};
-    if (!may_all_be_own) return {Verdict::Wrong};
-    if (faults.front().kind == FindingKind::Race)
-      return {Verdict::Undecided, "both builds have a race, so the result depends on scheduling"};
-    return {Verdict::Undecided, fmt::format("both builds have the same {}, which may be the kernel's own",
-                                            name_of(faults.front().kind))};
+    return decide_between(
+        {.faults = faults,
+         .before_is_wrong = !before.evidence.findings.empty(),
+         .obstacle_before = obstacle_to_clearing(before),
+         .obstacle_after = obstacle_to_clearing(after),
+         .before_cut_short =
+             before.evidence.obstacle && !before.finished() ? obstacle_to_clearing(before) : std::nullopt,
+         .has_new_fault = !std::ranges::all_of(faults, [&](const Finding& one) { return is_shared(one); }),
+         .has_new_wrong_elements = values_.has_new_wrong_elements,
+         .may_all_be_the_kernels =
+             std::ranges::all_of(faults, [&](const Finding& one) { return may_be_the_kernels_own(one); }),
+         .has_disagreements = !values_.disagreements.empty(),
+         .before_explains_disagreements = is_blamed_for_disagreements(before)});
   }
 
   std::span<Contestant> sides_;

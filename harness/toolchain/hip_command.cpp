@@ -88,10 +88,12 @@ class CommandReader {
 
   // Projects list targets from old to new, and the oldest may be one that cannot be run.
   std::optional<Target> target() const {
-    const auto gfx9 =
-        std::ranges::find_if(targets_, [](const std::string& id) { return id.starts_with("gfx9"); });
-    if (targets_.empty()) return {};
-    return Target::parse(gfx9 != targets_.end() ? *gfx9 : targets_.front());
+    for (const char* family : {"gfx9", "gfx103", "gfx110", ""}) {
+      const auto first =
+          std::ranges::find_if(targets_, [&](const std::string& id) { return id.starts_with(family); });
+      if (first != targets_.end()) return Target::parse(*first);
+    }
+    return {};
   }
 
   Words flags(const fs::path& folder) const {
