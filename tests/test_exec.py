@@ -42,6 +42,14 @@ def test_the_target_is_the_users(project, features):
     assert outcome.code == 2 and "has no code for gfx900, only for gfx90a" in outcome.stderr
 
 
+def test_a_program_for_rdna(project):
+    program = build_hip(PROGRAMS / "features.hip", project.folder / "features", "--offload-arch=gfx1030")
+    outcome = execute(project, program, "variables", "pointers", "properties", "printf", flags=["--capture", "cases"])
+    assert (outcome.code, verdicts(outcome)) == (0, {"pass"}), outcome.stdout + outcome.stderr
+    assert "\ngfx1030\nok properties" in outcome.stdout and "wave 065 16.25" in outcome.stdout
+    assert {result["target"] for result in project.run("check", program, "cases").results} == {"gfx1030"}
+
+
 def test_printf(project, features):
     outcome = execute(project, features, "printf")
     assert outcome.code == 0

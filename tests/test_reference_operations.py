@@ -95,27 +95,61 @@ OTHER_OPERATIONS = {
     "half": ["%e = bitcast T %b to i16; %f = ashr i16 %e, 11; call T @llvm.ldexp(T %a, i16 %f)"],
 }
 
+PERMUTES = [
+    *(f"call T @llvm.amdgcn.{name}(T %a, T %b)" for name in ["mbcnt.lo", "mbcnt.hi", "ds.bpermute", "ds.permute"]),
+    *(f"call T @llvm.amdgcn.update.dpp(T %a, T %b, T {control}, T 13, T 7, i1 {control % 2})"
+      for control in [0x1b, 0x103, 0x112, 0x125, 0x140, 0x141, 0x155, 0x16a]),
+    *(f"call T @llvm.amdgcn.{name}(T %a, T %b, T 305419896, T -19088744, i1 0, i1 0)"
+      for name in ["permlane16", "permlanex16"]),
+    "call T @llvm.amdgcn.mov.dpp8(T %a, T 5434037)", "call T @llvm.amdgcn.ds.swizzle(T %a, T 9304)",
+    "call T @llvm.amdgcn.readlane(T %a, T 21)", "call T @llvm.amdgcn.wavefrontsize()",
+    "call T @llvm.amdgcn.wave.reduce.add(T %a, T 0)", "call MASK @llvm.amdgcn.icmp(T %a, T %b, T 40) -> MASK",
+    "%p = icmp ult T %a, %b; call MASK @llvm.amdgcn.ballot(i1 %p) -> MASK",
+    "%p = icmp ult T %a, %b; call i64 @llvm.amdgcn.ballot(i1 %p) -> i64",
+]
+RDNA3_OPERATIONS = {
+    "i32": [f"call T @llvm.amdgcn.{name}(i1 {mode & 1}, T %a, i1 {mode >> 1 & 1}, T %b, T %c, i1 {mode >> 2})"
+            for name in ["sudot4", "sudot8"] for mode in [1, 2, 4, 7]],
+    "float": ["call T @llvm.amdgcn.fma.legacy(T %a, T %b, T %c)"],
+    "<2 x half>": ["%s = extractelement T %c, i32 0; call half @llvm.amdgcn.fdot2.f16.f16(T %a, T %b, half %s) -> half"],
+    "<2 x bfloat>": [
+        "%s = extractelement T %c, i32 0; call bfloat @llvm.amdgcn.fdot2.bf16.bf16(T %a, T %b, bfloat %s) -> bfloat",
+        "%s = bitcast T %c to float; call float @llvm.amdgcn.fdot2.f32.bf16(T %a, T %b, float %s, i1 0) -> float"],
+}
 
-def element_bits(kind, rng):
+
+def matrix_product(name, factor, total, arguments):
+    """Every 16 lanes load the same A and B."""
+    loads = "".join(f"%p{x} = getelementptr [3 x [{CELL} x i8]], ptr addrspace(1) %in, i32 {row}, i32 {i};"
+                    f"%m{x} = load {kind}, ptr addrspace(1) %p{x};"
+                    for i, (x, kind, row) in enumerate([("a", factor, "%l"), ("b", factor, "%l"), ("c", total, "%id")]))
+    listed = arguments.format(a=f"{factor} %ma", b=f"{factor} %mb", c=f"{total} %mc")
+    return f"%l = and i32 %id, 15; {loads} call {total} @llvm.amdgcn.wmma.{name}({listed}) -> {total}"
+
+
+def element_bits(kind, rng, is_tame):
     if kind.startswith("i"):
         width = int(kind[1:])
         edge = rng.choice([0, 1 << (width - 1), 1 << (width // 2)]) + rng.randint(-2, 2)
         return (rng.choice([edge, rng.getrandbits(width), rng.randrange(width)]) % (1 << width)), width
     value = rng.choice(SPECIAL_FLOATS) if rng.random() < 0.4 else rng.gauss(0, 1) * 10 ** rng.randint(-2, 2)
+    # One infinity or NaN would fill a whole row of a matrix product.
+    if is_tame:
+        value = rng.randint(-12, 12) / 4
     if kind == "half":
         return int.from_bytes(struct.pack("<e", min(value, 6e4) if value == 1e38 else value), "little"), 16
     bits = int.from_bytes(struct.pack("<d" if kind == "double" else "<f", value), "little")
     return {"double": (bits, 64), "float": (bits, 32), "bfloat": (bits >> 16, 16)}[kind]
 
 
-def inputs_of(kind):
+def inputs_of(kind, is_tame):
     rng = random.Random(kind)
     count, element = re.fullmatch(r"<(\d+) x (\w+)>", kind).groups() if kind[0] == "<" else (1, kind)
     words = []
     for _ in range(3 * LANES):
         whole = 0
         for _ in range(int(count)):
-            bits, width = element_bits(element, rng)
+            bits, width = element_bits(element, rng, is_tame)
             whole = whole << width | bits
         words += [whole >> shift & (1 << 64) - 1 for shift in range(0, 8 * CELL, 64)]
     return " ".join(map(str, words))
@@ -137,12 +171,12 @@ def kernel(name, kind, operation):
     return re.sub(r"\b(T|B|ONE)\b", lambda word: words[word[0]], text)
 
 
-def judge(project, kind, operations, build="llc-22"):
+def judge(project, kind, operations, build="llc-22", target="gfx90a", is_tame=False):
     """The outputs are plain words, so that floats get no tolerance but the reference's own bounds."""
-    project.write("in.txt", inputs_of(kind))
+    project.write("in.txt", inputs_of(kind, is_tame))
     project.write("k.ll", "".join(kernel(f"k{i}", kind, one) for i, one in enumerate(operations)))
     for i in range(len(operations)):
-        project.write(f"{i}.toml", f'source = "k.ll"\nkernel = "k{i}"\ntarget = "gfx90a"\nblock = [{LANES}]\n'
+        project.write(f"{i}.toml", f'source = "k.ll"\nkernel = "k{i}"\ntarget = "{target}"\nblock = [{LANES}]\n'
                       f'arg = [{{type = "u32", count = {LANES * CELL // 4}}}, {{type = "u64", data = "in.txt"}}]')
     outcome = project.run("check", build, ".", "--jobs", "1")
     assert len(outcome.results) == len(operations), outcome.stderr
@@ -175,3 +209,38 @@ def test_rough_floats_raise_no_alarm(project, kind):
 @pytest.mark.parametrize("kind", OTHER_OPERATIONS)
 def test_conversions_vectors_and_amdgpu_intrinsics(project, kind):
     assert failures(judge(project, kind, OTHER_OPERATIONS[kind]), ["pass"]) == {}
+
+
+def build_for(wave_size):
+    return f"llc-22 -mattr=+wavefrontsize{wave_size}"
+
+
+@pytest.mark.parametrize("target, wave_size", [("gfx1030", 32), ("gfx1030", 64), ("gfx1100", 32), ("gfx1100", 64)])
+def test_lanes_on_rdna(project, target, wave_size):
+    operations = [one.replace("MASK", f"i{wave_size}") for one in PERMUTES]
+    if (target, wave_size) == ("gfx1100", 64):
+        operations.append("call T @llvm.amdgcn.permlane64(T %a)")
+    assert failures(judge(project, "i32", operations, build_for(wave_size), target), ["pass"]) == {}
+
+
+@pytest.mark.parametrize("kind", RDNA3_OPERATIONS)
+def test_rdna3_arithmetic(project, kind):
+    assert failures(judge(project, kind, RDNA3_OPERATIONS[kind], target="gfx1100"), ["pass"]) == {}
+
+
+@pytest.mark.parametrize("wave_size", [32, 64])
+@pytest.mark.parametrize("kind", ["<8 x i32>", "<16 x half>", "<16 x bfloat>"])
+def test_wave_matrix_products(project, kind, wave_size):
+    sums = 256 // wave_size
+    if kind == "<8 x i32>":
+        operations = [matrix_product(f"i32.16x16x16.{name}", factor, f"<{sums} x i32>", arguments)
+                      for name, factor in [("iu8", "<4 x i32>"), ("iu4", "<2 x i32>")]
+                      for arguments in ["i1 1, {a}, i1 0, {b}, {c}, i1 0", "i1 0, {a}, i1 1, {b}, {c}, i1 1"]]
+    else:
+        name, element = ("f16", "half") if "half" in kind else ("bf16", "i16")
+        factor, halves = f"<16 x {element}>", f"<{2 * sums} x {element}>"
+        operations = [matrix_product(f"f32.16x16x16.{name}", factor, f"<{sums} x float>", "{a}, {b}, {c}"),
+                      matrix_product(f"{name}.16x16x16.{name}", factor, halves, "{a}, {b}, {c}, i1 0"),
+                      matrix_product(f"{name}.16x16x16.{name}.tied", factor, halves, "{a}, {b}, {c}, i1 1")]
+    results = judge(project, kind, operations, build_for(wave_size), "gfx1100", is_tame=True)
+    assert failures(results, ["pass"]) == {}

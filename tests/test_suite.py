@@ -26,6 +26,18 @@ def test_kernels_pass(project, index):
     assert unjudged <= ({"calls-indirect"} if build.startswith("clang-15") else set())
 
 
+@pytest.mark.parametrize("build, target, cases", [
+    ("clang-22 -O3", "gfx1100", ["rdna", "hip/sort-radix", "vulkan/grid-3d"]),
+    ("clang-22 -O0 -mwavefrontsize64", "gfx1100", ["rdna/wmma-gemm", "hip/recursion", "vulkan/subgroup-scan"]),
+    ("clang-22 -O0 -mno-wavefrontsize64", "gfx1030", ["hip/calls-indirect", "opencl/dot-product",
+                                                      "vulkan/subgroup-compact", "vulkan/private-sort"]),
+    ("clang-22 -O3 -mwavefrontsize64", "gfx1030", ["hip/scan-dpp", "hip/softmax", "vulkan/histogram"])])
+def test_kernels_pass_on_rdna(project, build, target, cases):
+    outcome = project.run("check", build, *(ROOT / "kernels" / case for case in cases), "--target", target)
+    assert outcome.code == 0, outcome.stdout
+    assert {result["reference"]["outcome"] for result in outcome.results} <= {"defined", "open"}
+
+
 def test_expected_values_are_those_of_the_models():
     subprocess.run(["/usr/bin/python3", "-B", ROOT / "kernels/regenerate.py", "--check"], check=True)
 
