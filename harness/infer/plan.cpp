@@ -24,6 +24,8 @@ std::vector<u32> likely_volumes(const Profile& profile) {
                            8 * kWave, 16 * kWave, profile.least_block_volume}) {
     if (common >= kWave) add_once(volumes, common);
   }
+  // A kernel may be written for one wave of 32.
+  add_once(volumes, profile.wave_size);
   // Alone, a work-item that cannot tell itself from the others does not race with them.
   if (profile.uses_lane_id == std::array<bool, 3>{}) add_once(volumes, 1);
   return volumes;

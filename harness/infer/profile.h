@@ -98,6 +98,7 @@ struct Profile {
   bool has_static_lds = false;
   bool has_dynamic_lds = false;
   u32 least_block_volume = 1;
+  u32 wave_size = 64;
   u32 most_block_volume = kMaxBlockVolume;
   std::optional<Dim3> required_block;
   // Constants that may be a workgroup's width or volume, the likeliest first.

@@ -14,6 +14,7 @@ constexpr unsigned kEffortOutsideProjects = 8;
 void restrict_to_code(Profile& profile, const KernelPair& pair) {
   for (const auto& [code, kernel] : pair.sides) {
     if (kernel == nullptr) continue;
+    profile.wave_size = kernel->wave_size;
     profile.most_block_volume =
         std::min(profile.most_block_volume, kernel->max_workgroup_size.value_or(kMaxBlockVolume));
     std::erase_if(profile.variables, [&](const Variable& variable) {
@@ -59,7 +60,7 @@ SearchSettings LaunchFinder::settings_for(const KernelPair& pair) const {
   for (size_t side = 0; side < pair.sides.size(); ++side) {
     const Kernel* kernel = pair.sides[side].kernel;
     if (kernel == nullptr) continue;
-    settings.wave_size = bit(kernel->descriptor.code_properties, 10) ? 32 : 64;
+    settings.wave_size = kernel->wave_size;
     settings.free_lds = std::min(settings.free_lds, lds - std::min(lds, kernel->descriptor.lds_bytes));
     settings.floats_may_vary =
         settings.floats_may_vary || trial_.settings().builds[side]->floats_may_vary(

@@ -75,7 +75,7 @@ std::optional<std::string> assumption_of(const Trial& trial, const std::optional
 unsigned wave_size_of(const Trial& trial, size_t side, const std::optional<std::string>& kernel) {
   const std::vector<Compiled>& all = trial.compiled();
   const Compiled& compiled = all[all[side].crash ? all.size() - 1 - side : side];
-  return bit(find_kernel(compiled.code, kernel).kernel->descriptor.code_properties, 10) ? 32 : 64;
+  return find_kernel(compiled.code, kernel).kernel->wave_size;
 }
 
 void require_wave_size(const Trial& trial, const std::optional<std::string>& kernel) {

@@ -157,7 +157,9 @@ void properties() {
   OK(hipOccupancyMaxActiveBlocksPerMultiprocessor(&resident, add, 256, 30000));
   OK(hipOccupancyMaxPotentialBlockSize(&grid, &block, add));
   std::printf("%s\n", device.gcnArchName);
-  check("properties", device.warpSize == 64 && wave == 64 && device.maxThreadsDim[2] == 1024 && device.arch.hasDoubles &&
+  const bool is_rdna = device.major >= 10;
+  check("properties", device.warpSize == (is_rdna ? 32 : 64) && wave == device.warpSize && device.major >= 9 &&
+                          device.maxThreadsDim[2] == 1024 && device.arch.hasDoubles &&
                           device.managedMemory && kernel.maxThreadsPerBlock == 1024 && resident == 2 && block % 64 == 0 && grid > 0);
 }
 

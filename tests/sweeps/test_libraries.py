@@ -1,6 +1,6 @@
 """Debian's ROCm libraries under `lanediff exec`. It takes too long for CI: `scripts/sweep libraries` runs it.
 
-It needs librocsparse-dev and librocprim-dev, which scripts/setup leaves out for their size.
+It needs librocsparse-dev, which `scripts/setup --libraries` installs.
 """
 
 from pathlib import Path
@@ -12,7 +12,7 @@ from hip_programs import PROGRAMS, build_hip, build_host, change_instruction
 SYSTEM = Path("/usr/lib/x86_64-linux-gnu")
 CHECKS = {"rocrand": 28, "rocsparse": 22, "rocprim": 10}
 # Debian builds the libraries for XNACK on gfx90a alone.
-TARGETS = ["gfx900:xnack-", "gfx90a:xnack-", "gfx90a:xnack+"]
+TARGETS = ["gfx900:xnack-", "gfx90a:xnack-", "gfx1030", "gfx90a:xnack+"]
 # The miscompile of kernels/miscompiles/xnack-sload-overlap, as it shipped.
 REAL_FAULTS = {("rocsparse", "gfx90a:xnack+"): {("csrgemm_nnz_block_per_row", "split-scalar-load"),
                                                 ("csrgemm_fill_block_per_row_host_pointer", "split-scalar-load")}}
@@ -23,7 +23,8 @@ def program(request: pytest.FixtureRequest, tmp_path_factory: pytest.TempPathFac
     folder = tmp_path_factory.mktemp("built")
     if request.param != "rocprim":
         return build_host(request.param, folder)
-    return build_hip(PROGRAMS / "rocprim.hip", folder / "rocprim", "--offload-arch=gfx900", "--offload-arch=gfx90a")
+    return build_hip(PROGRAMS / "rocprim.hip", folder / "rocprim",
+                     *(f"--offload-arch={target}" for target in ["gfx900", "gfx90a", "gfx1030"]))
 
 
 def faults(outcome: Outcome) -> set[tuple[str, str]]:
@@ -39,7 +40,7 @@ def test_it_agrees_with_the_host(project: Project, program: Path, target: str) -
     assert (outcome.code, faults(outcome)) == (1 if real else 0, real), outcome.stderr
 
 
-@pytest.mark.parametrize("target", TARGETS[:2])
+@pytest.mark.parametrize("target", TARGETS[:3])
 def test_its_captures_replay_and_show_a_changed_instruction(project: Project, program: Path, target: str) -> None:
     library = program if program.name == "rocprim" else (SYSTEM / f"lib{program.name}.so").resolve()
     captured = project.run("exec", "--target", target, "--capture", "cases", "--capture-expected", "--", program)

@@ -63,7 +63,7 @@ Status count_resident(int* count, const KernelFinder& find, int workgroup_size, 
 Status suggest_shape(int* grid, int* block, const KernelFinder& find, size_t dynamic_lds, int limit) {
   return call([&](Device& device) {
     const Kernel& kernel = *find(device).kernel;
-    const int wave = processor_of(device.target()).wave_size;
+    const int wave = static_cast<int>(kernel.wave_size);
     const int most = std::min(attributes_of(device, kernel).most_work_items, limit > 0 ? limit : INT32_MAX);
     out(grid) = out(block) = 0;
     for (int size = most; size > 0; size = (size - 1) / wave * wave) {

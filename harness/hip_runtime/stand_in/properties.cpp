@@ -1,5 +1,6 @@
 #include "hip_runtime/stand_in/properties.h"
 
+#include "case/wave_size.h"
 #include "hip_runtime/common/device_properties.h"
 #include "hip_runtime/stand_in/api.h"
 #include "isa/processor.h"
@@ -25,14 +26,24 @@ struct Property {
   u64 value;
 };
 
-u64 waves_in_a_unit(const Processor& processor) { return processor.agprs == AgprFile::Unified ? 32 : 40; }
+// What HIP calls a multiprocessor: four SIMDs, which on RDNA are a workgroup processor.
+struct Unit {
+  u64 waves;
+  // In each SIMD, for a wave of 64.
+  u64 vgprs;
+};
+
+Unit unit_of(const Processor& processor) {
+  if (processor.wave_size == 64) return processor.agprs == AgprFile::Unified ? Unit{32, 512} : Unit{40, 256};
+  return {64, processor.name == "gfx1100" || processor.name == "gfx1101" ? 768U : 512U};
+}
 
 std::vector<Property> properties_of(const Processor& processor) {
   const u64 lds = processor.lds_bytes;
-  const u64 waves = waves_in_a_unit(processor);
-  // gfx90a is 9, 0 and 10.
+  const u64 waves = unit_of(processor).waves;
+  // gfx90a is 9, 0 and 10, and gfx1030 is 10, 3 and 0.
   const u64 version = std::stoul(std::string(processor.name.substr(3)), nullptr, 16);
-  const u64 major = bits(version, 11, 8);
+  const u64 major = bits(version, 15, 12) * 10 + bits(version, 11, 8);
   const u64 minor = bits(version, 7, 4);
   return {
       {84, 256, 288, 8, kDeviceBytes},         // totalGlobalMem
@@ -88,10 +99,10 @@ std::string name_of_device(Device& device) {
   return fmt::format("lanediff emulator ({})", device.target().processor);
 }
 
-// A GPU has each feature either on or off.
+// A GPU has each of its features either on or off. RDNA 2 and 3 have none.
 std::string full_target_id(Target target) {
   if (processor_of(target).has_sramecc) target.sramecc = target.sramecc.value_or(true);
-  target.xnack = target.xnack.value_or(false);
+  if (!has_wave32(target)) target.xnack = target.xnack.value_or(false);
   return target.id();
 }
 
@@ -121,15 +132,18 @@ Status write_text(char* to, int room, int ordinal, const std::function<std::stri
 int workgroups_in_a_unit(Device& device, const Kernel& kernel, u64 workgroup_size, u64 dynamic_lds) {
   constexpr u64 kSimds = 4;
   const Processor& processor = processor_of(device.target());
-  const u64 file = processor.agprs == AgprFile::Unified ? 512 : 256;
-  const u64 waves = std::min(waves_in_a_unit(processor), file / vgprs_of(device, kernel) * kSimds);
+  const Unit unit = unit_of(processor);
+  const u64 file = unit.vgprs * 64 / kernel.wave_size;
+  const u64 waves =
+      std::min(unit.waves * processor.wave_size / kernel.wave_size, file / vgprs_of(device, kernel) * kSimds);
   const u64 lds = std::max<u64>(kernel.descriptor.lds_bytes + dynamic_lds, 1);
-  return std::min(waves / (align_up(workgroup_size, processor.wave_size) / processor.wave_size),
+  return std::min(waves / (align_up(workgroup_size, kernel.wave_size) / kernel.wave_size),
                   processor.lds_bytes / lds);
 }
 
 int vgprs_of(Device& device, const Kernel& kernel) {
-  return (bits(kernel.descriptor.rsrc1, 5, 0) + 1) * processor_of(device.target()).vgpr_granule;
+  return (bits(kernel.descriptor.rsrc1, 5, 0) + 1) * processor_of(device.target()).vgpr_granule * 64 /
+         kernel.wave_size;
 }
 
 extern "C" {
