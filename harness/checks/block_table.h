@@ -11,16 +11,21 @@ namespace lanediff {
 template <class Entry>
 class BlockTable {
  public:
-  Entry& operator[](const Block& block) {
+  Entry& operator[](const Block& block) { return at(block); }
+
+  // For an Entry that is built from more than its block.
+  template <class... More>
+  Entry& at(const Block& block, const More&... more) {
     if (block.id >= entries_.size() || !entries_[block.id]) [[unlikely]]
-      add(block);
+      add(block, more...);
     return *entries_[block.id];
   }
 
  private:
-  void add(const Block& block) {
+  template <class... More>
+  void add(const Block& block, const More&... more) {
     if (block.id >= entries_.size()) entries_.resize(block.id + 1);
-    entries_[block.id] = std::make_unique<Entry>(block);
+    entries_[block.id] = std::make_unique<Entry>(block, more...);
   }
 
   std::vector<std::unique_ptr<Entry>> entries_;

@@ -6,11 +6,27 @@
 
 namespace lanediff {
 
-// Such as "CDNA2, section 4.4". Some chapters of the CDNA manuals are numbered otherwise than Vega's.
-inline std::string cite(const Processor& processor, std::string_view in_vega, std::string_view in_cdna) {
-  const auto generation = static_cast<unsigned>(processor.generation);
-  if (processor.generation == Generation::Vega) return fmt::format("Vega, section {}", in_vega);
-  return fmt::format("CDNA{}, section {}", generation, in_cdna);
+// Where each series of manuals treats one subject.
+struct Sections {
+  std::string_view vega;
+  std::string_view cdna;
+  std::string_view rdna2;
+  std::string_view rdna3;
+};
+
+// Such as "CDNA2, section 4.4".
+inline std::string cite(Generation generation, const Sections& sections) {
+  struct Manual {
+    std::string_view title;
+    std::string_view Sections::* section;
+  };
+  static constexpr Manual kByGeneration[]{
+      {"Vega", &Sections::vega},   {"CDNA1", &Sections::cdna}, {"CDNA2", &Sections::cdna},
+      {"CDNA3", &Sections::cdna},  {"CDNA4", &Sections::cdna}, {"RDNA2", &Sections::rdna2},
+      {"RDNA3", &Sections::rdna3},
+  };
+  const Manual& manual = kByGeneration[static_cast<size_t>(generation)];
+  return fmt::format("{}, section {}", manual.title, sections.*manual.section);
 }
 
 }  // namespace lanediff

@@ -32,6 +32,9 @@ constexpr Rule kLdsCopy{"lds-before-copy", FindingKind::MissingWait,
 constexpr Rule kBarrier{"lds-store-at-barrier", FindingKind::MissingWait,
                         "another wave uses LDS whose store was still in flight at the barrier", true};
 
+constexpr Sections kOnWaits{"4.4", "4.4", "4.4", "5.6"};
+constexpr Sections kOnFlat{"9.2.2", "10.2.2", "9.2.2", "11.1.1"};
+
 const Rule& rule_for(const RulesByLoad& rules, const Instruction& load) {
   return rules[load.format == Format::Smem   ? 0
                : load.format == Format::Ds   ? 1
@@ -48,6 +51,16 @@ bool is_indexed(const Wave& wave, const Instruction& instruction) {
                                                  : bits(wave.registers.scalars[kM0], 7, 0)) != 0;
 }
 
+// A 16-bit load leaves the other half of its register as it was, so a store may take that meanwhile.
+bool stores_other_half(const Instruction& store, const Instruction& load) {
+  using Half = MemoryOperation::Half;
+  const MemoryOperation& operation = store.opcode->memory;
+  if (operation.kind != MemoryOperation::Kind::Store || operation.bytes > 2 || !load.keeps_part_of_result())
+    return false;
+  return (operation.half == Half::High) != (load.opcode->memory.half == Half::High) &&
+         !store.sources[kAddress].registers().overlaps(load.result.registers());
+}
+
 // Flat stores complete in any order, so nothing else bounds how many are remembered.
 constexpr size_t kMaxLdsStores = 128;
 
@@ -60,11 +73,13 @@ struct BlockFootprints {
   struct Entry {
     u64 footprint = 0;
     bool is_wait = false;
+    Counts counts{};
   };
 
-  explicit BlockFootprints(const Block& block) {
+  BlockFootprints(const Block& block, const CounterRules& rules) {
     for (const Instruction& instruction : block.instructions) {
       Entry& entry = entries.emplace_back(Entry{.is_wait = instruction.opcode->control == Control::Wait});
+      if (entry.is_wait) entry.counts = rules.counts_of(instruction);
       for (const RegisterRange range : instruction.reads) entry.footprint |= footprint_of(range);
       for (const RegisterRange range : instruction.writes) entry.footprint |= footprint_of(range);
       whole = {whole.footprint | entry.footprint, whole.is_wait || entry.is_wait};
@@ -126,8 +141,9 @@ class MissingWaitChecker final : public Observer {
   MissingWaitChecker(const Dispatch& dispatch, Alarms& alarms)
       : processor_(dispatch.program.processor()),
         alarms_(alarms),
-        is_split_(processor_.agprs == AgprFile::Unified && bit(dispatch.kernel.descriptor.rsrc3, 16)),
-        waves_(dispatch.waves_per_workgroup) {}
+        rules_(counter_rules(processor_.family())),
+        nothing_in_flight_{WaitCounters(dispatch)},
+        waves_(dispatch.waves_per_workgroup, nothing_in_flight_) {}
 
   void workgroup_started() override {
     arriving_.clear();
@@ -135,7 +151,7 @@ class MissingWaitChecker final : public Observer {
   }
 
   void wave_started(const Wave& wave, std::span<const PresetRegister>) override {
-    waves_[wave.index] = {WaitCounters(!is_split_)};
+    waves_[wave.index] = nothing_in_flight_;
   }
 
   void block_ran(const Wave& wave, const Block& block) override {
@@ -184,20 +200,23 @@ class MissingWaitChecker final : public Observer {
 
  private:
   void walk(const Wave& wave, InFlight& flight, const Block& block) {
-    const BlockFootprints& footprints = footprints_[block];
+    const BlockFootprints& footprints = footprints_.at(block, rules_);
     if (!footprints.whole.is_wait && (footprints.whole.footprint & flight.footprint) == 0) return;
     const Instruction* instruction = block.instructions.data();
-    for (const auto [footprint, is_wait] : footprints.entries) {
-      if (is_wait) {
-        flight.counters.wait(counts_of(*instruction));
-        settle(flight, counts_of(*instruction));
-      }
+    for (const auto& [footprint, is_wait, counts] : footprints.entries) {
       if ((footprint & flight.footprint) != 0) check_registers(wave, flight, *instruction);
+      if (is_wait) {
+        // A wait that reads a register ends its block.
+        wait(flight, footprint == 0
+                         ? counts
+                         : rules_.counts_of(*instruction, instruction->sources[0].uniform(wave.registers)));
+      }
       ++instruction;
     }
   }
 
-  static void settle(InFlight& flight, const Counts& counts) {
+  static void wait(InFlight& flight, const Counts& counts) {
+    flight.counters.wait(counts);
     const auto completes = [&](auto& entry) {
       flight.counters.settle(entry.ticket, counts);
       return entry.ticket.is_done();
@@ -215,11 +234,12 @@ class MissingWaitChecker final : public Observer {
     for (const Load& load : flight.loads) flight.footprint |= footprint_of(load.result);
   }
 
-  static void issue(const Wave& wave, InFlight& flight, const Instruction& instruction) {
-    if (flight.counters.issue(flight.ticket)) settle(flight, kCounterLimits);
+  void issue(const Wave& wave, InFlight& flight, const Instruction& instruction) const {
+    if (flight.counters.issue(flight.ticket)) wait(flight, rules_.limits);
     const u64 lanes = instruction.format == Format::Smem ? ~u64{0} : wave.registers.exec();
     if (!instruction.result || lanes == 0) return;
-    flight.loads.push_back({flight.ticket, &instruction, instruction.result.registers(), lanes});
+    flight.loads.push_back({flight.ticket, &instruction, instruction.result.registers(),
+                            rules_.loads_hold_all_lanes ? ~u64{0} : lanes});
     flight.footprint |= footprint_of(instruction.result.registers());
   }
 
@@ -228,7 +248,8 @@ class MissingWaitChecker final : public Observer {
     LdsStore& store =
         flight.lds_stores.emplace_back(LdsStore{flight.ticket, &instruction, access.lanes, access.bytes});
     // The part of a flat store that goes to LDS has landed once lgkmcnt says so.
-    if (instruction.format == Format::Flat) store.ticket.order[kVmCount] = Ticket::Order::Done;
+    if (instruction.format == Format::Flat)
+      store.ticket.order[kVmCount] = store.ticket.order[kVsCount] = Ticket::Order::Done;
     for_each_lane(access.lanes, [&](unsigned lane) { store.addresses[lane] = access.addresses[lane]; });
   }
 
@@ -249,6 +270,7 @@ class MissingWaitChecker final : public Observer {
     const bool is_scalar = !is_vector(load.result.first);
     const u64 lanes = is_scalar ? 0 : load.lanes & instruction.lanes_used(wave.registers);
     if (!is_scalar && lanes == 0) return false;
+    if (stores_other_half(instruction, *load.instruction)) return false;
     const auto overlaps = [&](RegisterRange range) { return range.overlaps(load.result); };
     const bool is_another_load = is_memory(instruction.format);
     // A 16-bit load keeps the other half without reading it.
@@ -269,21 +291,22 @@ class MissingWaitChecker final : public Observer {
 
   void raise(const Rule& rule, const Wave& wave, const Instruction& at, const Instruction& earlier,
              std::optional<Reg> reg, u64 lanes, std::string message, std::string mend) {
-    alarms_.raise({.rule = &rule,
-                   .weight = is_indexed(wave, at) ? Alarm::Weight::Note : Alarm::Weight::Finding,
-                   .site = wave.site(at),
-                   .earlier = &earlier,
-                   .reg = reg,
-                   .lanes = lanes,
-                   .message = std::move(message),
-                   .citation = earlier.format == Format::Flat ? cite(processor_, "9.2.2", "10.2.2")
-                                                              : cite(processor_, "4.4", "4.4"),
-                   .mend = std::move(mend)});
+    alarms_.raise(
+        {.rule = &rule,
+         .weight = is_indexed(wave, at) ? Alarm::Weight::Note : Alarm::Weight::Finding,
+         .site = wave.site(at),
+         .earlier = &earlier,
+         .reg = reg,
+         .lanes = lanes,
+         .message = std::move(message),
+         .citation = cite(processor_.generation, earlier.format == Format::Flat ? kOnFlat : kOnWaits),
+         .mend = std::move(mend)});
   }
 
   const Processor& processor_;
   Alarms& alarms_;
-  bool is_split_;
+  const CounterRules& rules_;
+  const InFlight nothing_in_flight_;
   std::vector<InFlight> waves_;
   BlockTable<BlockFootprints> footprints_;
   // Stores in flight at the coming barrier, and at the last one.

@@ -64,7 +64,56 @@ const Pair kPairs[] = {
      "s_mov_b64 s[30:31], src_shared_base\nv_mov_b32 v8, v1\nv_mov_b32 v9, s31\nflat_store_dword v[8:9], "
      "v0\n{}\ns_barrier\nv_xor_b32 v1, 0x100, v1\nds_read_b32 v2, v1",
      "vmcnt(0)", "lgkmcnt(0)", "lds-store-at-barrier", "gfx90a", 128},
+    {"count_in_a_register",
+     "s_mov_b32 s30, 1\nds_read_b32 v2, v1\nds_read_b32 v3, v1\n{}\ns_mov_b32 s30, 0\nv_mov_b32 v7, v2",
+     "_lgkmcnt s30, 1", "_lgkmcnt s30, 0", "read-before-", "gfx1030"},
 };
+
+// On both RDNA generations, whose assemblers take the old names too.
+const Pair kRdnaPairs[] = {
+    {"fields", GLOBAL("v2") USE_V2, "expcnt(0) lgkmcnt(0)", "vmcnt(0)"},
+    {"high_bits_of_vmcnt", GLOBAL("v2") ".rept 40\n" GLOBAL("v3") ".endr\n" USE_V2, "vmcnt(41)", "vmcnt(40)"},
+    {"high_bits_of_lgkmcnt", "ds_read_b32 v2, v1\n.rept 40\nds_read_b32 v3, v1\n.endr\n" USE_V2,
+     "lgkmcnt(41)", "lgkmcnt(40)"},
+    {"stores_count_apart", GLOBAL("v2") "global_store_dword v1, v0, s[16:17]\n" USE_V2, "vmcnt(1)",
+     "vmcnt(0)"},
+    {"atomics_count_as_stores", GLOBAL("v2") "global_atomic_add v1, v0, s[16:17]\n" USE_V2, "vmcnt(1)",
+     "vmcnt(0)"},
+    {"returning_atomics_count_as_loads", GLOBAL("v2") "global_atomic_add v3, v1, v0, s[16:17] glc\n" USE_V2,
+     "vmcnt(2)", "vmcnt(1)"},
+    {"invalidations_do_not_count", GLOBAL("v2") "buffer_gl0_inv\n" USE_V2, "vmcnt(1)", "vmcnt(0)"},
+    {"flat_keeps_its_place", FLAT_ADDRESS "flat_load_dword v2, v[8:9]\nflat_load_dword v3, v[8:9]\n" USE_V2,
+     "vmcnt(1) lgkmcnt(2)", "vmcnt(1) lgkmcnt(1)"},
+    {"flat_overwrites_flat", FLAT_ADDRESS "flat_load_dword v2, v[8:9]\n{}\nflat_load_dword v2, v[8:9]",
+     "vmcnt(0)", "vmcnt(0) lgkmcnt(0)", "write-before-"},
+    {"flat_overwrites_global", FLAT_ADDRESS GLOBAL("v2") "{}\nflat_load_dword v2, v[8:9]", "lgkmcnt(0)",
+     "vmcnt(0)", "write-before-"},
+    {"counter_by_name", GLOBAL("v2") USE_V2, "_vscnt null, 0", "_vmcnt null, 0"},
+    {"store_at_a_barrier", "ds_write_b32 v1, v0\n{}\ns_barrier\nv_xor_b32 v1, 0x80, v1\nds_read_b32 v2, v1",
+     "_vscnt null, 0", "lgkmcnt(0)", "lds-store-at-barrier"},
+    {"flat_store_at_a_barrier",
+     "s_mov_b64 s[30:31], src_shared_base\nv_mov_b32 v8, v1\nv_mov_b32 v9, s31\nflat_store_dword v[8:9], "
+     "v0\n{}\ns_barrier\nv_xor_b32 v1, 0x80, v1\nds_read_b32 v2, v1",
+     "_vscnt null, 0", "lgkmcnt(0)", "lds-store-at-barrier"},
+};
+
+const Pair kRdna3Pairs[] = {
+    {"answer_to_a_message",
+     "s_sendmsg_rtn_b64 s[30:31], sendmsg(MSG_RTN_GET_REALTIME)\n{}\ns_mov_b32 s32, s31", "vmcnt(0)",
+     "lgkmcnt(0)"},
+    {"second_of_a_dual_issue", GLOBAL("v2") "{}\nv_dual_mov_b32 v6, v0 :: v_dual_mov_b32 v7, v2", "vmcnt(1)",
+     "vmcnt(0)"},
+    {"other_half_in_the_alu", "global_load_d16_b16 v2, v1, s[16:17]\n{}\nv_mov_b16 v2.h, 0", "vmcnt(1)",
+     "vmcnt(0)"},
+    {"other_lanes", "s_mov_b32 exec_lo, 1\n" GLOBAL("v2") "s_mov_b32 exec_lo, 2\n{}\nv_mov_b32 v2, 0",
+     "vmcnt(1)", "vmcnt(0)", "write-before-"},
+};
+
+std::vector<Pair> on(const char* target, std::span<const Pair> pairs) {
+  std::vector<Pair> moved(pairs.begin(), pairs.end());
+  for (Pair& pair : moved) pair.target = target;
+  return moved;
+}
 
 std::vector<std::string> broken_by(const std::string& body, const char* target = "gfx900",
                                    u32 work_items = 64) {
@@ -77,14 +126,20 @@ class MissingWait : public testing::TestWithParam<Pair> {};
 TEST_P(MissingWait, IsTheDifferenceBetweenTwoWaits) {
   const Pair& pair = GetParam();
   const auto with = [&](const std::string& wait) {
-    return broken_by(fmt::format(fmt::runtime(pair.code), "s_waitcnt " + wait), pair.target, pair.work_items);
+    return broken_by(
+        fmt::format(fmt::runtime(pair.code), (wait[0] == '_' ? "s_waitcnt" : "s_waitcnt ") + wait),
+        pair.target, pair.work_items);
   };
   EXPECT_THAT(with(pair.too_weak), testing::ElementsAre(testing::StartsWith(pair.rule)));
   EXPECT_THAT(with(pair.enough), testing::IsEmpty());
 }
 
-INSTANTIATE_TEST_SUITE_P(, MissingWait, testing::ValuesIn(kPairs),
-                         [](const auto& pair) { return pair.param.name; });
+std::string name_of(const testing::TestParamInfo<Pair>& pair) { return pair.param.name; }
+
+INSTANTIATE_TEST_SUITE_P(, MissingWait, testing::ValuesIn(kPairs), name_of);
+INSTANTIATE_TEST_SUITE_P(Rdna2, MissingWait, testing::ValuesIn(on("gfx1030", kRdnaPairs)), name_of);
+INSTANTIATE_TEST_SUITE_P(Rdna3, MissingWait, testing::ValuesIn(on("gfx1100", kRdnaPairs)), name_of);
+INSTANTIATE_TEST_SUITE_P(Rdna3Alone, MissingWait, testing::ValuesIn(on("gfx1100", kRdna3Pairs)), name_of);
 
 TEST(MissingWaitRule, NamesTheKindOfLoad) {
   EXPECT_THAT(broken_by(GLOBAL("v2") "ds_read_b32 v3, v1\ns_load_dword s30, s[16:17], 0\nv_mov_b32 v7, "
@@ -102,6 +157,18 @@ TEST(MissingWaitRule, ThroughAnIndexIsOnlyANote) {
 TEST(NoWaitNeeded, LaterLoadOfTheSameQueueMayReuseTheRegister) {
   EXPECT_THAT(broken_by(GLOBAL("v2") GLOBAL("v2")), testing::IsEmpty());
   EXPECT_THAT(broken_by("ds_read_u16_d16 v2, v1\nds_read_u16_d16_hi v2, v1"), testing::IsEmpty());
+}
+
+TEST(NoWaitNeeded, StoreMayTakeTheOtherHalf) {
+  const std::string load = "ds_load_u16_d16 v2, v1\n";
+  EXPECT_THAT(broken_by(load + "ds_store_b16_d16_hi v1, v2", "gfx1100", 32), testing::IsEmpty());
+  EXPECT_THAT(broken_by(load + "ds_store_b16 v1, v2", "gfx1100", 32),
+              testing::ElementsAre("read-before-lds"));
+}
+
+TEST(NoWaitNeeded, WaitForIdleCoversEveryCounter) {
+  EXPECT_THAT(broken_by(GLOBAL("v2") "ds_read_b32 v3, v1\ns_wait_idle\nv_add_f32 v4, v2, v3", "gfx1100"),
+              testing::IsEmpty());
 }
 
 TEST(NoWaitNeeded, OtherLanesOfTheRegisterAreFree) {

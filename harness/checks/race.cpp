@@ -11,11 +11,6 @@ constexpr Rule kLdsRace{
     "lds-race", FindingKind::Race,
     "two waves meet in LDS with no barrier between them, and their order changes an output"};
 
-// For each of a dword's four bytes, a bit for each of 16 waves.
-using WaveSets = u64;
-constexpr unsigned kWavesInSet = 16;
-constexpr WaveSets kFirstWaveInAllBytes = 0x0001'0001'0001'0001;
-
 enum Use : u8 { kLoad, kStore, kAtomic, kCompareAndSwap, kUseCount };
 
 // Compilers make atomics that hardware lacks out of a plain load and a compare-and-swap loop.
@@ -26,20 +21,17 @@ constexpr std::array<std::array<bool, kUseCount>, kUseCount> kClashes{{
     {false, true, false, false},
 }};
 
-// Who has used one dword of LDS since the last barrier, for each kind of access.
-struct Cell {
-  u64 interval = 0;
-  std::array<WaveSets, kUseCount> users{};
-  std::array<const Instruction*, kUseCount> first_use{};
-};
-
 Use use_of(const Instruction& instruction, const Access& access) {
   if (access.kind != MemoryOperation::Kind::Atomic) return access.writes() ? kStore : kLoad;
   return instruction.opcode->memory.compares ? kCompareAndSwap : kAtomic;
 }
 
+// WaveSets has a bit for each wave, for each of a dword's four bytes.
+template <class WaveSets>
 class RaceChecker final : public Observer {
  public:
+  static constexpr unsigned kWavesInSet = 8 * sizeof(WaveSets) / 4;
+
   RaceChecker(const Dispatch& dispatch, Alarms& alarms)
       : processor_(dispatch.program.processor()),
         alarms_(alarms),
@@ -51,13 +43,14 @@ class RaceChecker final : public Observer {
 
   void accessing(const Wave& wave, const Instruction& instruction, const Access& access) override {
     if (access.space != Access::Space::Lds || has_suspicion_) return;
-    const WaveSets own = kFirstWaveInAllBytes << (wave.index % kWavesInSet);
+    const WaveSets own = kFirstWaveInAllBytes << wave.index;
     const Use kind = use_of(instruction, access);
 
     for (const unsigned lane : LanesOf(access.lanes)) {
       const u64 end = access.addresses[lane] + access.bytes;
       for (u64 at = access.addresses[lane]; at < end; at = (at | 3) + 1) {
-        const WaveSets bytes = low_bits(kWavesInSet * (end - at)) << (kWavesInSet * (at % 4));
+        const WaveSets bytes = kAll >> (kWavesInSet * (4 - std::min<u64>(end - at, 4)))
+                                           << (kWavesInSet * (at % 4));
         Cell& cell = cells_[at / 4];
         if (cell.interval != interval_) cell = {interval_};
         for (unsigned other = 0; other < cell.users.size(); ++other) {
@@ -72,17 +65,29 @@ class RaceChecker final : public Observer {
   }
 
  private:
+  static constexpr WaveSets kAll = ~WaveSets{0};
+  static constexpr WaveSets kFirstWaveInAllBytes = kAll / (kAll >> 3 * kWavesInSet);
+
+  // Who has used one dword of LDS since the last barrier, for each kind of access.
+  struct Cell {
+    u64 interval = 0;
+    std::array<WaveSets, kUseCount> users{};
+    std::array<const Instruction*, kUseCount> first_use{};
+  };
+
   void suspect(const Wave& wave, const Instruction& instruction, const Instruction& earlier, unsigned lane,
                u64 address, WaveSets others) {
     has_suspicion_ = true;
+    unsigned other = 0;
+    while ((others & kFirstWaveInAllBytes << other) == 0) ++other;
     alarms_.raise({.rule = &kLdsRace,
                    .weight = Alarm::Weight::Suspicion,
                    .site = wave.site(instruction),
                    .earlier = &earlier,
                    .lanes = lane_bit(lane),
                    .message = fmt::format("waves {} and {} meet at LDS byte {} with no barrier between them",
-                                          std::countr_zero(others) % kWavesInSet, wave.index, address),
-                   .citation = cite(processor_, "4.3", "4.3"),
+                                          other, wave.index, address),
+                   .citation = cite(processor_.generation, {"4.3", "4.3", "4.3", "5.5"}),
                    .mend = "put a barrier between the two instructions"});
   }
 
@@ -99,7 +104,9 @@ class RaceChecker final : public Observer {
 Checker race_checker() {
   return {{&kLdsRace}, [](const Dispatch& dispatch, Alarms& alarms) -> std::unique_ptr<Observer> {
             if (dispatch.waves_per_workgroup == 1 || dispatch.lds_bytes == 0) return nullptr;
-            return std::make_unique<RaceChecker>(dispatch, alarms);
+            if (dispatch.waves_per_workgroup <= RaceChecker<u64>::kWavesInSet)
+              return std::make_unique<RaceChecker<u64>>(dispatch, alarms);
+            return std::make_unique<RaceChecker<__uint128_t>>(dispatch, alarms);
           }};
 }
 

@@ -34,5 +34,20 @@ TEST(Race, BytesOfOneDwordAreApart) {
   EXPECT_TRUE(is_suspect("ds_write_b16 v3, v0"));
 }
 
+TEST(Race, TellsThirtyTwoWavesApart) {
+  const auto alarms_with_partner = [](unsigned distance) {
+    const CheckedKernel kernel(
+        {.body = fmt::format("ds_write_b32 v1, v0\nv_xor_b32 v2, {}, v1\nds_read_b32 v4, v2", 128 * distance),
+         .target = "gfx1030",
+         .block = {1024, 1, 1},
+         .lds = 4096});
+    std::vector<std::string> messages;
+    for (const Alarm& alarm : kernel.alarms(FindingKind::Race)) messages.push_back(alarm.message);
+    return messages;
+  };
+  EXPECT_THAT(alarms_with_partner(0), testing::IsEmpty());
+  EXPECT_THAT(alarms_with_partner(16), testing::ElementsAre(testing::StartsWith("waves 0 and 16 meet")));
+}
+
 }  // namespace
 }  // namespace lanediff

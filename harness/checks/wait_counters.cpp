@@ -5,29 +5,76 @@
 #include <algorithm>
 
 namespace lanediff {
+namespace {
 
 using Order = Ticket::Order;
 
-bool Ticket::returns_before(const Ticket& later) const {
+constexpr u32 kNoWait = 63;
+constexpr std::array<std::string_view, kCounterCount> kNames{"vmcnt", "lgkmcnt", "vscnt"};
+
+constexpr CounterRules kByFamily[]{
+    {.limits = {63, 15, kNoWait},
+     .unpack =
+         [](u32 word) {
+           return Counts{bits(word, 3, 0) | bits(word, 15, 14) << 4, bits(word, 11, 8), kNoWait};
+         }},
+    {.limits = {63, 63, 63},
+     .unpack =
+         [](u32 word) {
+           return Counts{bits(word, 3, 0) | bits(word, 15, 14) << 4, bits(word, 13, 8), kNoWait};
+         },
+     .stores = kVsCount,
+     .keeps_flat_in_order = true},
+    {.limits = {63, 63, 63},
+     .unpack = [](u32 word) { return Counts{bits(word, 15, 10), bits(word, 9, 4), kNoWait}; },
+     .stores = kVsCount,
+     .keeps_flat_in_order = true,
+     .loads_hold_all_lanes = true},
+};
+
+}  // namespace
+
+const CounterRules& counter_rules(Family family) { return kByFamily[static_cast<size_t>(family)]; }
+
+Counts CounterRules::counts_of(const Instruction& wait, u32 added) const {
+  const std::string& name = wait.opcode->name;
+  if (name == "s_wait_idle") return {};
+  if (wait.format == Format::Sopp) return unpack(wait.immediate);
+  Counts counts = limits;
   for (unsigned counter = 0; counter < kCounterCount; ++counter) {
-    if (order[counter] == Order::Done) continue;
-    if (order[counter] != Order::InOrder || later.order[counter] != Order::InOrder) return false;
+    if (name.ends_with(kNames[counter])) counts[counter] = bits(wait.immediate + added, 5, 0);
   }
-  return true;
+  return counts;
 }
 
+bool splits_workgroups(const Dispatch& dispatch) {
+  return dispatch.program.processor().agprs == AgprFile::Unified && bit(dispatch.kernel.descriptor.rsrc3, 16);
+}
+
+// What counts on two counters comes back through either of two queues.
+bool Ticket::returns_before(const Ticket& later) const {
+  return order == later.order && std::ranges::count(order, Order::InOrder) == 1 &&
+         std::ranges::count(order, Order::AnyOrder) == 0;
+}
+
+WaitCounters::WaitCounters(const Dispatch& dispatch)
+    : rules_(&counter_rules(dispatch.program.processor().family())),
+      flat_reaches_lds_(!splits_workgroups(dispatch)) {}
+
 Ticket WaitCounters::ticket_for(const Instruction& instruction) const {
-  Ticket ticket{.place = {issued_[kVmCount] + 1, issued_[kLgkmCount] + 1}};
+  Ticket ticket{.place = {issued_[kVmCount] + 1, issued_[kLgkmCount] + 1, issued_[kVsCount] + 1}};
   // Nothing says that a cache operation counts, so no wait may rely on one.
   if (instruction.opcode->memory.kind == MemoryOperation::Kind::None && !instruction.result) return ticket;
+  const Counter vector = instruction.result || instruction.addressing.to_lds ? kVmCount : rules_->stores;
   if (instruction.format == Format::Smem) {
     ticket.order[kLgkmCount] = Order::AnyOrder;
   } else if (instruction.format == Format::Ds) {
     ticket.order[kLgkmCount] = Order::InOrder;
   } else if (instruction.format == Format::Flat && flat_reaches_lds_) {
-    ticket.order = {Order::AnyOrder, Order::AnyOrder};
+    ticket.order[vector] = ticket.order[kLgkmCount] =
+        rules_->keeps_flat_in_order ? Order::InOrder : Order::AnyOrder;
   } else {
-    ticket.order[kVmCount] = Order::InOrder;
+    ticket.order[vector] = Order::InOrder;
   }
   return ticket;
 }
@@ -37,7 +84,7 @@ bool WaitCounters::issue(const Ticket& ticket) {
   for (unsigned counter = 0; counter < kCounterCount; ++counter) {
     if (ticket.order[counter] != Order::InOrder) continue;
     ++issued_[counter];
-    is_full |= ++in_flight_[counter] > kCounterLimits[counter];
+    is_full |= ++in_flight_[counter] > rules_->limits[counter];
   }
   return is_full;
 }
@@ -47,28 +94,26 @@ void WaitCounters::wait(const Counts& counts) {
     in_flight_[counter] = std::min(in_flight_[counter], counts[counter]);
 }
 
+u32 WaitCounters::surely_later(const Ticket& ticket, unsigned counter) const {
+  return ticket.order[counter] == Order::InOrder ? issued_[counter] - ticket.place[counter] : 0;
+}
+
 void WaitCounters::settle(Ticket& ticket, const Counts& counts) const {
   for (unsigned counter = 0; counter < kCounterCount; ++counter) {
-    const u32 surely_later =
-        ticket.order[counter] == Order::InOrder ? issued_[counter] - ticket.place[counter] : 0;
-    if (surely_later >= counts[counter]) ticket.order[counter] = Order::Done;
+    if (surely_later(ticket, counter) >= counts[counter]) ticket.order[counter] = Order::Done;
   }
 }
 
 std::string WaitCounters::wait_for(const Ticket& ticket) const {
-  std::string text = "s_waitcnt";
-  for (unsigned counter = 0; counter < kCounterCount; ++counter) {
+  std::string text;
+  for (const Counter counter : {kVmCount, kLgkmCount}) {
     if (ticket.order[counter] == Order::Done) continue;
-    text +=
-        fmt::format(" {}({})", counter == kVmCount ? "vmcnt" : "lgkmcnt",
-                    ticket.order[counter] == Order::InOrder ? issued_[counter] - ticket.place[counter] : 0);
+    text += fmt::format("{} {}({})", text.empty() ? "s_waitcnt" : "", kNames[counter],
+                        surely_later(ticket, counter));
   }
-  return text;
-}
-
-Counts counts_of(const Instruction& waitcnt) {
-  const u32 word = waitcnt.immediate;
-  return {bits(word, 3, 0) | bits(word, 15, 14) << 4, bits(word, 11, 8)};
+  if (ticket.order[kVsCount] == Order::Done) return text;
+  return text +
+         fmt::format("{}s_waitcnt_vscnt null, {}", text.empty() ? "" : "; ", surely_later(ticket, kVsCount));
 }
 
 }  // namespace lanediff

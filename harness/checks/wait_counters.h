@@ -1,21 +1,40 @@
 #pragma once
 
-// What s_waitcnt guarantees (Vega 7nm, sections 4.4, 7.3 and 9.2.2).
+// What s_waitcnt guarantees (Vega 7nm, sections 4.4, 7.3 and 9.2.2; RDNA3, sections 5.6 and 11.1.1).
 
 #include <array>
 #include <string>
 
-#include "isa/instruction.h"
+#include "emulator/dispatch.h"
 
 namespace lanediff {
 
 // expcnt counts exports and GDS accesses alone, neither of which the emulator runs.
-enum Counter : u8 { kVmCount, kLgkmCount, kCounterCount };
+enum Counter : u8 { kVmCount, kLgkmCount, kVsCount, kCounterCount };
 
 using Counts = std::array<u32, kCounterCount>;
 
-// The most that each counter holds. A wave stalls rather than go past it.
-constexpr Counts kCounterLimits{63, 15};
+// How one family counts.
+struct CounterRules {
+  // The most that each counter holds. A wave stalls rather than go past it.
+  Counts limits;
+  // From the operand of s_waitcnt.
+  Counts (*unpack)(u32 simm16);
+  // It counts vector stores, and atomics that return nothing.
+  Counter stores = kVmCount;
+  // A flat instruction keeps its place on each of its two counters.
+  bool keeps_flat_in_order = false;
+  // A load disturbs even the lanes of its result that were off.
+  bool loads_hold_all_lanes = false;
+
+  // `added` is the value of the wait's register, if it has one.
+  Counts counts_of(const Instruction& wait, u32 added = 0) const;
+};
+
+const CounterRules& counter_rules(Family family);
+
+// In tgsplit mode a workgroup is spread over compute units, and has no LDS.
+bool splits_workgroups(const Dispatch& dispatch);
 
 // What one memory instruction still has to be waited for on each counter.
 struct Ticket {
@@ -27,19 +46,19 @@ struct Ticket {
     AnyOrder,
   };
 
-  std::array<Order, kCounterCount> order{};
+  // The last is never used. It lets all be compared at once.
+  std::array<Order, kCounterCount + 1> order{};
   // How many in-order instructions had been issued, itself included.
   Counts place{};
 
-  bool is_done() const { return order[kVmCount] == Order::Done && order[kLgkmCount] == Order::Done; }
-  // Whether `later` is sure to return after this.
+  bool is_done() const { return std::bit_cast<u32>(order) == 0; }
+  // Whether `later` is sure to fill its registers after this.
   bool returns_before(const Ticket& later) const;
 };
 
 class WaitCounters {
  public:
-  // In tgsplit mode a workgroup has no LDS that a flat instruction could reach.
-  explicit WaitCounters(bool flat_reaches_lds = true) : flat_reaches_lds_(flat_reaches_lds) {}
+  explicit WaitCounters(const Dispatch& dispatch);
 
   // The ticket that the instruction would get.
   Ticket ticket_for(const Instruction& instruction) const;
@@ -48,16 +67,17 @@ class WaitCounters {
   void wait(const Counts& counts);
   // Marks what the ticket no longer waits for, once the counters are known to be at most `counts`.
   void settle(Ticket& ticket, const Counts& counts) const;
-  // The weakest s_waitcnt that completes it.
+  // The weakest wait that completes it.
   std::string wait_for(const Ticket& ticket) const;
 
  private:
+  u32 surely_later(const Ticket& ticket, unsigned counter) const;
+
+  const CounterRules* rules_;
   bool flat_reaches_lds_;
   Counts issued_{};
   // At most this many in-order instructions are in flight.
   Counts in_flight_{};
 };
-
-Counts counts_of(const Instruction& waitcnt);
 
 }  // namespace lanediff

@@ -130,7 +130,7 @@ class XnackReplayChecker final : public Observer {
                 .site = wave.site(*overlap->writer),
                 .earlier = is_own ? nullptr : overlap->reader,
                 .reg = overlap->reg,
-                .citation = cite(processor_, "7.2.1", "8.2.1")};
+                .citation = cite(processor_.generation, {.vega = "7.2.1", .cdna = "8.2.1"})};
     if (is_lone) {
       alarm.message = fmt::format(
           "a load that may span two pages overwrites its own address in {}, which a restart then uses", reg);
@@ -160,7 +160,9 @@ class XnackReplayChecker final : public Observer {
 Checker xnack_replay_checker() {
   return {{&kScalarClause, &kVectorClause, &kSplitLoad, &kMixedClause},
           [](const Dispatch& dispatch, Alarms& alarms) -> std::unique_ptr<Observer> {
-            if (dispatch.program.code().target().xnack == false) return nullptr;
+            // RDNA 2 and RDNA 3 never run a clause again.
+            const bool has_xnack = dispatch.program.processor().family() == Family::Gfx9;
+            if (!has_xnack || dispatch.program.code().target().xnack == false) return nullptr;
             return std::make_unique<XnackReplayChecker>(dispatch, alarms);
           }};
 }

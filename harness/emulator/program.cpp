@@ -13,6 +13,8 @@ namespace {
 bool ends_block(const Instruction& instruction) {
   if (instruction.execute == nullptr) return true;
   const Opcode& opcode = *instruction.opcode;
+  // Observers need the value of a register that adds to a wait's count.
+  if (opcode.control == Control::Wait) return !instruction.reads.empty();
   return is_memory(instruction.format) || instruction.writes_exec() || instruction.dpp ||
          opcode.lanes != LaneUse::Active || opcode.has(Trait::WritesMode) || is_relative_move(instruction);
 }

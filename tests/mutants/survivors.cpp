@@ -20,10 +20,11 @@ struct Use {
 
 class UseRecorder final : public Observer {
  public:
-  explicit UseRecorder(std::map<u64, Use>& uses) : uses_(uses) {}
+  UseRecorder(const Dispatch& dispatch, std::map<u64, Use>& uses)
+      : dispatch_(dispatch), uses_(uses), waves_(dispatch.waves_per_workgroup, {WaitCounters(dispatch)}) {}
 
   void wave_started(const Wave& wave, std::span<const PresetRegister>) override {
-    waves_[wave.index] = State{WaitCounters()};
+    waves_[wave.index] = State{WaitCounters(dispatch_)};
   }
 
   void block_ran(const Wave& wave, const Block& block) override {
@@ -54,18 +55,19 @@ class UseRecorder final : public Observer {
     const Instruction* previous = nullptr;
   };
 
-  static Effect wait(State& state, const Instruction& waitcnt) {
+  Effect wait(State& state, const Instruction& waitcnt) const {
     Effect effect = Effect::Nothing;
     for (auto& [ticket, kind] : state.pending) {
-      state.counters.settle(ticket, counts_of(waitcnt));
+      state.counters.settle(ticket, counter_rules(dispatch_.program.processor().family()).counts_of(waitcnt));
       if (ticket.is_done()) effect = std::max(effect, kind);
     }
     std::erase_if(state.pending, [](const auto& entry) { return entry.first.is_done(); });
     return effect;
   }
 
+  const Dispatch& dispatch_;
   std::map<u64, Use>& uses_;
-  std::array<State, kMaxWavesPerWorkgroup> waves_;
+  std::vector<State> waves_;
 };
 
 std::string reason_for(const Use& use) {
@@ -87,7 +89,7 @@ std::string reason_for(const Use& use) {
 
 std::map<u64, std::string> reasons_to_survive(const Dispatch& dispatch) {
   std::map<u64, Use> uses;
-  run_on_emulator(dispatch, {.make_observers = one_observer<UseRecorder>(uses)});
+  run_on_emulator(dispatch, {.make_observers = one_observer<UseRecorder>(dispatch, uses)});
   std::map<u64, std::string> reasons;
   for (const auto& [address, use] : uses) reasons[address] = reason_for(use);
   return reasons;

@@ -40,6 +40,8 @@ void read_scalar_fields(Instruction& instruction, const Encoded& encoded) {
   if (opcode.has(Trait::ReadsExec)) instruction.sources[1] = Operand::of(kExec, opcode.result.dwords);
   if (opcode.reads_flag) instruction.flag_source = Operand::of(kScc, 1);
   if (opcode.writes_flag) instruction.flag_result = Operand::of(kScc, 1);
+  // The answer to a message comes back as a scalar load's does.
+  if (opcode.name.starts_with("s_sendmsg_rtn")) instruction.format = Format::Smem;
   if (opcode.control == Control::Branch) {
     instruction.branch_target = instruction.next_address() + sign_extend(instruction.immediate, 16) * 4;
   }
