@@ -32,13 +32,22 @@ class Decoder::Disassembler {
   };
 
   Line read(std::span<const u8> code) const {
-    if (fields::has_impossible_operand({code, processor_})) return {};
+    const fields::Encoded encoded(code, processor_);
+    if (fields::has_impossible_operand(encoded)) return {};
     std::array<char, 256> text{};
     // It also crashes on a literal that is cut off, so it always gets a whole instruction's worth.
     std::array<u8, 32> padded{};
     std::copy_n(code.begin(), std::min(code.size(), padded.size()), padded.begin());
-    const size_t size =
-        LLVMDisasmInstruction(context_.get(), padded.data(), padded.size(), 0, text.data(), text.size());
+    const auto disassemble = [&] {
+      return LLVMDisasmInstruction(context_.get(), padded.data(), padded.size(), 0, text.data(), text.size());
+    };
+    size_t size = disassemble();
+    // Up to LLVM 15, a long v_cmpx has 0 in the field of its unused result. Later ones insist on EXEC there.
+    if (size == 0 && padded[0] == 0 && encoded.layout.vector.cmpx_writes_only_exec &&
+        encoded.format() == Format::Vop3 && bits(encoded.word, 25, 16) < kLongCompares) {
+      padded[0] = kExec;
+      size = disassemble();
+    }
     if (size > code.size()) return {};
     std::string_view trimmed = text.data();
     trimmed.remove_prefix(std::min(trimmed.find_first_not_of(" \t"), trimmed.size()));
@@ -46,6 +55,9 @@ class Decoder::Disassembler {
   }
 
  private:
+  // The opcodes of VOP3 below this are those of VOPC.
+  static constexpr unsigned kLongCompares = 256;
+
   const Processor& processor_;
   std::unique_ptr<void, void (*)(void*)> context_{nullptr, LLVMDisasmDispose};
 };

@@ -50,6 +50,13 @@ TEST(Decoder, LiteralThatIsCutOffIsNoInstruction) {
   EXPECT_EQ(decoder.decode(std::span(move_literal).first(4), 0).opcode, nullptr);
 }
 
+TEST(Decoder, ReadsTheLongCompareOfExecAsOlderReleasesWriteIt) {
+  const std::array<u8, 8> compare{0x00, 0x00, 0xf4, 0xd4, 0x00, 0x04, 0x02, 0x00};
+  const Instruction instruction = Decoder(Target::parse("gfx1030")).decode(compare, 0);
+  EXPECT_EQ(instruction.text, "v_cmpx_gt_u64_e64 s[0:1], v[2:3]");
+  EXPECT_EQ(instruction.obstacle, "");
+}
+
 INSTANTIATE_TEST_SUITE_P(, RandomWords,
                          testing::Values("gfx900", "gfx908", "gfx90a", "gfx950", "gfx1030", "gfx1100"));
 
