@@ -1,6 +1,6 @@
 #include "checks/hazard/rules.h"
 
-#include <fmt/core.h>
+#include "checks/citation.h"
 
 namespace lanediff::hazard {
 
@@ -13,20 +13,12 @@ std::vector<const Row*> all_rows() {
 }
 
 std::string citation(Origin origin, std::string_view processor, Generation generation) {
-  if (origin == Origin::Llvm) return "LLVM's GCNHazardRecognizer; no manual lists it";
-  const auto cite = [&](std::string_view manual, std::string_view matrix_section) {
-    return fmt::format("{}, section {}", manual, origin == Origin::MatrixTable ? matrix_section : "4.5");
-  };
-  switch (generation) {
-    case Generation::Vega: return cite(processor == "gfx906" ? "Vega 7nm" : "Vega", "");
-    case Generation::Cdna1: return cite("CDNA1", "7.2");
-    case Generation::Cdna2: return cite("CDNA2", "7.2");
-    case Generation::Cdna3: return cite("CDNA3", "7.5");
-    case Generation::Cdna4: return cite("CDNA4", "7.6");
-    case Generation::Rdna2: return cite("RDNA2", "");
-    case Generation::Rdna3: return "RDNA3, section 5.6";
-  }
-  return {};
+  if (origin == Origin::Llvm) return std::string(kOnlyInLlvm);
+  if (processor == "gfx906") return "Vega 7nm, section 4.5";
+  if (origin == Origin::WaitStateTable) return cite(generation, {.vega = "4.5", .cdna = "4.5"});
+  return cite(generation, {.cdna = generation == Generation::Cdna4   ? "7.6"
+                                   : generation == Generation::Cdna3 ? "7.5"
+                                                                     : "7.2"});
 }
 
 }  // namespace lanediff::hazard

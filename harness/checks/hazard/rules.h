@@ -65,6 +65,8 @@ constexpr Rule named(std::string_view name, std::string_view summary) {
   return {name, FindingKind::Hazard, summary};
 }
 
+constexpr std::string_view kOnlyInLlvm = "LLVM's GCNHazardRecognizer; no manual lists it";
+
 std::span<const Row> general_rows();
 std::span<const Row> matrix_rows();
 std::vector<const Row*> all_rows();
