@@ -54,7 +54,9 @@ BufferResource::BufferResource(const Registers& registers, Reg first, Family res
   index_stride = 8U << bits(format_word, 22, 21);
   adds_lane_id = bit(format_word, 23);
   if (family != Family::Gfx9) range_check = static_cast<RangeCheck>(bits(format_word, 29, 28));
-  if (family == Family::Gfx11 && bit(low, 63)) element_bytes = 16;
+  if (family != Family::Gfx11 || !bit(low, 63)) return;
+  if (!is_swizzled) throw Unsupported("the buffer resource has a reserved kind of swizzling");
+  element_bytes = 16;
 }
 
 FormatCodes BufferResource::format() const { return typed_format(family, format_field(*this)); }

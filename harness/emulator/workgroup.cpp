@@ -111,7 +111,10 @@ Workgroup::Turn Workgroup::run(u64 steps) {
     turn.stop = stop_here(Stop::Kind::OutOfBounds, fault.message);
     turn.stop.fault = fault;
   } catch (const Trap&) {
-    turn.stop = stop_here(Stop::Kind::Trapped, "the kernel traps, as a failed assert or an abort does");
+    const std::string& name = interpreter_.current()->opcode->name;
+    turn.stop = stop_here(Stop::Kind::Trapped,
+                          name == "s_trap" ? "the kernel traps, as a failed assert or an abort does"
+                                           : "the kernel runs into `" + name + "`, an illegal instruction");
   } catch (const Unsupported& obstacle) {
     turn.stop = stop_here(Stop::Kind::Unsupported, obstacle.what());
   }

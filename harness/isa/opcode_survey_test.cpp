@@ -19,7 +19,7 @@ const SurveyedOpcode* find(const std::vector<SurveyedOpcode>& survey, const std:
 
 // The lists hold the mnemonics in Debian 12's rocSPARSE and rocRAND.
 TEST(OpcodeSurvey, SupportsEverythingInShippedLibraries) {
-  for (const std::string target : {"gfx900", "gfx90a"}) {
+  for (const std::string target : {"gfx900", "gfx90a", "gfx1030"}) {
     const std::vector<SurveyedOpcode> survey = survey_opcodes({target});
     std::ifstream names(LANEDIFF_SOURCE_DIR "/harness/isa/testdata/shipped-" + target + ".txt");
     unsigned count = 0;
@@ -28,6 +28,20 @@ TEST(OpcodeSurvey, SupportsEverythingInShippedLibraries) {
       EXPECT_TRUE(opcode != nullptr && opcode->support != Support::Unsupported) << target << ' ' << name;
     }
     EXPECT_GT(count, 200);
+  }
+}
+
+TEST(OpcodeSurvey, SupportsNearlyEveryComputeOpcodeOfRdna) {
+  for (const std::string target : {"gfx1030", "gfx1100"}) {
+    std::vector<std::string> lacking;
+    unsigned count = 0;
+    for (const SurveyedOpcode& opcode : survey_opcodes({target})) {
+      count += opcode.is_compute;
+      if (opcode.is_compute && opcode.support == Support::Unsupported) lacking.push_back(opcode.name);
+    }
+    EXPECT_GT(count, 1000);
+    EXPECT_THAT(lacking, testing::ElementsAre("s_sethalt", "s_setkill", "s_subvector_loop_begin",
+                                              "s_subvector_loop_end"));
   }
 }
 

@@ -134,7 +134,7 @@ LANEDIFF_INLINE u64 compute(const Registers& registers, const Instruction& instr
     if (is_pair) place_part(value[1], value[0], {Part::Word1, ResultModifiers::Rest::Keep});
     arguments.sources[i] = value[is_pair ? 1 : 0].data();
   }
-  const HostRounding rounding(mode, opcode.result);
+  const HostRounding rounding(mode & instruction.mode_bits, opcode.result);
   const u64 flags = instruction.kernel(arguments);
   if (opcode.result.is_float())
     modify_float_result(result, opcode.result.type, instruction.result_modifiers, mode);
@@ -239,6 +239,8 @@ u32 mode_bits_of(const Opcode& opcode) {
     denormals |= output_denormal_bit(opcode.result.type);
     others = rounding_bits(opcode.result.type) | (opcode.result.type == Type::F16 ? mode::kF16Overflow : 0);
   }
+  // A dot product of 16 bits always rounds to nearest (RDNA3, section 7.2.4).
+  if (opcode.has(Trait::PairedSources) && opcode.result.is_16_bit()) others &= ~mode::kRoundOther;
   return others | (opcode.has(Trait::KeepsDenormals) ? 0 : denormals);
 }
 

@@ -53,7 +53,8 @@ void add_control(OpcodeTable& table) {
   for (const char* name : {"s_endpgm", "s_endpgm_saved", "s_endpgm_ordered_ps_done"})
     add_flow(table, name, Control::End);
   add_flow(table, "s_barrier", Control::Barrier);
-  add_flow(table, "s_trap", Control::Trap);
+  // The last two pad code, and raise an illegal-instruction exception.
+  for (const char* name : {"s_trap", "s_code_end", "v_illegal"}) add_flow(table, name, Control::Trap);
   add_flow(table, "s_sleep", Control::Sleep);
   table.no_effect("s_nop").control = Control::Nop;
   table.no_effect("s_clause").control = Control::Clause;

@@ -132,7 +132,7 @@ void add_vector_float(OpcodeTable& table) {
     return flushed(flushed(legacy_product(flushed(a), flushed(b))) + flushed(c));
   });
   table.vector("v_fma_legacy_f32",
-               [](float a, float b, float c) { return a == 0 || b == 0 ? c : std::fma(a, b, c); });
+               [](float a, float b, float c) { return a == 0 || b == 0 ? 0.0F + c : std::fma(a, b, c); });
   table.like("v_fmac_legacy_f32", "v_fma_legacy_f32").with(Trait::Accumulates);
   // RDNA3, section 16.12.
   table.vector("v_mullit_f32", [](float a, float b, float c) {

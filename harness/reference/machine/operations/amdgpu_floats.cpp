@@ -42,7 +42,7 @@ double median_slack(X x) { return std::isnan(x[0]) || std::isnan(x[1]) || std::i
 
 double legacy_product(X x) { return x[0] == 0 || x[1] == 0 ? 0 : x[0] * x[1]; }
 
-double legacy_fused_product(X x) { return x[0] == 0 || x[1] == 0 ? x[2] : kFusedProduct.value(x); }
+double legacy_fused_product(X x) { return x[0] == 0 || x[1] == 0 ? 0.0 + x[2] : kFusedProduct.value(x); }
 
 double toward_zero(X x) {
   const u64 nearest = from_double(x.op.format, x[0]);
