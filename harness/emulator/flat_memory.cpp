@@ -43,6 +43,25 @@ void move_scratch(Transfer& transfer, const Wave& wave, u64 lanes, LaneAddresses
   transfer.move(Access::Space::Scratch, lanes, addresses, transfer.whole());
 }
 
+// Hardware picks the memory before it adds the instruction's offset (RDNA3, section 11.1.1), so it sends
+// these lanes to a wild global address.
+void refuse_entry_by_offset(const Instruction& instruction, u64 lanes, const LaneAddresses& addresses,
+                            const char* rule) {
+  u64 entering = 0;
+  for (const unsigned lane : LanesOf(lanes)) {
+    if (static_cast<u32>(addresses[lane]) < static_cast<u32>(instruction.addressing.offset))
+      entering |= lane_bit(lane);
+  }
+  if (entering == 0) return;
+  throw OutOfBounds{
+      .rule = rule,
+      .message = fmt::format("the flat address {:#x} lies before its aperture, which hardware checks before "
+                             "it adds the offset of {}",
+                             addresses[std::countr_zero(entering)] - instruction.addressing.offset,
+                             instruction.addressing.offset),
+      .lanes = entering};
+}
+
 }  // namespace
 
 u64 scratch_offset(const Wave& wave, unsigned lane, u64 address) {
@@ -78,6 +97,8 @@ void execute_flat(MemoryPort& port, Wave& wave, const Instruction& instruction) 
     if (aperture == kLdsAperture) in_lds |= lane_bit(lane);
     if (aperture == kScratchAperture) in_scratch |= lane_bit(lane);
   }
+  refuse_entry_by_offset(instruction, in_lds, addresses, "lds");
+  refuse_entry_by_offset(instruction, in_scratch, addresses, "scratch");
   for (const unsigned lane : LanesOf(in_lds)) addresses[lane] -= kLdsAperture;
   transfer.move(Access::Space::Global, exec & ~in_lds & ~in_scratch, addresses, transfer.whole());
   transfer.move(Access::Space::Lds, in_lds, addresses, transfer.whole());
