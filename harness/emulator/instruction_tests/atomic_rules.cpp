@@ -32,6 +32,7 @@ void add_integers(Rules& r, const std::string& w) {
                {"swap" + x2, "wrxchg_b" + w, u, [](In x) { return x.data; }},
                {"cmpswap" + x2, "", u, [](In x) { return x.old == x.second ? x.data : x.old; }, true},
                {"", "cmpst_b" + w, u, [](In x) { return x.old == x.data ? x.second : x.old; }, true},
+               {"", "cmpstore_b" + w, u, [](In x) { return x.old == x.second ? x.data : x.old; }, true},
                {"", "mskor_b" + w, u, [](In x) { return (x.old & ~x.data) | x.second; }, true},
            });
 }
@@ -62,16 +63,18 @@ void add_floats(Rules& r, const std::string& t) {
   r.push_back(
       {add, add, kind, [=](In x) { return float_sum(t == "f64" ? AtomicInputs{x.old, x.data} : x, f); }});
   if (kind.width == 16) return;
+  const std::string x2 = t == "f64" ? "_x2" : "";
+  for (const std::string stem : {"min", "max"}) {
+    const auto pick = [=](In x) { return lesser_or_greater(x, f, stem == "max"); };
+    r.push_back({"f" + stem + x2, stem + '_' + t, kind, pick});
+    if (t == "f64") r.push_back({stem + "_f64", "", kind, pick});
+  }
+  const auto swap_if = [=](In x, Wide expected, Wide replacement) {
+    return input(x, f, f.value(input(x, f, x.old)) == f.value(input(x, f, expected)) ? replacement : x.old);
+  };
+  r.push_back({"", "cmpst_" + t, kind, [=](In x) { return swap_if(x, x.data, x.second); }, true});
   r.push_back(
-      {t == "f64" ? "min_f64" : "", "min_" + t, kind, [=](In x) { return lesser_or_greater(x, f, false); }});
-  r.push_back(
-      {t == "f64" ? "max_f64" : "", "max_" + t, kind, [=](In x) { return lesser_or_greater(x, f, true); }});
-  r.push_back({"", "cmpst_" + t, kind,
-               [=](In x) {
-                 return input(x, f,
-                              f.value(input(x, f, x.old)) == f.value(input(x, f, x.data)) ? x.second : x.old);
-               },
-               true});
+      {"fcmpswap" + x2, "cmpstore_" + t, kind, [=](In x) { return swap_if(x, x.second, x.data); }, true});
 }
 
 }  // namespace
@@ -79,7 +82,8 @@ void add_floats(Rules& r, const std::string& t) {
 const std::vector<AtomicRule>& atomic_rules() {
   static const Rules all = [] {
     Rules rules{{"", "wrap_b32", Kind::named("u32"),
-                 [](In x) { return x.old >= x.data ? x.old - x.data : x.old + x.second; }, true}};
+                 [](In x) { return x.old >= x.data ? x.old - x.data : x.old + x.second; }, true},
+                {"csub", "", Kind::named("u32"), [](In x) { return std::max<Wide>(x.old - x.data, 0); }}};
     for (const char* w : {"32", "64"}) add_integers(rules, w);
     for (const char* t : {"f16", "bf16", "f32", "f64"}) add_floats(rules, t);
     return rules;

@@ -1,6 +1,7 @@
 #pragma once
 
-// What each atomic leaves in memory, written from the manuals (Vega 7nm, 12.13 and 12.14; CDNA4, 9.2).
+// What each atomic leaves in memory, written from the manuals (Vega 7nm, 12.13 and 12.14; CDNA4, 9.2; RDNA3,
+// chapter 13).
 
 #include <functional>
 

@@ -3,7 +3,6 @@
 #include "emulator/instruction_tests/atomic_rules.h"
 #include "emulator/instruction_tests/bit_loops.h"
 #include "emulator/instruction_tests/memory_routes.h"
-#include "emulator/instruction_tests/tested_opcodes.h"
 
 namespace lanediff::oracle {
 namespace {
@@ -28,17 +27,19 @@ Operands pointed_operands(const AtomicRule& rule, Random& random) {
   return operands;
 }
 
-// CDNA4, section 9.2.2, but for f32 in global memory on CDNA3 and later (docs/errata.md).
+// CDNA4, section 9.2.2, but for f32 in global memory on CDNA3 and later (docs/errata.md). RDNA obeys MODE
+// everywhere (docs/rdna.md).
 u64 updated(const AtomicRule& rule, const Operands& operands, const State& state, Space space) {
   const Kind& kind = rule.kind;
   const u32 denormal_mode = state.mode >> (kind.width == 32 ? 4 : 6);
-  const bool always_flushes = kind.width == 32 && state.processor().generation < Generation::Cdna3;
+  const bool always_flushes = kind.width == 32 && state.platform.processor->generation < Generation::Cdna3;
+  const bool obeys_mode = space == Space::Lds || state.platform.is_rdna();
   u64 result = 0;
   for (unsigned low = 0; low < 32; low += kind.width) {
     const AtomicInputs inputs{kind.wrapped(operands.old >> low), kind.wrapped(operands.data >> low),
                               kind.wrapped(operands.second >> low),
-                              space == Space::Lds ? !bit(denormal_mode, 0) : always_flushes,
-                              space == Space::Lds ? !bit(denormal_mode, 1) : always_flushes};
+                              obeys_mode ? !bit(denormal_mode, 0) : always_flushes,
+                              obeys_mode ? !bit(denormal_mode, 1) : always_flushes};
     result |= field(rule.update(inputs), 0, kind.width) << low;
   }
   return result;
@@ -56,7 +57,7 @@ Script vector_atomic(const std::string& code, const AtomicRule& rule, const Memo
     Random random(code + std::to_string(round));
     if (round > 0) x.set_pair(kExec, random() | 1);
     if (round > 0) x.mode = random.below(16) | round % 4 << 4 | (round + 1) / 2 % 4 << 6;
-    for (const unsigned lane : LanesOf(x.pair(kExec))) {
+    for (const unsigned lane : LanesOf(x.exec())) {
       const Operands operands = pointed_operands(rule, random);
       route.aim(x, lane, place(lane));
       std::memcpy(route.memory(x, lane, place(lane)), &operands.old, 4 * dwords);
@@ -65,7 +66,7 @@ Script vector_atomic(const std::string& code, const AtomicRule& rule, const Memo
     }
   };
   const auto effect = [=, &rule, &route](State& x) {
-    for (const unsigned lane : LanesOf(x.pair(kExec))) {
+    for (const unsigned lane : LanesOf(x.exec())) {
       u8* memory = route.memory(x, lane, place(lane));
       const Operands operands{load<u64>(memory), static_cast<u64>(x.vector(4, lane, dwords)),
                               static_cast<u64>(x.vector(4 + dwords, lane, dwords))};
@@ -88,7 +89,7 @@ std::vector<std::string> codes_of(const AtomicRule& rule, const MemoryRoute& rou
     const std::string second = rule.has_second ? ", " + register_text('v', 4 + dwords, dwords) : "";
     return {route.code("ds_" + name, result, register_text('v', 4, dwords) + second)};
   }
-  if (rule.name.empty()) return {};
+  if (rule.name.empty() || (rule.name == "csub" && route.family == "flat")) return {};
   const std::string code = route.code(route.family + "_atomic_" + rule.name, result,
                                       register_text('v', 4, rule.has_second ? 2 * dwords : dwords));
   if (!returns) return {code};
@@ -102,13 +103,8 @@ std::vector<Script> vector_atomics() {
     for (const AtomicRule& rule : atomic_rules()) {
       for (const bool returns : {false, true}) {
         for (const std::string& code : codes_of(rule, route, returns)) {
-          // The targets that have these spell the bit sc0.
-          const bool is_too_new_for_glc =
-              code.ends_with("glc") &&
-              (rule.name == "pk_add_bf16" ||
-               (route.family == "flat" && rule.kind.is_float() && rule.kind.width < 64));
           const unsigned rounds = !returns ? 1 : rule.kind.is_float() ? 8 : 2;
-          for (unsigned round = 0; round < rounds && !is_too_new_for_glc; ++round)
+          for (unsigned round = 0; round < rounds; ++round)
             scripts.push_back(vector_atomic(code, rule, route, returns, round));
         }
       }
@@ -142,15 +138,16 @@ Script scalar_atomic(const AtomicRule& rule, bool has_resource, bool returns, un
 std::vector<Script> scalar_atomics() {
   std::vector<Script> scripts;
   for (const AtomicRule& rule : atomic_rules()) {
-    for (unsigned round = 0; round < 16 && !rule.name.empty() && !rule.kind.is_float(); ++round) {
+    for (unsigned round = 0; round < 16 && !rule.name.empty() && rule.name != "csub" && !rule.kind.is_float();
+         ++round) {
       scripts.push_back(scalar_atomic(rule, bit(round, 0), bit(round, 1), round));
     }
   }
   return scripts;
 }
 
-const TestedOpcodes kVector(first_mnemonics(vector_atomics()));
-const TestedOpcodes kScalar(first_mnemonics(scalar_atomics()));
+const TestedCode kVector = tested_by(vector_atomics);
+const TestedCode kScalar = tested_by(scalar_atomics);
 
 TEST(Instructions, VectorAtomics) { expect_scripts(vector_atomics()); }
 TEST(Instructions, ScalarAtomics) { expect_scripts(scalar_atomics()); }

@@ -1,13 +1,9 @@
 #include "emulator/instruction_tests/bench.h"
 
 #include <map>
-#include <set>
-#include <sstream>
 
 #include "emulator/interpreter.h"
 #include "emulator/testing.h"
-#include "isa/opcode_survey.h"
-#include "support/process.h"
 
 namespace lanediff::oracle {
 namespace {
@@ -16,35 +12,17 @@ constexpr u64 kFirstSlot = 256;
 constexpr u64 kSlotBytes = 64;
 constexpr unsigned kRunsWithListsChecked = 3;
 
-std::vector<std::string> accepted(const std::string& target, const std::vector<std::string>& snippets) {
-  std::set<std::string> kept(snippets.begin(), snippets.end());
-  std::string source;
-  std::vector<std::string> snippet_of_line{""};
-  for (const std::string& snippet : kept) {
-    source += snippet + '\n';
-    snippet_of_line.insert(snippet_of_line.end(), std::ranges::count(snippet, '\n') + 1, snippet);
-  }
-  const TemporaryFolder folder;
-  const std::string file = folder.write("snippets.s", source);
-  std::istringstream output(run_process({{"llvm-mc-22", "-triple=amdgcn-amd-amdhsa", "-filetype=null",
-                                          "-mcpu=" + Target::parse(target).processor, file}})
-                                .output);
-  for (std::string line; std::getline(output, line);) {
-    if (line.starts_with(file)) kept.erase(snippet_of_line.at(std::stoul(line.substr(file.size() + 1))));
-  }
-  return {kept.begin(), kept.end()};
-}
-
-TestKernel kernel_of(const std::string& target, const std::vector<std::string>& snippets) {
+TestKernel kernel_of(const Platform& platform, const std::vector<std::string>& snippets) {
   std::string body;
   for (size_t i = 0; i < snippets.size(); ++i) {
     body += fmt::format(".org k + {}\n{}\ns_endpgm\n", kFirstSlot + i * kSlotBytes, snippets[i]);
   }
   return {.body = body,
-          .target = target,
+          .target = platform.target.id(),
           .lds = State::kMemoryBytes,
           .scratch = State::kScratchBytes,
-          .vgprs = State::kVectors};
+          .vgprs = State::kVectors,
+          .wave_size = platform.is_rdna() ? platform.lanes : kDefaultWaveSize};
 }
 
 std::span<u32> words_of(State& state, Reg reg) {
@@ -64,8 +42,8 @@ void copy_registers(State& to, State from, const std::vector<RegisterRange>& ran
 
 class Bench::Machine {
  public:
-  Machine(const std::string& target, const std::vector<std::string>& snippets)
-      : target_(target), kernel_(kernel_of(target, snippets)) {
+  Machine(const Platform& platform, const std::vector<std::string>& snippets)
+      : platform_(platform), kernel_(kernel_of(platform, snippets)) {
     global_.add({.address = State::global_address(),
                  .size = State::kMemoryBytes,
                  .bytes = Bytes(State::kMemoryBytes),
@@ -81,19 +59,22 @@ class Bench::Machine {
   State run(u64 address, const State& before) {
     State state = before;
     exchange(state, [](void* ours, void* theirs, size_t size) { std::memcpy(theirs, ours, size); });
-    wave_.block = &kernel_.dispatch().program.block_at(address);
+    wave_.block = &kernel_.dispatch().program.block_at(address, platform_.lanes);
     wave_.state = Wave::State::Ready;
     try {
       while (wave_.state != Wave::State::Ended) interpreter_.run(wave_, 1000);
     } catch (const OutOfBounds& fault) {
       throw std::runtime_error(interpreter_.current()->text + ": " + fault.message);
+    } catch (const Trap&) {
+      throw std::runtime_error(interpreter_.current()->text + " traps");
     }
     exchange(state, [](void* ours, void* theirs, size_t size) { std::memcpy(ours, theirs, size); });
     return state;
   }
 
   void check_register_lists(u64 address, const State& before, const State& after) {
-    const Instruction& instruction = kernel_.dispatch().program.block_at(address).instructions.front();
+    const Instruction& instruction =
+        kernel_.dispatch().program.block_at(address, platform_.lanes).instructions.front();
     State allowed = before;
     copy_registers(allowed, after, instruction.writes);
     State changed = after;
@@ -121,7 +102,7 @@ class Bench::Machine {
     EXPECT_EQ(difference(again, expected), "") << instruction.text << " reads more than it lists";
   }
 
-  const std::string& target() const { return target_; }
+  const Platform& platform() const { return platform_; }
 
   struct Slot {
     u64 address = 0;
@@ -133,7 +114,7 @@ class Bench::Machine {
   // Every register is changed, but for those that the instruction says it reads.
   static State with_other_registers(const State& before, const Instruction& instruction) {
     static const State other = [] {
-      State state = State::junk();
+      State state = State::junk({});
       for (auto& lanes : state.v) {
         for (u32& word : lanes) word = ~word;
       }
@@ -167,39 +148,40 @@ class Bench::Machine {
     if (state.global.empty()) return;
     visit(state.global.data(), global_.find(State::global_address())->bytes.data(), State::kMemoryBytes);
     visit(state.lds.data(), const_cast<u8*>(port_.lds().data()), State::kMemoryBytes);
-    for (unsigned lane = 0; lane < kMaxLanes; ++lane) {
+    for (unsigned lane = 0; lane < platform_.lanes; ++lane) {
       visit(&state.scratch[lane * State::kScratchBytes], wave_.scratch.lane(lane), State::kScratchBytes);
     }
   }
 
-  std::string target_;
+  Platform platform_;
   LoadedTestKernel kernel_;
   GlobalMemory global_;
   RunOptions options_;
   Observers observers_;
   MemoryPort port_{kernel_.dispatch(), global_, options_, observers_};
   Interpreter interpreter_{port_, observers_};
-  Wave wave_{0, kMaxLanes, State::kScratchBytes};
+  Wave wave_{0, platform_.lanes, State::kScratchBytes};
 };
 
-Bench::Bench(const std::string& target, const std::vector<std::string>& snippets)
-    : machine_(std::make_unique<Machine>(target, accepted(target, snippets))) {}
+Bench::Bench(const Platform& platform, const std::vector<std::string>& snippets)
+    : machine_(std::make_unique<Machine>(platform, platform.accepted(snippets))) {}
 
 Bench::~Bench() = default;
 
-const Processor& Bench::processor() const { return processor_of(Target::parse(machine_->target())); }
+const Platform& Bench::platform() const { return machine_->platform(); }
 
 bool Bench::has(const std::string& snippet) const { return machine_->slots.contains(snippet); }
 
 u64 Bench::address_of(const std::string& snippet) const {
-  if (!has(snippet)) throw std::runtime_error(machine_->target() + " cannot assemble " + snippet);
+  if (!has(snippet)) throw std::runtime_error(platform().name() + " cannot assemble " + snippet);
   return machine_->slots.at(snippet).address;
 }
 
 State Bench::run(const std::string& snippet, const State& before) {
   const u64 address = address_of(snippet);
   State after = machine_->run(address, before);
-  const bool is_indexed = (before.mode & kIndexingModes) != 0 || snippet.starts_with("s_movrel");
+  const bool is_indexed =
+      (before.mode & kIndexingModes) != 0 || snippet.find("_movrel") == 1 || snippet.starts_with("v_swaprel");
   const bool is_single = snippet.find('\n') == std::string::npos;
   if (is_single && !is_indexed && machine_->slots[snippet].runs++ < kRunsWithListsChecked) {
     machine_->check_register_lists(address, before, after);
@@ -215,26 +197,9 @@ bool Bench::expect(const std::string& snippet, const State& before, const State&
     problem = error.what();
   }
   if (problem.empty()) return true;
-  ADD_FAILURE() << fmt::format("{} `{}` with EXEC {:#x} and MODE {:#x}: {}", machine_->target(), snippet,
+  ADD_FAILURE() << fmt::format("{} `{}` with EXEC {:#x} and MODE {:#x}: {}", platform().name(), snippet,
                                before.pair(kExec), before.mode, problem);
   return false;
-}
-
-std::vector<std::string> all_targets() {
-  std::vector<std::string> names;
-  for (const Processor& processor : emulated_processors()) names.emplace_back(processor.name);
-  return names;
-}
-
-bool supports(const std::string& target, const std::string& name) {
-  static std::map<std::string, std::set<std::string>> names_by_target;
-  const auto [names, is_new] = names_by_target.try_emplace(target);
-  if (is_new) {
-    for (const SurveyedOpcode& opcode : survey_opcodes(Target::parse(target))) {
-      if (opcode.support != SurveyedOpcode::Support::Unsupported) names->second.insert(opcode.name);
-    }
-  }
-  return names->second.contains(name);
 }
 
 }  // namespace lanediff::oracle

@@ -1,10 +1,11 @@
 #pragma once
 
+#include <cstring>
 #include <memory>
 #include <string>
 #include <vector>
 
-#include "isa/processor.h"
+#include "emulator/instruction_tests/platform.h"
 #include "isa/registers.h"
 
 namespace lanediff::oracle {
@@ -38,13 +39,16 @@ struct State {
   static constexpr u32 kDefaultMode = mode::kLikeHost | mode::kDx10Clamp | mode::kIeee;
 
   // Random registers, a full EXEC and no memory.
-  static State junk();
-  static State junk_with_memory(const std::string& target);
+  static State junk(const Platform& platform);
+  static State junk_with_memory(const Platform& platform);
   static u64 global_address();
   static u64 scratch_address();
 
-  const Processor& processor() const { return processor_of(target); }
-  bool has_ecc() const { return processor().has_sramecc && target.sramecc != false; }
+  bool has_ecc() const { return platform.processor->has_sramecc && platform.target.sramecc != false; }
+  // The lanes that are on. A wave of 32 ignores the upper half of a mask.
+  u64 exec() const { return mask(kExec); }
+  u64 mask(unsigned first) const { return pair(first) & low_bits(platform.lanes); }
+  void set_mask(unsigned first, u64 value) { std::memcpy(&s[first], &value, platform.lanes / 8); }
   u64 pair(unsigned first) const { return load<u64>(&s[first]); }
   void set_pair(unsigned first, u64 value) { store(&s[first], value); }
   Wide vector(unsigned first, unsigned lane, unsigned dwords) const;
@@ -60,26 +64,26 @@ struct State {
   // Each lane's bytes side by side.
   Bytes scratch;
   // For effects that depend on it.
-  Target target;
+  Platform platform;
 };
 
-// The first place where they differ, in words. Empty if there is none.
+// The first place where they differ, in words. Empty if there is none. Only the wave's own lanes count.
 std::string difference(const State& actual, const State& expected);
 
 // Assembles many snippets of at most 60 bytes at once, and runs any of them on a wave in a given state.
 class Bench {
  public:
-  // Leaves out the snippets that the assembler refuses for this target.
-  Bench(const std::string& target, const std::vector<std::string>& snippets);
+  // Leaves out the snippets that the assembler refuses for this platform.
+  Bench(const Platform& platform, const std::vector<std::string>& snippets);
   ~Bench();
   Bench(const Bench&) = delete;
   Bench& operator=(const Bench&) = delete;
 
-  const Processor& processor() const;
+  const Platform& platform() const;
   bool has(const std::string& snippet) const;
   u64 address_of(const std::string& snippet) const;
   // For a single instruction, the first few runs also fail the test unless Instruction::reads and
-  // Instruction::writes are complete. Throws what the interpreter throws, with OutOfBounds as a
+  // Instruction::writes are complete. Throws what the interpreter throws, with OutOfBounds and Trap as a
   // runtime_error.
   State run(const std::string& snippet, const State& before);
   // Returns whether it was so.
@@ -89,9 +93,5 @@ class Bench {
   class Machine;
   std::unique_ptr<Machine> machine_;
 };
-
-std::vector<std::string> all_targets();
-// Whether the target has the mnemonic, and the emulator supports it.
-bool supports(const std::string& target, const std::string& name);
 
 }  // namespace lanediff::oracle

@@ -1,6 +1,6 @@
-// Vega 7nm, section 8.1.5.
+// Vega 7nm, section 8.1.5; RDNA3, section 9.4.
 
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include <optional>
 
@@ -18,8 +18,22 @@ struct Layout {
 constexpr u32 kInstructionOffset = 4;
 constexpr u32 kScalarOffset = 32;
 
+// RDNA3, table 46.
+bool is_out_of_range(const BufferResource& resource, u64 index, u64 end) {
+  const bool is_past_record = index >= resource.records || end > resource.stride;
+  switch (resource.range_check) {
+    case 0: return is_past_record;
+    case 1: return index >= resource.records;
+    case 2: return resource.records == 0;
+    default:
+      return resource.swizzles && resource.stride != 0 ? is_past_record
+                                                       : end + kScalarOffset > resource.records;
+  }
+}
+
 // Where dword `part` of a lane's access lies, unless it is out of range.
-std::optional<u32> place_of(const Layout& layout, const State& x, unsigned lane, unsigned part) {
+std::optional<u32> place_of(const Layout& layout, const State& x, unsigned lane, unsigned part,
+                            unsigned bytes) {
   const BufferResource& resource = layout.resource;
   const u64 vector_index = layout.has_index ? x.v[2][lane] : 0;
   const u64 index = vector_index + (resource.adds_lane ? lane : 0);
@@ -27,11 +41,15 @@ std::optional<u32> place_of(const Layout& layout, const State& x, unsigned lane,
       (layout.has_offset ? x.v[2 + layout.has_index][lane] : 0) + kInstructionOffset + 4 * part;
   const bool is_raw = !resource.adds_lane && !resource.swizzles && !layout.has_index;
   const bool is_structured = !resource.adds_lane && resource.stride != 0 && layout.has_index;
-  if ((is_raw && offset >= resource.records) || (is_structured && vector_index >= resource.records))
+  if (x.platform.is_rdna()
+          ? is_out_of_range(resource, index, offset + bytes)
+          : (is_raw && offset >= resource.records) || (is_structured && vector_index >= resource.records))
     return {};
   if (!resource.swizzles) return kScalarOffset + index * resource.stride + offset;
   const u64 group = 8 << resource.index_stride;
-  return kScalarOffset + (index / group * resource.stride + offset) * group + index % group * 4;
+  const u64 element = resource.has_wide_elements && x.platform.family() == Family::Gfx11 ? 16 : 4;
+  return kScalarOffset + (index / group * resource.stride + offset / element * element) * group +
+         index % group * element + offset % element;
 }
 
 void add_scripts(std::vector<Script>& scripts, const Layout& layout) {
@@ -48,11 +66,11 @@ void add_scripts(std::vector<Script>& scripts, const Layout& layout) {
       x.v[3][lane] = lane % 2 * 8;
     }
   };
-  const auto for_each_dword = [=](unsigned dwords, void (*act)(u32& reg, u8* memory)) {
+  const auto for_each_dword = [=](unsigned bytes, void (*act)(u32& reg, u8* memory)) {
     return [=](State& x) {
-      for (const unsigned lane : LanesOf(x.pair(kExec))) {
-        for (unsigned part = 0; part < dwords; ++part) {
-          const std::optional<u32> place = place_of(layout, x, lane, part);
+      for (const unsigned lane : LanesOf(x.exec())) {
+        for (unsigned part = 0; 4 * part < bytes; ++part) {
+          const std::optional<u32> place = place_of(layout, x, lane, part, std::min(bytes, 4U));
           act(x.v[4 + part][lane], place ? &x.global.at(*place) : nullptr);
         }
       }
@@ -60,16 +78,16 @@ void add_scripts(std::vector<Script>& scripts, const Layout& layout) {
   };
   scripts.push_back(
       {"buffer_load_dwordx4 v[4:7], " + operands, prepare,
-       for_each_dword(4, [](u32& reg, u8* memory) { reg = memory != nullptr ? load<u32>(memory) : 0; })});
+       for_each_dword(16, [](u32& reg, u8* memory) { reg = memory != nullptr ? load<u32>(memory) : 0; })});
   scripts.push_back({"buffer_load_ubyte v4, " + operands, prepare,
                      for_each_dword(1, [](u32& reg, u8* memory) { reg = memory != nullptr ? *memory : 0; })});
   scripts.push_back(
-      {"buffer_store_dwordx4 v[4:7], " + operands, prepare, for_each_dword(4, [](u32& reg, u8* memory) {
+      {"buffer_store_dwordx4 v[4:7], " + operands, prepare, for_each_dword(16, [](u32& reg, u8* memory) {
          if (memory != nullptr) store(memory, reg);
        })});
   for (const char* returning : {" glc", " sc0"}) {
     scripts.push_back({"buffer_atomic_swap v4, " + operands + returning, prepare,
-                       for_each_dword(1, [](u32& reg, u8* memory) {
+                       for_each_dword(4, [](u32& reg, u8* memory) {
                          const u32 old = memory != nullptr ? load<u32>(memory) : 0;
                          if (memory != nullptr) store(memory, reg);
                          reg = old;
@@ -79,15 +97,18 @@ void add_scripts(std::vector<Script>& scripts, const Layout& layout) {
 
 TEST(Instructions, BufferRangeChecksAndSwizzling) {
   std::vector<Script> scripts;
-  for (const Layout& layout : std::initializer_list<Layout>{
+  for (Layout layout : std::initializer_list<Layout>{
            {{.records = 612}, false, true},
            {{.records = 0}, false, true},
            {{.records = 12}, false, false},
            {{.stride = 32, .records = 40}, true, false},
            {{.stride = 48, .records = 40}, true, true},
+           {{.stride = 16, .records = 20}, true, false},
            {{.stride = 32, .records = 0, .adds_lane = true}, false, true},
+           {{.stride = 32, .records = 20, .adds_lane = true}, false, true},
            {{.stride = 32, .records = 50, .swizzles = true, .index_stride = 0}, true, true},
            {{.stride = 32, .records = 50, .swizzles = true, .index_stride = 2}, true, false},
+           {{.stride = 32, .records = 25, .swizzles = true, .has_wide_elements = true}, true, true},
            {{.stride = 32, .records = 0, .swizzles = true, .index_stride = 1, .adds_lane = true},
             false,
             true},
@@ -95,7 +116,10 @@ TEST(Instructions, BufferRangeChecksAndSwizzling) {
             false,
             false},
        }) {
-    add_scripts(scripts, layout);
+    for (const u32 range_check : {0, 1, 2, 3}) {
+      layout.resource.range_check = range_check;
+      add_scripts(scripts, layout);
+    }
   }
   expect_scripts(scripts);
 }
@@ -110,10 +134,6 @@ TEST(Instructions, BufferEdgeCases) {
   };
   const std::string load_dword = "buffer_load_dword v4, v2, s[8:11], 0 offen";
   expect_scripts({
-      // With the lane added, the stride has 18 bits.
-      {load_dword,
-       only_lane(1, {.base = State::global_address() - 0x14000, .stride = 0x14008, .adds_lane = true}, 0),
-       [](State& x) { x.v[4][1] = load<u32>(&x.global[8]); }},
       // How kernels switch a lane off.
       {load_dword, only_lane(0, {.records = 64}, 0x80000000), [](State& x) { x.v[4][0] = 0; }},
       // An atomic is in range as a whole or not at all.
@@ -124,6 +144,26 @@ TEST(Instructions, BufferEdgeCases) {
        [=](State& x) { only_lane(2, {.records = 0}, 0)(x), x.s[kM0] = 16; },
        [](State& x) { store<u32>(&x.lds[24], 0); }},
   });
+  // With the lane added, the stride has 18 bits.
+  expect_scripts(
+      {{load_dword,
+        only_lane(1, {.base = State::global_address() - 0x14000, .stride = 0x14008, .adds_lane = true}, 0),
+        [](State& x) { x.v[4][1] = load<u32>(&x.global[8]); }}},
+      gfx9_platforms());
+  expect_scripts(
+      {
+          // A resource with no format is unbound.
+          {load_dword, only_lane(0, {.format = {}}, 0), [](State& x) { x.v[4][0] = 0; }},
+          {"buffer_store_dword v4, v2, s[8:11], 0 offen", only_lane(0, {.format = {}}, 0), nothing},
+          {"buffer_load_dword v4, v2, s[8:11], null offen offset:4095", only_lane(0, {}, 1),
+           [](State& x) { x.v[4][0] = load<u32>(&x.global[4096]); }},
+          {"buffer_load_dword v4, v2, s[8:11], m0 offen",
+           [=](State& x) { only_lane(0, {}, 4)(x), x.s[kM0] = 20; },
+           [](State& x) { x.v[4][0] = load<u32>(&x.global[24]); }},
+      },
+      rdna_platforms());
+  const auto reserved_swizzling = [=](State& x) { only_lane(0, {}, 0)(x), x.s[9] |= 1U << 31; };
+  EXPECT_THAT(refusal_of({"gfx1100", 32}, load_dword, reserved_swizzling), testing::HasSubstr("reserved"));
 }
 
 }  // namespace

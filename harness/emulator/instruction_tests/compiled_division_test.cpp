@@ -91,10 +91,11 @@ u64 result_of(const Operation& operation, const Kind& kind, u64 a, u64 b) {
          low_bits(kind.width);
 }
 
-void expect_exact_results(const std::string& build, const std::string& target) {
+void expect_exact_results(const std::string& build, const Platform& platform) {
+  const std::string target = platform.name();
   std::string ir = "declare i32 @llvm.amdgcn.workitem.id.x()\n";
   for (const Operation& operation : kOperations) ir += ir_of(operation);
-  const CompiledKernels kernels(build, target, "division.ll", ir);
+  const CompiledKernels kernels(build, platform, "division.ll", ir);
   for (const Operation& operation : kOperations) {
     const Kind kind = Kind::named(operation.kind);
     Random random(build + target + operation.kernel());
@@ -124,11 +125,13 @@ void expect_exact_results(const std::string& build, const std::string& target) {
 }
 
 TEST(CompiledDivision, IsExactWithLlvm22) {
-  for (const char* target : {"gfx900", "gfx950"}) expect_exact_results("llc-22", target);
+  for (const Platform& platform : Platforms{"gfx900", "gfx950", {"gfx1030", 64}, {"gfx1100", 32}})
+    expect_exact_results("llc-22", platform);
 }
 
 TEST(CompiledDivision, IsExactWithLlvm15) {
-  for (const char* target : {"gfx900", "gfx90a"}) expect_exact_results("llc-15", target);
+  for (const Platform& platform : Platforms{"gfx90a", {"gfx1030", 32}, {"gfx1100", 64}})
+    expect_exact_results("llc-15", platform);
 }
 
 }  // namespace

@@ -4,7 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "support/bytes.h"
+#include "case/launch.h"
+#include "emulator/instruction_tests/platform.h"
 
 namespace lanediff {
 class Program;
@@ -19,11 +20,12 @@ class CompiledKernels {
   static constexpr unsigned kWorkItems = 256;
 
   // The extension of `file_name` gives the language.
-  CompiledKernels(const std::string& build, const std::string& target, const std::string& file_name,
+  CompiledKernels(const std::string& build, const Platform& platform, const std::string& file_name,
                   const std::string& source);
 
   // Takes any multiple of kWorkItems operands.
-  std::vector<u64> run(const std::string& kernel, const std::vector<u64>& a, const std::vector<u64>& b) const;
+  std::vector<u64> run(const std::string& kernel, const std::vector<u64>& a, const std::vector<u64>& b,
+                       const Dim3& block = {kWorkItems, 1, 1}) const;
 
  private:
   std::shared_ptr<const Program> program_;

@@ -2,21 +2,40 @@
 
 #include "emulator/instruction_tests/tested_opcodes.h"
 #include "isa/opcode_survey.h"
-#include "isa/processor.h"
 
-namespace lanediff {
+namespace lanediff::oracle {
 namespace {
 
+// The first of a generation stands for those of it that the tests leave out.
+bool stands_for(const Platform& platform, const Processor& processor) {
+  const Platforms& all = all_platforms();
+  const auto own = std::ranges::find(all, &processor, &Platform::processor);
+  const auto first = std::ranges::find(all, processor.generation,
+                                       [](const Platform& other) { return other.processor->generation; });
+  if (first == all.end()) ADD_FAILURE() << "no platform is like " << processor.name;
+  return first != all.end() && platform.processor == (own != all.end() ? own : first)->processor;
+}
+
 TEST(Instructions, EverySupportedOpcodeHasATest) {
+  std::map<std::string, std::set<std::string>> tested;
+  for (const Platform& platform : all_platforms())
+    tested[platform.name()] = TestedCode::mnemonics_on(platform);
   for (const Processor& processor : emulated_processors()) {
-    std::string untested;
-    for (const SurveyedOpcode& opcode : survey_opcodes({std::string(processor.name)})) {
-      const bool is_supported = opcode.support != SurveyedOpcode::Support::Unsupported;
-      if (is_supported && !TestedOpcodes::include(opcode.name)) untested += opcode.name + ' ';
+    const std::vector<SurveyedOpcode> survey = survey_opcodes({std::string(processor.name)});
+    for (const Platform& platform : all_platforms()) {
+      if (!stands_for(platform, processor)) continue;
+      std::string untested;
+      for (const auto& [name, support, is_compute, example] : survey) {
+        const bool exists = platform.lanes == 32 || !name.starts_with("v_dual_");
+        const bool is_tested =
+            tested[platform.name()].contains(name) || (!platform.is_rdna() && TestedOpcodes::include(name));
+        if (exists && support != SurveyedOpcode::Support::Unsupported && !is_tested) untested += name + ' ';
+      }
+      EXPECT_EQ(untested, "") << processor.name << " in waves of " << platform.lanes
+                              << "; see tested_opcodes.h";
     }
-    EXPECT_EQ(untested, "") << "on " << processor.name << "; see tested_opcodes.h";
   }
 }
 
 }  // namespace
-}  // namespace lanediff
+}  // namespace lanediff::oracle

@@ -17,8 +17,8 @@
 namespace lanediff::oracle {
 namespace {
 
-// One on each target.
-const unsigned kRounds = emulated_processors().size();
+// One on each platform.
+const unsigned kRounds = all_platforms().size();
 
 struct Intrinsic {
   std::string name;
@@ -55,9 +55,6 @@ const std::vector<Intrinsic> kIntrinsics{
     {"v_cos_f32", "cos", "f32 f32", 1e-7},
 };
 
-// The rules have all the others.
-const TestedOpcodes kTested({"v_trig_preop_f64"});
-
 std::string ir_type(const Kind& kind) {
   return !kind.is_float() ? "i32" : kind.width == 16 ? "half" : kind.width == 32 ? "float" : "double";
 }
@@ -66,7 +63,7 @@ std::string ir_type(const Kind& kind) {
 State operands_of(const Intrinsic& intrinsic, unsigned round) {
   const std::vector<Kind> kinds = kinds_of(intrinsic.kinds);
   Random random(intrinsic.name + std::to_string(round));
-  State state = State::junk();
+  State state = State::junk(all_platforms()[round]);
   for (unsigned i = 1; i < kinds.size(); ++i) {
     for (const unsigned lane : LanesOf(kAllLanes)) {
       u64 value = pointed_value(kinds[i], random);
@@ -90,6 +87,7 @@ std::map<u64, u64> folded(const Intrinsic& intrinsic) {
   State state{};
   for (unsigned n = 0; n < kRounds * kMaxLanes; ++n) {
     if (n % kMaxLanes == 0) state = operands_of(intrinsic, n / kMaxLanes);
+    if (n % kMaxLanes >= state.platform.lanes) continue;
     std::string arguments;
     for (unsigned i = 1; i < kinds.size(); ++i) {
       arguments += fmt::format("{0}{1} bitcast (i{2} {3} to {1})", i > 1 ? ", " : "", ir_type(kinds[i]),
@@ -125,12 +123,18 @@ std::string code_of(const Intrinsic& intrinsic) {
   return code;
 }
 
-TEST(Instructions, AgreeWithLlvmsConstantFolder) {
+std::vector<std::string> snippets_for(const Platform& /*platform*/) {
   std::vector<std::string> snippets;
   snippets.reserve(kIntrinsics.size());
   for (const Intrinsic& intrinsic : kIntrinsics) snippets.push_back(code_of(intrinsic));
+  return snippets;
+}
+
+const TestedCode kTested(snippets_for);
+
+TEST(Instructions, AgreeWithLlvmsConstantFolder) {
   std::deque<Bench> benches;
-  for (const std::string& target : all_targets()) benches.emplace_back(target, snippets);
+  for (const Platform& platform : all_platforms()) benches.emplace_back(platform, snippets_for(platform));
   for (const Intrinsic& intrinsic : kIntrinsics) {
     const Kind kind = kinds_of(intrinsic.kinds)[0];
     const FloatFormat& f = kind.format;
@@ -139,12 +143,12 @@ TEST(Instructions, AgreeWithLlvmsConstantFolder) {
     for (unsigned round = 0; round < kRounds; ++round)
       runs.push_back(benches[round].run(code_of(intrinsic), operands_of(intrinsic, round)));
     const std::map<u64, u64> results = folded(intrinsic);
-    EXPECT_GT(results.size(), kRounds * kMaxLanes / 3) << intrinsic.name;
+    EXPECT_GT(results.size(), kRounds * kMaxLanes / 4) << intrinsic.name;
     for (const auto& [n, expected] : results) {
       const auto value = [&](unsigned reg, unsigned dwords) -> u64 {
         return runs[n / kMaxLanes].vector(reg, n % kMaxLanes, dwords);
       };
-      const u64 actual = value(2, kind.dwords());
+      const u64 actual = value(2, kind.dwords()) & low_bits(kind.width);
       const bool are_nans = kind.is_float() && f.is_nan(actual) && f.is_nan(expected);
       if (actual == expected || are_nans) continue;
       if (intrinsic.tolerance != 0 && std::fabs(f.value(actual) - f.value(expected)) < intrinsic.tolerance)

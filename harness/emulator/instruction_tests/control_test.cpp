@@ -1,34 +1,36 @@
 #include <fmt/core.h>
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include <algorithm>
 
 #include "emulator/instruction_tests/script.h"
-#include "emulator/instruction_tests/tested_opcodes.h"
 
 namespace lanediff::oracle {
 namespace {
 
 std::vector<Script> branches() {
   std::vector<Script> scripts;
-  const auto add = [&](const std::string& name, const Script::Change& prepare, bool is_taken) {
-    const auto effect = [=](State& x) { x.s[4] = is_taken ? x.s[4] : 1; };
+  using Test = std::function<bool(const State&)>;
+  const auto add = [&](const std::string& name, const Script::Change& prepare, const Test& is_taken) {
+    const auto effect = [=](State& x) { x.s[4] = is_taken(x) ? x.s[4] : 1; };
     scripts.push_back({name + " 1\ns_mov_b32 s4, 1", prepare, effect});
     scripts.push_back({"s_branch 1\ns_endpgm\n" + name + " -2\ns_mov_b32 s4, 1", prepare, effect});
   };
-  for (const u64 mask : {u64{0}, u64{1}, u64{1} << 63}) {
+  for (const u64 mask : {u64{0}, u64{1}, u64{1} << 31, u64{1} << 63}) {
     for (const Reg reg : {kVcc, kExec}) {
       const std::string stem = reg == kVcc ? "s_cbranch_vcc" : "s_cbranch_exec";
-      add(stem + "z", [=](State& x) { x.set_pair(reg, mask); }, mask == 0);
-      add(stem + "nz", [=](State& x) { x.set_pair(reg, mask); }, mask != 0);
+      const auto set_mask = [=](State& x) { x.set_pair(reg, mask); };
+      add(stem + "z", set_mask, [=](const State& x) { return x.mask(reg) == 0; });
+      add(stem + "nz", set_mask, [=](const State& x) { return x.mask(reg) != 0; });
     }
-    add("s_cbranch_scc0", [=](State& x) { x.s[kScc] = mask != 0; }, mask == 0);
-    add("s_cbranch_scc1", [=](State& x) { x.s[kScc] = mask != 0; }, mask != 0);
+    const auto set_scc = [=](State& x) { x.s[kScc] = mask != 0; };
+    add("s_cbranch_scc0", set_scc, [=](const State&) { return mask == 0; });
+    add("s_cbranch_scc1", set_scc, [=](const State&) { return mask != 0; });
   }
-  add("s_branch", nothing, true);
+  add("s_branch", nothing, [](const State&) { return true; });
   // No debugger is attached.
   for (const std::string condition : {"sys", "user", "sys_or_user", "sys_and_user"})
-    add("s_cbranch_cdbg" + condition, nothing, false);
+    add("s_cbranch_cdbg" + condition, nothing, [](const State&) { return false; });
   for (const std::string end : {"s_endpgm", "s_endpgm_saved", "s_endpgm_ordered_ps_done"}) {
     scripts.push_back({end + "\ns_mov_b32 s4, 1", nothing, nothing});
   }
@@ -61,7 +63,25 @@ std::vector<Script> without_effect() {
                            "buffer_wbinvl1_vol",
                            "buffer_wbl2",
                            "buffer_invl2",
-                           "buffer_inv sc1"}) {
+                           "buffer_inv sc1",
+                           "buffer_gl0_inv",
+                           "buffer_gl1_inv",
+                           "s_gl1_inv",
+                           "s_clause 1",
+                           "s_version 4",
+                           "s_inst_prefetch 1",
+                           "s_ttracedata_imm 1",
+                           "s_delay_alu instid0(VALU_DEP_1)",
+                           "s_wait_event 1",
+                           "s_wait_idle",
+                           "s_waitcnt_depctr 0",
+                           "s_waitcnt_vmcnt null, 0",
+                           "s_waitcnt_vscnt null, 1",
+                           "s_waitcnt_vscnt s5, 1",
+                           "s_waitcnt_expcnt null, 0",
+                           "s_waitcnt_lgkmcnt null, 0",
+                           "v_pipeflush",
+                           "s_sendmsg sendmsg(MSG_DEALLOC_VGPRS)"}) {
     scripts.push_back({code, nothing, nothing});
     scripts.push_back({code + std::string("\ns_mov_b32 s4, 1"), nothing, [](State& x) { x.s[4] = 1; }});
   }
@@ -77,6 +97,10 @@ std::vector<Script> mode_register() {
       {"s_setreg_b32 hwreg(HW_REG_MODE), s4", [](State& x) { x.s[4] = 0x105; },
        [](State& x) { x.mode = 0x105; }},
       {"s_setreg_imm32_b32 hwreg(HW_REG_MODE, 1, 3), 0x15", nothing, [](State& x) { x.mode = 0x3fa; }},
+      {"s_round_mode 9", [](State& x) { x.mode = 0x3f6; }, [](State& x) { x.mode = 0x3f9; }},
+      {"s_denorm_mode 9", [](State& x) { x.mode = 0x366; }, [](State& x) { x.mode = 0x396; }},
+      {"s_denorm_mode 12\nv_add_f32_e64 v4, 1, 1", nothing,
+       [](State& x) { x.mode = 0x3c0, std::ranges::fill(x.v[4], 0); }},
       // The very next instruction rounds up.
       {"s_setreg_imm32_b32 hwreg(HW_REG_MODE, 0, 2), 1\nv_add_f32_e64 v4, 1.0, 1", nothing,
        [](State& x) {
@@ -94,7 +118,8 @@ std::vector<Script> special_operands() {
   return {
       {"s_mov_b32 s4, scc", [](State& x) { x.s[kScc] = 1; }, [](State& x) { x.s[4] = 1; }},
       {"s_mov_b32 s4, vccz", [](State& x) { x.set_pair(kVcc, 0); }, [](State& x) { x.s[4] = 1; }},
-      {"s_mov_b32 s4, vccz", [](State& x) { x.set_pair(kVcc, u64{1} << 40); }, [](State& x) { x.s[4] = 0; }},
+      {"s_mov_b32 s4, vccz", [](State& x) { x.set_pair(kVcc, u64{1} << 40); },
+       [](State& x) { x.s[4] = x.platform.lanes == 32; }},
       {"s_mov_b32 s4, execz", [](State& x) { x.set_pair(kExec, 0); }, [](State& x) { x.s[4] = 1; }},
       {"s_mov_b64 s[4:5], src_shared_base", nothing, [](State& x) { x.set_pair(4, kLdsAperture); }},
       {"s_mov_b64 s[4:5], src_private_base", nothing, [](State& x) { x.set_pair(4, kScratchAperture); }},
@@ -108,14 +133,34 @@ std::vector<Script> special_operands() {
       {"v_mov_b32 v4, exec_lo", nothing, [=](State& x) { set_v4(x, ~0U); }},
       {"v_cmp_eq_u32_e64 exec, 0, 1", nothing, [](State& x) { x.set_pair(kExec, 0); }},
       {"v_add_co_u32_e64 v4, exec, 2, 1", nothing, [=](State& x) { set_v4(x, 3), x.set_pair(kExec, 0); }},
+      {"v_cmp_eq_u32_e64 exec_lo, 0, 1", nothing, [](State& x) { x.s[kExec] = 0; }},
+      {"s_mov_b64 s[104:105], s[102:103]", nothing, [](State& x) { x.set_pair(104, x.pair(102)); }},
+      {"s_mov_b64 s[4:5], src_private_limit", nothing,
+       [](State& x) { x.set_pair(4, kScratchAperture + 0xffffffff); }},
+      {"s_getreg_b32 s4, hwreg(HW_REG_FLAT_SCR_LO)\ns_getreg_b32 s5, hwreg(HW_REG_FLAT_SCR_HI)", nothing,
+       [](State& x) { x.set_pair(4, State::scratch_address()); }},
   };
 }
 
-const TestedOpcodes kBranches(first_mnemonics(branches()));
-const TestedOpcodes kWithoutEffect(first_mnemonics(without_effect()));
-const TestedOpcodes kModeRegister(first_mnemonics(mode_register()));
-const TestedOpcodes kOthers({"s_getpc_b64", "s_setpc_b64", "s_swappc_b64", "s_call_b64", "s_memtime",
-                             "s_memrealtime"});
+const TestedCode kBranches = tested_by(branches);
+const TestedCode kWithoutEffect = tested_by(without_effect);
+const TestedCode kModeRegister = tested_by(mode_register);
+const std::vector<std::string> kJumps{"s_setpc_b64 s[4:5]\ns_mov_b32 s8, 1\ns_mov_b32 s9, 2",
+                                      "s_swappc_b64 s[4:5], s[4:5]\ns_mov_b32 s8, 1\ns_mov_b32 s9, 2",
+                                      "s_call_b64 s[4:5], 1\ns_mov_b32 s8, 1\ns_mov_b32 s9, 2",
+                                      "s_getpc_b64 s[4:5]"};
+// Each leaves a time in s4, and a later one in s6.
+const std::vector<std::string> kClockReads{
+    "s_memtime s[4:5]\ns_branch 0\ns_memtime s[6:7]",
+    "s_memrealtime s[4:5]\ns_branch 0\ns_memrealtime s[6:7]",
+    "s_getreg_b32 s4, hwreg(HW_REG_SHADER_CYCLES)\ns_branch 0\ns_getreg_b32 s6, hwreg(HW_REG_SHADER_CYCLES)",
+    "s_sendmsg_rtn_b32 s4, sendmsg(MSG_RTN_GET_REALTIME)\ns_branch 0\ns_sendmsg_rtn_b32 s6, "
+    "sendmsg(MSG_RTN_GET_REALTIME)",
+    "s_sendmsg_rtn_b64 s[4:5], sendmsg(MSG_RTN_GET_REALTIME)\ns_branch 0\ns_sendmsg_rtn_b64 s[6:7], "
+    "sendmsg(MSG_RTN_GET_REALTIME)"};
+
+const TestedCode kTestedJumps([](const Platform&) { return kJumps; });
+const TestedCode kTestedClocks([](const Platform&) { return kClockReads; });
 
 TEST(Instructions, Branches) { expect_scripts(branches()); }
 TEST(Instructions, HintsAndCacheControlChangeNothing) { expect_scripts(without_effect()); }
@@ -123,14 +168,10 @@ TEST(Instructions, ModeRegister) { expect_scripts(mode_register()); }
 TEST(Instructions, SpecialOperands) { expect_scripts(special_operands()); }
 
 TEST(Instructions, JumpsAndCalls) {
-  const std::string skipped = "\ns_mov_b32 s8, 1\ns_mov_b32 s9, 2";
-  const std::vector<std::string> jumps{"s_setpc_b64 s[4:5]" + skipped,
-                                       "s_swappc_b64 s[4:5], s[4:5]" + skipped,
-                                       "s_call_b64 s[4:5], 1" + skipped, "s_getpc_b64 s[4:5]"};
-  for (const std::string& target : all_targets()) {
-    Bench bench(target, jumps);
-    for (const std::string& code : jumps) {
-      State before = State::junk();
+  for (const Platform& platform : all_platforms()) {
+    Bench bench(platform, kJumps);
+    for (const std::string& code : kJumps) {
+      State before = State::junk(platform);
       before.set_pair(4, bench.address_of(code) + 8);
       State expected = before;
       if (!code.starts_with("s_setpc")) expected.set_pair(4, bench.address_of(code) + 4);
@@ -141,16 +182,30 @@ TEST(Instructions, JumpsAndCalls) {
 }
 
 TEST(Instructions, ClocksAdvance) {
-  const std::vector<std::string> reads{"s_memtime s[4:5]\ns_nop 0\ns_memtime s[6:7]",
-                                       "s_memrealtime s[4:5]\ns_nop 0\ns_memrealtime s[6:7]"};
-  for (const std::string& target : all_targets()) {
-    Bench bench(target, reads);
-    for (const std::string& code : reads) {
-      const State after = bench.run(code, State::junk());
-      EXPECT_LT(after.pair(4), after.pair(6)) << code;
-      EXPECT_LT(after.pair(6) - after.pair(4), 10000) << code;
+  for (const Platform& platform : all_platforms()) {
+    Bench bench(platform, kClockReads);
+    for (const std::string& code : kClockReads) {
+      if (!bench.has(code)) continue;
+      const State after = bench.run(code, State::junk(platform));
+      EXPECT_LT(after.s[4], after.s[6]) << platform.name() << ' ' << code;
+      EXPECT_LT(after.s[6] - after.s[4], 10000) << platform.name() << ' ' << code;
     }
   }
+}
+
+// RDNA2, section 5.8; RDNA3, section 3.4.7.
+TEST(Instructions, OnlyRdna2MaySetFlatScratch) {
+  const Script script{
+      "s_setreg_b32 hwreg(HW_REG_FLAT_SCR_LO), s4\ns_setreg_b32 hwreg(HW_REG_FLAT_SCR_HI), s5", nothing,
+      [](State& x) { x.set_pair(kFlatScratch, x.pair(4)); }};
+  expect_scripts({script}, {{"gfx1030", 32}});
+  EXPECT_THAT(refusal_of({"gfx1100", 32}, script.code, nothing), testing::HasSubstr("hardware register"));
+}
+
+TEST(Instructions, MessagesThatNobodyTakesAreRefused) {
+  for (const char* code :
+       {"s_sendmsg sendmsg(MSG_INTERRUPT)", "s_sendmsg_rtn_b32 s4, sendmsg(MSG_RTN_GET_DOORBELL)"})
+    EXPECT_THAT(refusal_of({"gfx1100", 32}, code, nothing), testing::HasSubstr("nobody"));
 }
 
 }  // namespace

@@ -17,7 +17,8 @@ struct Example {
   u32 second = 0;
 };
 
-void expect_examples(const std::vector<Example>& examples) {
+void expect_examples(const std::vector<Example>& examples,
+                     const Platforms& platforms = {"gfx900", "gfx950", {"gfx1030", 64}, {"gfx1100", 32}}) {
   std::vector<Script> scripts;
   for (const Example& example : examples) {
     const bool is_scalar = example.code.starts_with("s_");
@@ -28,7 +29,7 @@ void expect_examples(const std::vector<Example>& examples) {
                        [=](State& x) { set(x, 4, 0), set(x, 5, example.first), set(x, 6, example.second); },
                        [=](State& x) { set(x, 4, example.result); }});
   }
-  expect_scripts(scripts, {"gfx900", "gfx950"});
+  expect_scripts(scripts, platforms);
 }
 
 TEST(Instructions, IntegerExamples) {
@@ -95,10 +96,14 @@ TEST(Instructions, ConstantsOfNarrowOperands) {
       {"v_mad_mix_f32 v4, v5, 2.0, 1.0 op_sel_hi:[1,0,0]", 0x40400000, 0x3c00},
       {"v_mad_mix_f32 v4, v5, 2.0, 1.0 op_sel_hi:[1,1,1]", 0x40400000, 0x3c00},
       {"v_fma_mix_f32 v4, v5, 2.0, 1.0 op_sel_hi:[1,1,0]", 0x40400000, 0x3c00},
-      // v_add_u16 v4, 1.0, v5 and v_ldexp_f16 v4, v5, 1.0, which the assembler would encode otherwise.
-      {".long 0x4c080af2", 7, 7},
-      {".long 0xd1330004, 0x0001e505", 0x7c00, 0x3c00},
   });
+  expect_examples(
+      {
+          // v_add_u16 v4, 1.0, v5 and v_ldexp_f16 v4, v5, 1.0, which the assembler would encode otherwise.
+          {".long 0x4c080af2", 7, 7},
+          {".long 0xd1330004, 0x0001e505", 0x7c00, 0x3c00},
+      },
+      {"gfx900", "gfx950"});
 }
 
 }  // namespace

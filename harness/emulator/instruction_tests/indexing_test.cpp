@@ -1,11 +1,10 @@
-// Vega 7nm, sections 3.6.1 and 6.6.
+// Vega 7nm, sections 3.6.1 and 6.6; RDNA3, sections 3.3.2.2 and 7.8.
 
 #include <gtest/gtest.h>
 
 #include <algorithm>
 
 #include "emulator/instruction_tests/script.h"
-#include "emulator/instruction_tests/tested_opcodes.h"
 
 namespace lanediff::oracle {
 namespace {
@@ -40,6 +39,7 @@ std::vector<Script> scalar_indexing() {
       {"s_movreld_b32 s4, s8", with_m0(120), nothing},
       {"s_mov_b32 m0, 3\ns_movrels_b32 s4, s8\ns_mov_b32 s5, s8", nothing,
        [](State& x) { x.s[kM0] = 3, x.s[4] = x.s[11], x.s[5] = x.s[8]; }},
+      {"s_movrelsd_2_b32 s5, s7", with_m0(0xfc14fc0a), [](State& x) { x.s[25] = x.s[17]; }},
       {"s_set_gpr_idx_on s4, gpr_idx(SRC0,DST)", [](State& x) { x.s[4] = 0x1234, x.s[kM0] = 0xffffffff; },
        [](State& x) { x.s[kM0] = 0xffff9f34, x.mode |= mode::kGprIndexing; }},
       {"s_set_gpr_idx_idx 0x1234", with_m0(0xffffffff), [](State& x) { x.s[kM0] = 0xffffff34; }},
@@ -78,10 +78,45 @@ std::vector<Script> vector_indexing() {
   return scripts;
 }
 
-const TestedOpcodes kTested(first_mnemonics(scalar_indexing()));
+std::vector<Script> relative_moves() {
+  std::vector<Script> scripts;
+  const auto add = [&](const char* code, u32 m0, const std::function<void(State&, unsigned lane)>& each) {
+    scripts.push_back({code, [=](State& x) { x.s[kM0] = m0, x.set_pair(kExec, 0x0ff0'1234'8765'f00f); },
+                       [=](State& x) {
+                         for (const unsigned lane : LanesOf(x.exec())) each(x, lane);
+                       }});
+  };
+  const auto moves = [](unsigned to, unsigned from) {
+    return [=](State& x, unsigned lane) { x.v[to][lane] = x.v[from][lane]; };
+  };
+  constexpr u32 kTwentyAndTen = 0xfc14fc0a;
+  add("v_movreld_b32 v5, v7", 10, moves(15, 7));
+  add("v_movreld_b32_e64 v5, s7", 10, [](State& x, unsigned lane) { x.v[15][lane] = x.s[7]; });
+  add("v_movreld_b32 v5, m0", 10, [](State& x, unsigned lane) { x.v[15][lane] = 10; });
+  add("v_movrels_b32 v5, v7", 10, moves(5, 17));
+  add("v_movrelsd_b32 v5, v7", 10, moves(15, 17));
+  add("v_movrelsd_2_b32 v5, v7", kTwentyAndTen, moves(25, 17));
+  add("v_swaprel_b32 v5, v7", kTwentyAndTen,
+      [](State& x, unsigned lane) { std::swap(x.v[25][lane], x.v[17][lane]); });
+  add("v_movrelsd_b32_dpp v5, v7 row_xmask:1 fi:1", 10,
+      [](State& x, unsigned lane) { x.v[15][lane] = x.v[17][lane ^ 1]; });
+  add("v_movreld_b32_sdwa v5, v7 dst_sel:WORD_1 dst_unused:UNUSED_PRESERVE src0_sel:WORD_0", 10,
+      [](State& x, unsigned lane) { x.v[15][lane] = x.v[7][lane] << 16 | (x.v[15][lane] & 0xffff); });
+  // Past the last register, a source is v0 and a result is dropped.
+  add("v_movrels_b32 v5, v7", 25, moves(5, 0));
+  add("v_movrels_b32 v5, v7", ~0U, moves(5, 0));
+  add("v_movreld_b32 v5, v7", 27, moves(5, 5));
+  add("v_swaprel_b32 v5, v7", 25, moves(5, 5));
+  add("v_swaprel_b32 v5, v7", 27 << 16, moves(5, 5));
+  return scripts;
+}
+
+const TestedCode kScalar = tested_by(scalar_indexing);
+const TestedCode kVector = tested_by(relative_moves);
 
 TEST(Instructions, ScalarIndexing) { expect_scripts(scalar_indexing()); }
-TEST(Instructions, VectorIndexing) { expect_scripts(vector_indexing()); }
+TEST(Instructions, VectorIndexing) { expect_scripts(vector_indexing(), gfx9_platforms()); }
+TEST(Instructions, RelativeVectorMoves) { expect_scripts(relative_moves()); }
 
 }  // namespace
 }  // namespace lanediff::oracle

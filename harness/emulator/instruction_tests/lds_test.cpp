@@ -5,7 +5,6 @@
 
 #include "emulator/instruction_tests/operands.h"
 #include "emulator/instruction_tests/script.h"
-#include "emulator/instruction_tests/tested_opcodes.h"
 
 namespace lanediff::oracle {
 namespace {
@@ -54,14 +53,31 @@ void add_pairs(std::vector<Script>& scripts) {
         scripts.push_back({access.code(),
                            [=](State& x) {
                              x.set_pair(kExec, kSomeLanes);
-                             for (const unsigned lane : LanesOf(kSomeLanes)) x.v[2][lane] = 8 * (63 - lane);
+                             for (const unsigned lane : LanesOf(x.exec())) x.v[2][lane] = 8 * (63 - lane);
                            },
                            [=](State& x) {
-                             for (const unsigned lane : LanesOf(kSomeLanes)) access.apply(x, lane);
+                             for (const unsigned lane : LanesOf(x.exec())) access.apply(x, lane);
                            }});
       }
     }
   }
+}
+
+// Stores the dwords whose top bit is set, without that bit (RDNA3, section 16.15).
+Script conditional_exchange() {
+  return {"ds_condxchg32_rtn_b64 v[6:7], v2, v[4:5] offset:21",
+          [](State& x) {
+            for (const unsigned lane : LanesOf(x.exec())) x.v[2][lane] = 8 * lane;
+          },
+          [](State& x) {
+            for (const unsigned lane : LanesOf(x.exec())) {
+              for (const unsigned i : {0, 1}) {
+                u8* memory = &x.lds[16 + 8 * lane + 4 * i];
+                x.v[6 + i][lane] = load<u32>(memory);
+                if (bit(x.v[4 + i][lane], 31)) store<u32>(memory, x.v[4 + i][lane] & 0x7fffffff);
+              }
+            }
+          }};
 }
 
 std::vector<Script> lds_scripts() {
@@ -73,29 +89,30 @@ std::vector<Script> lds_scripts() {
   const auto counts = [](int step) {
     return [=](State& x) {
       const u32 old = load<u32>(&x.lds[12]);
-      store<u32>(&x.lds[12], old + step * std::popcount(kSomeLanes));
-      for (const unsigned lane : LanesOf(kSomeLanes)) x.v[4][lane] = old;
+      store<u32>(&x.lds[12], old + step * std::popcount(x.exec()));
+      for (const unsigned lane : LanesOf(x.exec())) x.v[4][lane] = old;
     };
   };
   std::vector<Script> scripts{
       {"ds_read_addtid_b32 v4 offset:300", prepare,
        [](State& x) {
-         for (const unsigned lane : LanesOf(kSomeLanes))
+         for (const unsigned lane : LanesOf(x.exec()))
            x.v[4][lane] = load<u32>(&x.lds[0x40 + 300 + 4 * lane]);
        }},
       {"ds_write_addtid_b32 v4 offset:300", prepare,
        [](State& x) {
-         for (const unsigned lane : LanesOf(kSomeLanes)) store(&x.lds[0x40 + 300 + 4 * lane], x.v[4][lane]);
+         for (const unsigned lane : LanesOf(x.exec())) store(&x.lds[0x40 + 300 + 4 * lane], x.v[4][lane]);
        }},
       {"ds_append v4 offset:12", with_m0_zero, counts(1)},
       {"ds_consume v4 offset:12", with_m0_zero, counts(-1)},
       {"ds_append v4 offset:12", [](State& x) { x.set_pair(kExec, 0); }, nothing},
   };
   add_pairs(scripts);
+  scripts.push_back(conditional_exchange());
   return scripts;
 }
 
-const TestedOpcodes kTested(first_mnemonics(lds_scripts()));
+const TestedCode kTested = tested_by(lds_scripts);
 
 TEST(Instructions, LdsPairsCountersAndLaneAddresses) { expect_scripts(lds_scripts()); }
 

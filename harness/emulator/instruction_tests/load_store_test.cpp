@@ -1,9 +1,8 @@
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include "emulator/instruction_tests/bit_loops.h"
 #include "emulator/instruction_tests/memory_routes.h"
 #include "emulator/instruction_tests/operands.h"
-#include "emulator/instruction_tests/tested_opcodes.h"
 
 namespace lanediff::oracle {
 namespace {
@@ -65,11 +64,11 @@ void add_script(std::vector<Script>& scripts, const std::string& code, const Mem
                          x.set_pair(kExec, exec);
                          x.s[kM0] = 256;
                          // Lanes that are off keep wild addresses.
-                         for (const unsigned lane : LanesOf(exec))
+                         for (const unsigned lane : LanesOf(x.exec()))
                            route.aim(x, lane, route.place_of(lane, alignment));
                        },
                        [=, &route](State& x) {
-                         for (const unsigned lane : LanesOf(exec))
+                         for (const unsigned lane : LanesOf(x.exec()))
                            each(x, lane, route.memory(x, lane, route.place_of(lane, alignment)));
                        }});
   }
@@ -138,26 +137,58 @@ void add_loads_to_lds(std::vector<Script>& scripts) {
   }
 }
 
+// RDNA3, section 11.2.
+void add_lane_addresses(std::vector<Script>& scripts) {
+  const auto prepare = [](State& x) {
+    x.set_pair(kExec, kSomeLanes), x.set_pair(8, State::global_address() + 9000);
+  };
+  scripts.push_back({"global_load_dword_addtid v4, s[8:9] offset:-1000", prepare, [](State& x) {
+                       for (const unsigned lane : LanesOf(x.exec()))
+                         x.v[4][lane] = load<u32>(&x.global[8000 + 4 * lane]);
+                     }});
+  scripts.push_back({"global_store_dword_addtid v4, s[8:9] offset:-1000", prepare, [](State& x) {
+                       for (const unsigned lane : LanesOf(x.exec()))
+                         store(&x.global[8000 + 4 * lane], x.v[4][lane]);
+                     }});
+}
+
 std::vector<Script> loads_and_stores() {
   std::vector<Script> scripts;
   add_register_transfers(scripts);
   add_loads_to_lds(scripts);
+  add_lane_addresses(scripts);
   return scripts;
 }
 
-const TestedOpcodes kTested(first_mnemonics(loads_and_stores()));
+const TestedCode kTested = tested_by(loads_and_stores);
 
 TEST(Instructions, LoadsAndStores) {
-  std::vector<std::string> targets = all_targets();
-  targets.insert(targets.end(), {"gfx906:sramecc-", "gfx90a:sramecc-"});
-  expect_scripts(loads_and_stores(), targets);
+  Platforms platforms = all_platforms();
+  platforms.insert(platforms.end(), {"gfx906:sramecc-", "gfx90a:sramecc-"});
+  expect_scripts(loads_and_stores(), platforms);
+}
+
+// RDNA3, section 11.1.1.
+TEST(Instructions, AFlatOffsetCannotLeadIntoAnAperture) {
+  const std::string code = "flat_load_dword v4, v[2:3] offset:8";
+  for (const Platform& platform : Platforms{"gfx90a", {"gfx1100", 32}}) {
+    Bench bench(platform, {code});
+    for (const u64 aperture : {kLdsAperture, kScratchAperture}) {
+      State state = State::junk_with_memory(platform);
+      for (const unsigned lane : LanesOf(state.exec())) state.set_vector(2, lane, 2, aperture);
+      EXPECT_NO_THROW(bench.run(code, state));
+      state.set_vector(2, 5, 2, aperture - 4);
+      EXPECT_THAT([&] { bench.run(code, state); },
+                  testing::ThrowsMessage<std::runtime_error>(testing::HasSubstr("before its aperture")));
+    }
+  }
 }
 
 TEST(Instructions, OneFlatAccessReachesAllThreeSpaces) {
   const auto route_of = [](unsigned lane) -> const MemoryRoute& { return memory_routes()[lane % 3]; };
   const auto aim = [=](State& x) {
     const u64 bases[]{State::global_address(), kLdsAperture, kScratchAperture};
-    for (const unsigned lane : LanesOf(kAllLanes))
+    for (const unsigned lane : LanesOf(x.exec()))
       x.set_vector(2, lane, 2, bases[lane % 3] + route_of(lane).place_of(lane, 8));
   };
   const auto memory = [=](State& x, unsigned lane) {
@@ -166,11 +197,11 @@ TEST(Instructions, OneFlatAccessReachesAllThreeSpaces) {
   expect_scripts({
       {"flat_load_dwordx2 v[2:3], v[2:3]", aim,
        [=](State& x) {
-         for (const unsigned lane : LanesOf(kAllLanes)) x.set_vector(2, lane, 2, load<u64>(memory(x, lane)));
+         for (const unsigned lane : LanesOf(x.exec())) x.set_vector(2, lane, 2, load<u64>(memory(x, lane)));
        }},
       {"flat_store_dword v[2:3], v4", aim,
        [=](State& x) {
-         for (const unsigned lane : LanesOf(kAllLanes)) store(memory(x, lane), x.v[4][lane]);
+         for (const unsigned lane : LanesOf(x.exec())) store(memory(x, lane), x.v[4][lane]);
        }},
   });
 }

@@ -109,9 +109,10 @@ std::vector<u64> operands(const Kind& kind, Random& random) {
   return values;
 }
 
-void expect_documented_error(const std::string& target, const std::string& suffix) {
+void expect_documented_error(const Platform& platform, const std::string& suffix) {
+  const std::string target = platform.name();
   const Kind kind = Kind::named(suffix);
-  const CompiledKernels kernels("clang-22", target, "math.cl",
+  const CompiledKernels kernels("clang-22", platform, "math.cl",
                                 source_of(suffix == "f32" ? "float" : "double"));
   for (const Function& function : kFunctions) {
     Random random(target + function.name);
@@ -134,11 +135,13 @@ void expect_documented_error(const std::string& target, const std::string& suffi
 }
 
 TEST(MathLibrary, FloatsAreWithinTheirDocumentedError) {
-  for (const char* target : {"gfx900", "gfx942"}) expect_documented_error(target, "f32");
+  for (const Platform& platform : Platforms{"gfx900", {"gfx1030", 64}, {"gfx1100", 32}})
+    expect_documented_error(platform, "f32");
 }
 
 TEST(MathLibrary, DoublesAreWithinTheirDocumentedError) {
-  for (const char* target : {"gfx900", "gfx942"}) expect_documented_error(target, "f64");
+  for (const Platform& platform : Platforms{"gfx942", {"gfx1030", 32}, {"gfx1100", 64}})
+    expect_documented_error(platform, "f64");
 }
 
 }  // namespace

@@ -9,6 +9,7 @@
 namespace lanediff {
 namespace {
 
+using oracle::TestedOpcodes;
 using testing::HasSubstr;
 
 constexpr unsigned kA = 64, kB = 72, kIndices = 80, kScaleA = 81, kScaleB = 82, kSums = 96;

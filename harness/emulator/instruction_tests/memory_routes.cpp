@@ -22,16 +22,20 @@ void aim_raw_buffer(State& x, unsigned lane, u32 at) {
 }
 
 void aim_structured_buffer(State& x, unsigned lane, u32 at) {
-  BufferResource{.base = State::global_address() - 16, .stride = 48}.store_in(x);
+  BufferResource{.base = State::global_address() - 16, .stride = 48, .range_check = 1}.store_in(x);
   x.v[2][lane] = at / 48;
   x.v[3][lane] = at % 48;
 }
 
 // As compiled code does it: the scalar offset counts the bytes of the whole wave.
 void aim_scratch_buffer(State& x, unsigned lane, u32 at) {
-  BufferResource{.base = State::scratch_address(), .swizzles = true, .index_stride = 3, .adds_lane = true}
+  BufferResource{.base = State::scratch_address(),
+                 .swizzles = true,
+                 .index_stride = x.platform.lanes == 64 ? 3U : 2U,
+                 .adds_lane = true,
+                 .range_check = 2}
       .store_in(x);
-  x.s[12] = 8 * kMaxLanes;
+  x.s[12] = 8 * x.platform.lanes;
   x.v[2][lane] = at - 12;
 }
 
@@ -63,6 +67,9 @@ const std::vector<MemoryRoute>& memory_routes() {
       {"flat", Space::Lds, "v[2:3]", " offset:24", pointer_from(kLdsAperture - 24)},
       {"flat", Space::Scratch, "v[2:3]", " offset:8", pointer_from(kScratchAperture - 8)},
       {"global", Space::Global, "v[2:3]", ", off offset:-4096", pointer_from(State::global_address() + 4096)},
+      // RDNA2's offsets have a bit fewer.
+      {"flat", Space::Global, "v[2:3]", " offset:2047", pointer_from(State::global_address() - 2047)},
+      {"global", Space::Global, "v[2:3]", ", off offset:-2048", pointer_from(State::global_address() + 2048)},
       {"global", Space::Global, "v2", ", s[8:9] offset:-8", aim_from_scalar_base},
       {"scratch", Space::Scratch, "v2", ", off offset:-8", pointer_from(8)},
       {"scratch", Space::Scratch, "off", ", s8 offset:4", [](State& x, unsigned, u32 at) { x.s[8] = at - 4; },
@@ -80,11 +87,18 @@ const std::vector<MemoryRoute>& memory_routes() {
 }
 
 void BufferResource::store_in(State& state) const {
-  // Channels in order, 32-bit unsigned; with the lane added, the format field is part of the stride instead.
-  const u32 format = 0xfac | 4 << 12 | (adds_lane ? stride >> 14 : 4) << 15;
-  state.set_pair(8, base | u64{stride % (1 << 14)} << 48 | u64{swizzles} << 63);
+  const Family family = state.platform.family();
+  const u64 swizzling = !swizzles ? 0 : family != Family::Gfx11 ? 2 : has_wide_elements ? 3 : 1;
+  state.set_pair(8, base | u64{stride % (1 << 14)} << 48 | swizzling << 62);
   state.s[10] = records;
-  state.s[11] = format | u32{swizzles} << 19 | index_stride << 21 | u32{adds_lane} << 23;
+  state.s[11] = selects | index_stride << 21 | u32{adds_lane} << 23;
+  const u32 code = format[static_cast<unsigned>(family)];
+  if (family == Family::Gfx9) {
+    // With the lane added, the data format's field is part of the stride instead.
+    state.s[11] |= (adds_lane ? code % 8 | stride >> 14 << 3 : code) << 12 | u32{swizzles} << 19;
+  } else {
+    state.s[11] |= code << 12 | u32{family == Family::Gfx10} << 24 | range_check << 28;
+  }
 }
 
 }  // namespace lanediff::oracle

@@ -37,7 +37,16 @@ struct BufferResource {
   u32 index_stride = 0;
   bool adds_lane = false;
 
-  // Puts it in s[8:11] (Vega 7nm, section 8.1.8).
+  // RDNA's OOB_SELECT.
+  u32 range_check = 3;
+  // In RDNA3, swizzling moves 16 bytes at a time.
+  bool has_wide_elements = false;
+  // An octal digit for each channel, w first.
+  u32 selects = 07654;
+  // By Family. The default is 32 bits, unsigned.
+  std::array<u32, 3> format{4 << 3 | 4, 20, 20};
+
+  // Puts it in s[8:11] (Vega 7nm and RDNA2, section 8.1.8; RDNA3, section 9.6).
   void store_in(State& state) const;
 };
 

@@ -12,6 +12,7 @@ namespace {
 
 using llvm::APFloat;
 using llvm::RoundingMode;
+using oracle::TestedOpcodes;
 
 constexpr unsigned kValues = 64, kMoreValues = 80, kRandom = 62, kScale = 63, kResult = 96;
 

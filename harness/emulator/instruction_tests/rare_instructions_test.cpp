@@ -8,11 +8,12 @@
 namespace lanediff {
 namespace {
 
+using oracle::TestedOpcodes;
 using testing::HasSubstr;
 
 const TestedOpcodes kTested({"v_permlane16_swap_b32", "v_permlane32_swap_b32", "ds_read_b*_tr_b*",
-                             "ds_*_src2_*", "ds_condxchg32_rtn_b64", "buffer_store_lds_dword", "s_scratch_*",
-                             "s_dcache_discard*", "v_screen_partition_4se_b32"});
+                             "ds_*_src2_*", "buffer_store_lds_dword", "s_scratch_*", "s_dcache_discard*",
+                             "v_screen_partition_4se_b32"});
 
 // Random registers, which the test then changes in `after` as the code should.
 RegisterTrial on_random_registers(const std::string& code) {
@@ -124,17 +125,6 @@ TEST(LdsVariant, Src2CombinesTwoAddresses) {
                  row.old, row.data, row.result));
   }
   expect_trials("gfx900", trials);
-}
-
-TEST(LdsVariant, ConditionalExchangeStoresTheMarkedDwords) {
-  const std::string exchange =
-      "v_lshlrev_b32 v8, 3, v0\nds_write_b64 v8, v[64:65]\n"
-      "ds_condxchg32_rtn_b64 v[96:97], v8, v[66:67] offset:5\n";
-  const std::string read_back = exchange + "ds_read_b64 v[96:97], v8";
-  constexpr u64 kOld = 0xaaaaaaaa'bbbbbbbb;
-  expect_trials("gfx900", {on_pairs(exchange, kOld, 0x80000001'80000002, kOld),
-                           on_pairs(read_back, kOld, 0x80000001'00000002, 0x00000001'bbbbbbbb),
-                           on_pairs(read_back, kOld, 0x00000001'80000002, 0xaaaaaaaa'00000002)});
 }
 
 TEST(BufferVariant, StoresFromLds) {

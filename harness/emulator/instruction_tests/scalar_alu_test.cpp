@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
+#include <map>
 #include <optional>
 
 #include "emulator/instruction_tests/scalar_rules.h"
@@ -9,14 +10,14 @@
 namespace lanediff::oracle {
 namespace {
 
-const TestedOpcodes kTested(names_of(scalar_rules()));
-
 struct Form {
   const ScalarRule& rule;
   std::vector<Kind> kinds;
   unsigned result = 12;
   // Source n is in s4 or s6, unless it is a constant.
   std::optional<Constant> constants[2];
+  // The result goes to NULL, and SCC is still set (RDNA3, section 3.4.4).
+  bool drops_result = false;
 
   std::string text() const {
     std::string text = rule.name;
@@ -24,15 +25,17 @@ struct Form {
       if (kinds[i].width == 0) continue;
       text += text == rule.name ? " " : ", ";
       const bool is_constant = i > 0 && constants[i - 1];
-      text += is_constant ? constants[i - 1]->text
-                          : register_text('s', i == 0 ? result : 2 + 2 * i, kinds[i].dwords());
+      text += is_constant               ? constants[i - 1]->text
+              : i == 0 && drops_result  ? "null"
+              : i == 0 && result == kM0 ? "m0"
+                                        : register_text('s', i == 0 ? result : 2 + 2 * i, kinds[i].dwords());
     }
     return text;
   }
 };
 
 // The first form has registers wherever it can.
-std::vector<Form> forms_of(const ScalarRule& rule) {
+std::vector<Form> forms_of(const ScalarRule& rule, const Platform& platform) {
   const Form plain{rule, kinds_of(rule.kinds)};
   const size_t count = plain.kinds.size() - 1;
   std::vector<Form> forms;
@@ -44,9 +47,14 @@ std::vector<Form> forms_of(const ScalarRule& rule) {
   }
   forms.push_back(plain);
   forms.emplace_back(plain).result = 4;
+  if (plain.kinds[0].width == 32) forms.emplace_back(plain).result = kM0;
+  if (plain.kinds[0].width != 0 && platform.is_rdna()) forms.emplace_back(plain).drops_result = true;
   for (size_t i = 0; i < count; ++i) {
-    for (const Constant& constant : constants_of(plain.kinds[i + 1]))
-      forms.emplace_back(plain).constants[i] = constant;
+    std::vector<Constant> constants = constants_of(plain.kinds[i + 1]);
+    // The inline constants keep their codes.
+    if (platform.is_rdna()) constants = {constants.back(), {"null", 0}};
+    if (plain.kinds[i + 1].width == 32) constants.push_back({"m0", State::junk(platform).s[kM0]});
+    for (const Constant& constant : constants) forms.emplace_back(plain).constants[i] = constant;
   }
   return forms;
 }
@@ -57,17 +65,18 @@ State expected_after(const Form& form, State state) {
     return form.kinds[i + 1].wrapped(form.constants[i] ? form.constants[i]->value : state.pair(4 + 2 * i));
   };
   const Kind& kind = form.kinds[0];
-  ScalarInputs x{source(0), source(1), kind.wrapped(state.pair(form.result)), state.s[kScc] != 0,
-                 state.pair(kExec)};
+  ScalarInputs x{source(0), source(1), form.drops_result ? 0 : kind.wrapped(state.pair(form.result)),
+                 state.s[kScc] != 0, state.pair(kExec)};
   const Wide result = kind.wrapped(form.rule.compute(x));
-  for (unsigned i = 0; i < kind.dwords(); ++i) state.s[form.result + i] = result >> 32 * i;
+  for (unsigned i = 0; i < kind.dwords() && !form.drops_result; ++i)
+    state.s[form.result + i] = result >> 32 * i;
   state.s[kScc] = form.rule.scc_is_nonzero ? result != 0 : x.scc;
   state.set_pair(kExec, x.exec);
   return state;
 }
 
-State pointed_state(const Form& form, Random& random) {
-  State state = State::junk();
+State pointed_state(const Form& form, const Platform& platform, Random& random) {
+  State state = State::junk(platform);
   state.s[kScc] = random.below(2);
   state.set_pair(kExec, pointed_exec(random));
   for (size_t i = 0; i < form.kinds.size(); ++i) {
@@ -80,30 +89,47 @@ State pointed_state(const Form& form, Random& random) {
   return state;
 }
 
+std::vector<std::string> plain_snippets(const Platform& platform) {
+  std::vector<std::string> snippets;
+  for (const ScalarRule& rule : scalar_rules()) snippets.push_back(forms_of(rule, platform).front().text());
+  return snippets;
+}
+
+void expect_form(Bench& bench, const Form& form, unsigned rounds) {
+  const std::string code = form.text();
+  Random random(code);
+  for (unsigned round = 0; round < rounds; ++round) {
+    const State before = pointed_state(form, bench.platform(), random);
+    if (bench.expect(code, before, expected_after(form, before))) continue;
+    ADD_FAILURE() << fmt::format("s[4:5] was {:#x} and s[6:7] {:#x}", before.pair(4), before.pair(6));
+    break;
+  }
+}
+
+const TestedCode kTested(plain_snippets);
+
+// The first platform of a family tries every form, and the first that has a rule tries it at length.
 TEST(Instructions, ScalarAlu) {
-  for (const std::string& target : all_targets()) {
-    const bool is_thorough = target == "gfx900";
-    std::vector<Form> forms;
+  std::set<Family> families;
+  std::set<std::string> rules;
+  for (const Platform& platform : all_platforms()) {
+    const bool tries_every_form = families.insert(platform.family()).second;
+    std::map<std::string, std::vector<Form>> forms;
     std::vector<std::string> snippets;
     for (const ScalarRule& rule : scalar_rules()) {
-      for (const Form& form : forms_of(rule)) {
-        forms.push_back(form);
+      for (const Form& form : forms_of(rule, platform)) {
+        forms[rule.name].push_back(form);
         snippets.push_back(form.text());
-        if (!is_thorough) break;
+        if (!tries_every_form) break;
       }
     }
-    Bench bench(target, snippets);
-    for (size_t i = 0; i < forms.size(); ++i) {
-      const bool is_first = i == 0 || &forms[i].rule != &forms[i - 1].rule;
-      Random random(snippets[i]);
-      for (unsigned round = 0; round < (is_thorough && is_first ? 600 : 6); ++round) {
-        const State before = pointed_state(forms[i], random);
-        if (bench.expect(snippets[i], before, expected_after(forms[i], before))) continue;
-        ADD_FAILURE() << fmt::format("s[4:5] was {:#x} and s[6:7] {:#x}", before.pair(4), before.pair(6));
-        break;
-      }
+    Bench bench(platform, snippets);
+    for (const auto& [name, own] : forms) {
+      if (!bench.has(own.front().text())) continue;
+      for (const Form& form : own) expect_form(bench, form, rules.insert(name).second ? 600 : 6);
     }
   }
+  EXPECT_EQ(rules.size(), scalar_rules().size());
 }
 
 }  // namespace

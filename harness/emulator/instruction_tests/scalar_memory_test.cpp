@@ -1,10 +1,9 @@
-// Vega 7nm, sections 7.2.1 and 7.4.
+// Vega 7nm, sections 7.2.1 and 7.4; RDNA3, section 8.1.
 
 #include <gtest/gtest.h>
 
 #include "emulator/instruction_tests/memory_routes.h"
 #include "emulator/instruction_tests/operands.h"
-#include "emulator/instruction_tests/tested_opcodes.h"
 
 namespace lanediff::oracle {
 namespace {
@@ -42,8 +41,12 @@ std::vector<Script> scalar_accesses() {
   std::vector<Script> scripts;
   for (const unsigned dwords : {1, 2, 4, 8, 16}) {
     for (const bool has_resource : {false, true}) {
-      for (const Offset offset :
-           {Offset{"9000", 9000}, {"7", 4}, {"s12", 100}, {"m0", 200}, {"s12 offset:24", 124}}) {
+      for (const Offset offset : {Offset{"9000", 9000},
+                                  {"7", 4},
+                                  {"s12", 100},
+                                  {"m0", 200},
+                                  {"s12 offset:24", 124},
+                                  {"null offset:40", 40}}) {
         add_accesses(scripts, has_resource, dwords, offset);
       }
     }
@@ -59,7 +62,7 @@ std::vector<Script> scalar_accesses() {
   return scripts;
 }
 
-const TestedOpcodes kTested(first_mnemonics(scalar_accesses()));
+const TestedCode kTested = tested_by(scalar_accesses);
 
 TEST(Instructions, ScalarLoadsAndStores) { expect_scripts(scalar_accesses()); }
 

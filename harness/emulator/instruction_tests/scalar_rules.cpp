@@ -50,6 +50,7 @@ void add_arithmetic(Rules& r) {
           {"s_pack_ll_b32_b16", u, [](In& x) { return x.b << 16 | field(x.a, 0, 16); }},
           {"s_pack_lh_b32_b16", u, [](In& x) { return x.b >> 16 << 16 | field(x.a, 0, 16); }},
           {"s_pack_hh_b32_b16", u, [](In& x) { return x.b >> 16 << 16 | x.a >> 16; }},
+          {"s_pack_hl_b32_b16", u, [](In& x) { return x.b << 16 | x.a >> 16; }},
           {"s_bitreplicate_b64_b32", "u64 u32",
            [](In& x) { return from_bits(64, [&](unsigned n) { return field(x.a, n / 2, 1); }); }},
       });
@@ -88,14 +89,20 @@ void add_logic(Rules& r) {
       {"orn1", [](Wide a, Wide b) { return ~a | b; }},  {"orn2", [](Wide a, Wide b) { return a | ~b; }},
   };
   for (const auto& [name, logic] : operations) {
-    const auto to_exec = [=](In& x) {
-      const u64 saved = std::exchange(x.exec, logic(x.a, x.exec));
-      x.scc = x.exec != 0;
-      return saved;
-    };
-    r.push_back({"s_" + name + "_saveexec_b64", "u64 u64", to_exec});
-    if (name.starts_with("andn"))
-      r.push_back({"s_" + name + "_wrexec_b64", "u64 u64", [=](In& x) { return to_exec(x), x.exec; }});
+    for (const unsigned width : {32, 64}) {
+      const auto to_exec = [=](In& x) {
+        const u64 saved = x.exec;
+        const u64 result = field(logic(x.a, saved), 0, width);
+        x.exec = (saved & ~low_bits(width)) | result;
+        x.scc = result != 0;
+        return saved;
+      };
+      const std::string w = std::to_string(width);
+      const std::string kinds = width == 32 ? "u32 u32" : "u64 u64";
+      r.push_back({"s_" + name + "_saveexec_b" + w, kinds, to_exec});
+      if (name.starts_with("andn"))
+        r.push_back({"s_" + name + "_wrexec_b" + w, kinds, [=](In& x) { return to_exec(x), x.exec; }});
+    }
     if (name.ends_with("1")) continue;
     r.push_back({"s_" + name + "_b32", "u32 u32 u32", [=](In& x) { return logic(x.a, x.b); }, kTestsZero});
     r.push_back({"s_" + name + "_b64", "u64 u64 u64", [=](In& x) { return logic(x.a, x.b); }, kTestsZero});

@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "emulator/instruction_tests/bench.h"
+#include "emulator/instruction_tests/tested_opcodes.h"
 
 namespace lanediff::oracle {
 
@@ -15,14 +16,20 @@ struct Script {
   Change effect;
 };
 
-// Runs each script on all of `targets` that assemble it. There must be one, and each target must run every
-// opcode that it has among them.
-void expect_scripts(const std::vector<Script>& scripts,
-                    const std::vector<std::string>& targets = all_targets());
+// Runs each script on all of `platforms` that assemble it. Each mnemonic must run somewhere, and so must each
+// list of operands.
+void expect_scripts(const std::vector<Script>& scripts, const Platforms& platforms = all_platforms());
 
-// The mnemonic that each script starts with.
-std::vector<std::string> first_mnemonics(const std::vector<Script>& scripts);
+// For scripts that a test runs on all platforms.
+TestedCode tested_by(std::vector<Script> (*scripts)());
+
+// Why the emulator will not run `code` from that state. Empty if it does.
+std::string refusal_of(const Platform& platform, const std::string& code, const Script::Change& prepare);
 
 inline void nothing(State&) {}
+
+inline Script::Change with_exec(u64 exec) {
+  return [=](State& x) { x.set_pair(kExec, exec); };
+}
 
 }  // namespace lanediff::oracle

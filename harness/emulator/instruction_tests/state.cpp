@@ -33,7 +33,7 @@ u64 Random::operator()() {
   return x ^ x >> 31;
 }
 
-State State::junk() {
+State State::junk(const Platform& platform) {
   static const State junk = [] {
     Random random("registers");
     State state{.mode = kDefaultMode};
@@ -46,20 +46,22 @@ State State::junk() {
     state.set_pair(kFlatScratch, scratch_address());
     return state;
   }();
-  return junk;
+  State state = junk;
+  state.platform = platform;
+  return state;
 }
 
-State State::junk_with_memory(const std::string& target) {
+State State::junk_with_memory(const Platform& platform) {
   static const State with_memory = [] {
     Random random("memory");
-    State state = junk();
+    State state = junk({});
     state.global = random_bytes(kMemoryBytes, random);
     state.lds = random_bytes(kMemoryBytes, random);
     state.scratch = random_bytes(kScratchBytes * kMaxLanes, random);
     return state;
   }();
   State state = with_memory;
-  state.target = Target::parse(target);
+  state.platform = platform;
   return state;
 }
 
@@ -85,13 +87,12 @@ std::string difference(const State& actual, const State& expected) {
     if (actual.s[reg] == expected.s[reg]) continue;
     return fmt::format("{} is {:#x}, not {:#x}", register_name(reg), actual.s[reg], expected.s[reg]);
   }
-  if (std::memcmp(actual.v, expected.v, sizeof actual.v) != 0) {
-    for (unsigned index = 0;; ++index) {
-      for (unsigned lane = 0; lane < kMaxLanes; ++lane) {
-        if (actual.v[index][lane] == expected.v[index][lane]) continue;
-        return fmt::format("{}{} in lane {} is {:#x}, not {:#x}", index < State::kVectors ? 'v' : 'a',
-                           index % State::kVectors, lane, actual.v[index][lane], expected.v[index][lane]);
-      }
+  const unsigned lanes = expected.platform.lanes;
+  for (unsigned index = 0; index < 2 * State::kVectors; ++index) {
+    for (unsigned lane = 0; std::memcmp(actual.v[index], expected.v[index], 4 * lanes) != 0; ++lane) {
+      if (actual.v[index][lane] == expected.v[index][lane]) continue;
+      return fmt::format("{}{} in lane {} is {:#x}, not {:#x}", index < State::kVectors ? 'v' : 'a',
+                         index % State::kVectors, lane, actual.v[index][lane], expected.v[index][lane]);
     }
   }
   return memory_difference("global memory", actual.global, expected.global) +

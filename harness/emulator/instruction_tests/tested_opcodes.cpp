@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace lanediff {
+namespace lanediff::oracle {
 namespace {
 
 std::vector<std::string>& all_patterns() {
@@ -12,7 +12,20 @@ std::vector<std::string>& all_patterns() {
   return patterns;
 }
 
+std::vector<TestedCode::Lines>& all_code() {
+  static std::vector<TestedCode::Lines> code;
+  return code;
+}
+
 }  // namespace
+
+TestedCode::TestedCode(Lines lines) { all_code().push_back(std::move(lines)); }
+
+std::set<std::string> TestedCode::mnemonics_on(const Platform& platform) {
+  std::vector<std::string> snippets;
+  for (const Lines& lines : all_code()) std::ranges::move(lines(platform), std::back_inserter(snippets));
+  return platform.mnemonics_in(snippets);
+}
 
 TestedOpcodes::TestedOpcodes(std::vector<std::string> patterns) {
   std::ranges::move(patterns, std::back_inserter(all_patterns()));
@@ -24,4 +37,4 @@ bool TestedOpcodes::include(const std::string& name) {
   });
 }
 
-}  // namespace lanediff
+}  // namespace lanediff::oracle

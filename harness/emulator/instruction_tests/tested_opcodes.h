@@ -1,16 +1,27 @@
 #pragma once
 
-#include <string>
-#include <vector>
+#include <functional>
 
-namespace lanediff {
+#include "emulator/instruction_tests/platform.h"
 
-// Names the opcodes that a file's tests execute and judge by something other than their rows. One test fails
-// for every supported opcode that no file names. At namespace scope, in any test of the emulator:
+// A file's tests say here which opcodes they execute and judge by something other than their rows. One test
+// fails for every supported opcode that no file names. Both are for namespace scope.
+namespace lanediff::oracle {
+
+// Gives the instructions that the tests run on a platform, if its assembler takes them. Take them from the
+// table that the tests come from.
+class TestedCode {
+ public:
+  using Lines = std::function<std::vector<std::string>(const Platform&)>;
+
+  explicit TestedCode(Lines lines);
+
+  static std::set<std::string> mnemonics_on(const Platform& platform);
+};
+
+// For tests that run on GFX9 alone, and count only there:
 //
 //   const TestedOpcodes kTested({"v_swap_b32", "v_mfma_*"});
-//
-// Where the tests come from a table, take the names from it, so that a new opcode cannot hide behind a `*`.
 class TestedOpcodes {
  public:
   explicit TestedOpcodes(std::vector<std::string> patterns);
@@ -20,12 +31,4 @@ class TestedOpcodes {
   static bool include(const std::string& name);
 };
 
-template <class Rules>
-std::vector<std::string> names_of(const Rules& rules) {
-  std::vector<std::string> names;
-  names.reserve(rules.size());
-  for (const auto& rule : rules) names.push_back(rule.name);
-  return names;
-}
-
-}  // namespace lanediff
+}  // namespace lanediff::oracle

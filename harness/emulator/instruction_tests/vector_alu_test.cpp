@@ -10,8 +10,6 @@
 namespace lanediff::oracle {
 namespace {
 
-const TestedOpcodes kTested(names_of(vector_rules()));
-
 using Values = std::array<u64, 3>;
 
 // Operands often matter by how they relate: equal, neighbours, opposite, or cancelling a product.
@@ -60,12 +58,12 @@ bool agrees(Bench& bench, const VectorRule& rule, const VectorForm& form, const 
   std::string problem;
   try {
     const State actual = bench.run(form.text, before);
-    const State expected = expected_after(rule, form, bench.processor().generation, before, actual);
+    const State expected = expected_after(rule, form, before, actual);
     problem = difference(actual, expected);
     if (problem.empty()) return true;
     const u64 wrong_flags = actual.pair(form.flag_out) ^ expected.pair(form.flag_out);
     unsigned lane = 0;
-    while (lane < 63 && !bit(wrong_flags, lane) &&
+    while (lane + 1 < before.platform.lanes && !bit(wrong_flags, lane) &&
            actual.vector(form.result, lane, 2) == expected.vector(form.result, lane, 2))
       ++lane;
     problem += fmt::format("; lane {} has", lane);
@@ -85,13 +83,13 @@ bool agrees_on_random_operands(Bench& bench, const VectorRule& rule, const Vecto
                                unsigned rounds) {
   Random random(form.text);
   for (unsigned round = 0; round < rounds; ++round) {
-    State state = State::junk();
+    State state = State::junk(bench.platform());
     state.set_pair(kExec, round == 0 ? kAllLanes : pointed_exec(random));
     state.set_pair(form.flag_in, random());
     if (round % 4 != 0) state.mode = random_mode(rule, random);
     if (form.output_power != 0 && round % 2 == 1)
       state.mode &= ~(mode::kIeee | mode::kKeepF32OutputDenormals | mode::kKeepOtherOutputDenormals);
-    for (unsigned lane = 0; lane < kMaxLanes; ++lane)
+    for (unsigned lane = 0; lane < state.platform.lanes; ++lane)
       set_sources(state, rule, form, lane, related_values(rule, random), random);
     if (!agrees(bench, rule, form, state)) return false;
   }
@@ -104,10 +102,10 @@ bool agrees_on_edges(Bench& bench, const VectorRule& rule, const VectorForm& for
   const std::vector<u64>& firsts = edges_of(rule.sources[0]);
   const std::vector<u64> seconds = rule.sources.size() > 1 ? edges_of(rule.sources[1]) : std::vector<u64>{0};
   for (size_t at = 0; at < firsts.size() * seconds.size();) {
-    State state = State::junk();
+    State state = State::junk(bench.platform());
     state.mode = mode;
     state.set_pair(form.flag_in, random());
-    for (unsigned lane = 0; lane < kMaxLanes; ++lane, ++at) {
+    for (unsigned lane = 0; lane < state.platform.lanes; ++lane, ++at) {
       const Values values{firsts[at % firsts.size()], seconds[at / firsts.size() % seconds.size()],
                           random.pick(edges_of(rule.sources.back()))};
       set_sources(state, rule, form, lane, values, random);
@@ -117,12 +115,11 @@ bool agrees_on_edges(Bench& bench, const VectorRule& rule, const VectorForm& for
   return true;
 }
 
-// Targets share nearly all rows, so the long tests of an opcode run on the first target that has it.
-bool is_first_with(const std::string& target, const std::string& name) {
-  for (const std::string& other : all_targets()) {
-    if (supports(other, name)) return other == target;
-  }
-  return false;
+// Platforms share nearly all rows, so the long tests of an opcode run on the first one that has it.
+bool is_first_with(const Platform& platform, const std::string& name) {
+  const auto first =
+      std::ranges::find_if(all_platforms(), [&](const Platform& other) { return other.supports(name); });
+  return first->processor == platform.processor && first->lanes == platform.lanes;
 }
 
 struct Trial {
@@ -130,16 +127,36 @@ struct Trial {
   VectorForm form;
 };
 
-Bench bench_for(const std::string& target, const std::vector<Trial>& trials) {
+std::vector<Trial> trials_on(const Platform& platform, Encoding encoding, unsigned most_forms) {
+  std::vector<Trial> all;
+  for (const VectorRule& rule : vector_rules(platform.family())) {
+    if (!platform.supports(rule.name) || (encoding == Encoding::Sdwa && rule.has(kPacked))) continue;
+    Random random(platform.name() + rule.name);
+    // The many compares differ only in their rules, and RDNA has fields of its own for every opcode.
+    const bool is_like_others = rule.result.width == 0 && rule.name.find("_lt_") == std::string::npos;
+    const unsigned forms = is_like_others                       ? 1
+                           : is_first_with(platform, rule.name) ? most_forms
+                           : platform.is_rdna()                 ? (most_forms + 3) / 4
+                                                                : 1;
+    for (unsigned i = 0; i < forms; ++i) all.push_back({rule, make_form(rule, encoding, platform, random)});
+  }
+  return all;
+}
+
+std::vector<std::string> snippets_of(const std::vector<Trial>& trials) {
   std::vector<std::string> snippets;
   snippets.reserve(trials.size());
   for (const Trial& trial : trials) snippets.push_back(trial.form.text);
-  return {target, snippets};
+  return snippets;
 }
 
+const TestedCode kTested([](const Platform& platform) {
+  return snippets_of(trials_on(platform, Encoding::Plain, 1));
+});
+
 // Returns how many the assembler took. One failure is reported for each opcode.
-unsigned run_trials(const std::string& target, const std::vector<Trial>& trials, unsigned rounds) {
-  Bench bench = bench_for(target, trials);
+unsigned run_trials(const Platform& platform, const std::vector<Trial>& trials, unsigned rounds) {
+  Bench bench(platform, snippets_of(trials));
   unsigned count = 0;
   const VectorRule* failed = nullptr;
   for (const auto& [rule, form] : trials) {
@@ -150,26 +167,16 @@ unsigned run_trials(const std::string& target, const std::vector<Trial>& trials,
   return count;
 }
 
-class VectorAlu : public testing::TestWithParam<std::string> {
+class VectorAlu : public testing::TestWithParam<Platform> {
  protected:
-  static std::vector<Trial> trials(Encoding encoding, unsigned forms_where_first, unsigned forms_elsewhere) {
-    std::vector<Trial> all;
-    for (const VectorRule& rule : vector_rules()) {
-      if (!supports(GetParam(), rule.name) || (encoding == Encoding::Sdwa && rule.has(kPacked))) continue;
-      Random random(GetParam() + rule.name);
-      // The many compares differ only in their rules.
-      const bool is_long = is_first_with(GetParam(), rule.name) &&
-                           (rule.result.width != 0 || rule.name.find("_lt_") != std::string::npos);
-      for (unsigned i = 0; i < (is_long ? forms_where_first : forms_elsewhere); ++i)
-        all.push_back({rule, make_form(rule, encoding, random)});
-    }
-    return all;
+  static std::vector<Trial> trials(Encoding encoding, unsigned most_forms) {
+    return trials_on(GetParam(), encoding, most_forms);
   }
 };
 
 TEST_P(VectorAlu, EveryOpcodeInEveryMode) {
-  const std::vector<Trial> plain = trials(Encoding::Plain, 1, 1);
-  Bench bench = bench_for(GetParam(), plain);
+  const std::vector<Trial> plain = trials(Encoding::Plain, 1);
+  Bench bench(GetParam(), snippets_of(plain));
   for (const auto& [rule, form] : plain) {
     const bool is_first = is_first_with(GetParam(), rule.name);
     const bool has_floats = rule.result.is_float() || rule.sources[0].is_float();
@@ -186,41 +193,48 @@ TEST_P(VectorAlu, EveryOpcodeInEveryMode) {
 }
 
 TEST_P(VectorAlu, ScalarSourcesConstantsAndLiterals) {
-  EXPECT_GT(run_trials(GetParam(), trials(Encoding::Short, 6, 1), 2), 200);
+  EXPECT_GT(run_trials(GetParam(), trials(Encoding::Short, 6), 2), 200);
 }
 
 TEST_P(VectorAlu, ModifiersAndOpSel) {
-  EXPECT_GT(run_trials(GetParam(), trials(Encoding::Long, 16, 1), 2), 200);
+  EXPECT_GT(run_trials(GetParam(), trials(Encoding::Long, 16), 2), 200);
 }
 
-TEST_P(VectorAlu, Sdwa) { EXPECT_GT(run_trials(GetParam(), trials(Encoding::Sdwa, 8, 1), 2), 150); }
+// RDNA3 has DPP on the long forms in place of SDWA.
+TEST_P(VectorAlu, SdwaOrLongDpp) {
+  const Encoding encoding = GetParam().family() == Family::Gfx11 ? Encoding::LongDpp : Encoding::Sdwa;
+  EXPECT_GT(run_trials(GetParam(), trials(encoding, 8), 2), 150);
+}
 
 TEST_P(VectorAlu, Dpp) {
-  std::vector<Trial> all = trials(Encoding::Dpp, 3, 1);
-  Random random(GetParam());
-  for (const DppForm& control : dpp_controls()) {
-    for (const char* name : {"v_sub_u32", "v_mov_b64", "v_fmac_f64"}) {
-      const VectorRule& rule = vector_rules().named(name);
-      if (supports(GetParam(), name)) all.push_back({rule, make_dpp_form(rule, control, random)});
+  const Platform& platform = GetParam();
+  std::vector<Trial> all = trials(Encoding::Dpp, 3);
+  Random random(platform.name());
+  for (const DppForm& control : dpp_controls(platform)) {
+    for (const char* name : {"v_sub_u32", "v_sub_nc_u32", "v_mov_b64", "v_fmac_f64"}) {
+      if (!platform.supports(name)) continue;
+      const VectorRule& rule = vector_rules(platform.family()).named(name);
+      all.push_back({rule, make_dpp_form(rule, control, platform, random)});
     }
   }
-  EXPECT_GT(run_trials(GetParam(), all, 2), 350);
+  EXPECT_GT(run_trials(platform, all, 2), 350);
 }
 
-INSTANTIATE_TEST_SUITE_P(Instructions, VectorAlu, testing::ValuesIn(all_targets()),
-                         [](const auto& test) { return test.param; });
+INSTANTIATE_TEST_SUITE_P(Instructions, VectorAlu, testing::ValuesIn(all_platforms()),
+                         [](const auto& test) { return test.param.name(); });
 
 TEST(Instructions, ModifiersWithNoStatedMeaningAreRefused) {
   const std::vector<std::string> snippets{"v_pk_fmac_f16_sdwa v4, v5, v6 src0_sel:BYTE_1",
                                           "v_and_b32_sdwa v4, v5, v6 clamp"};
   Bench bench("gfx908", snippets);
-  for (const std::string& code : snippets) EXPECT_THROW(bench.run(code, State::junk()), Unsupported) << code;
+  for (const std::string& code : snippets)
+    EXPECT_THROW(bench.run(code, State::junk("gfx908")), Unsupported) << code;
 }
 
 TEST(Instructions, EveryVectorRuleNamesAnOpcode) {
-  for (const VectorRule& rule : vector_rules()) {
-    const auto has_it = [&](const std::string& target) { return supports(target, rule.name); };
-    EXPECT_TRUE(std::ranges::any_of(all_targets(), has_it)) << rule.name;
+  for (const VectorRule& rule : vector_rules(Family::Gfx11)) {
+    const auto has_it = [&](const Platform& platform) { return platform.supports(rule.name); };
+    EXPECT_TRUE(std::ranges::any_of(all_platforms(), has_it)) << rule.name;
   }
 }
 

@@ -10,9 +10,16 @@ using Rest = VectorForm::Rest;
 constexpr Slice kLowHalf{0, 16};
 constexpr Slice kHighHalf{16, 16};
 
+// RDNA3, sections 7.2.1 and 7.5.1: where no op_sel picks from it, and for bf16.
+bool repeats_inline_halves(const VectorRule& rule, const Platform& platform) {
+  return platform.family() == Family::Gfx11 &&
+         (rule.has(kAccumulates) || rule.has_half_result() || rule.name.ends_with("bf16"));
+}
+
 class FormMaker {
  public:
-  FormMaker(const VectorRule& rule, Random& random) : rule_(rule), random_(random) {
+  FormMaker(const VectorRule& rule, const Platform& platform, Random& random)
+      : rule_(rule), platform_(platform), random_(random) {
     for (unsigned i = 0; i < rule.sources.size(); ++i) {
       SourceForm& source = form_.sources.emplace_back(SourceForm{.reg = 4 + 4 * i});
       const unsigned width = rule.sources[i].width;
@@ -20,8 +27,11 @@ class FormMaker {
     }
     if (rule.has(kAccumulates)) form_.sources.back().reg = form_.result;
     if (rule.has(kLiteralSecond | kLiteralThird)) set_constant(rule.has(kLiteralSecond) ? 1 : 2, true);
-    if (rule.has(kKeepsOtherHalf)) keep_all_but(rule.has(kWritesHighHalf) ? kHighHalf : kLowHalf);
+    if (rule.has(kKeepsOtherHalf) || (platform.is_rdna() && rule.has_half_result()))
+      keep_all_but(rule.has(kWritesHighHalf) ? kHighHalf : kLowHalf);
     if (rule.has(kTruthTable)) form_.truth_table = 1 + random.below(255);
+    if (rule.has(kSignedByNeg)) form_.signed_sources = random.below(4);
+    form_.drops_flag = writes_only_exec();
   }
 
   VectorForm plain() { return finish(""); }
@@ -29,26 +39,29 @@ class FormMaker {
   VectorForm short_form() {
     vary_source(0, true);
     overlap_result();
+    if (names_halves()) pick_halves(false);
     return finish(rule_.has(kLiteralSecond | kLiteralThird) ? "" : "_e32");
   }
 
   VectorForm long_form() {
     for (unsigned i = 0; i < written_sources(); ++i) {
-      if (random_.one_in(3)) vary_source(i, false);
+      if (random_.one_in(3)) vary_source(i, platform_.is_rdna());
     }
-    overlap_result();
-    if (rule_.has(kPacked | kMixed | kHalfPairs)) return packed_form();
-    if (random_.one_in(2)) form_.flag_out = 20;
-    if (random_.one_in(2) && !rule_.has(kImpliedFlag)) form_.flag_in = 22;
-    add_neg_and_abs();
-    if (random_.one_in(2)) add_op_sel();
-    add_output_modifiers();
+    add_long_modifiers();
     return finish("_e64");
+  }
+
+  VectorForm long_dpp_form(DppForm dpp) {
+    if (written_sources() == 3 && random_.one_in(3)) vary_source(2, false);
+    add_long_modifiers();
+    add_dpp(std::move(dpp));
+    return finish("_e64_dpp");
   }
 
   VectorForm sdwa_form() {
     if (random_.one_in(4)) vary_source(random_.below(written_sources()), false);
     if (!rule_.result.width && random_.one_in(2)) form_.flag_out = 20;
+    form_.result_slice = {};
     add_neg_and_abs();
     add_output_modifiers();
     if (rule_.result.width != 0) {
@@ -65,16 +78,20 @@ class FormMaker {
 
   VectorForm dpp_form(DppForm dpp) {
     overlap_result();
-    if (!rule_.has(kPacked | kHalfPairs)) add_neg_and_abs();
-    if (random_.one_in(2)) dpp.row_mask = random_.below(16), dpp.bank_mask = random_.below(16);
-    dpp.reads_zero = random_.one_in(2);
-    trailer_ = fmt::format(" {} row_mask:{} bank_mask:{}{}", dpp.control, dpp.row_mask, dpp.bank_mask,
-                           dpp.reads_zero ? " bound_ctrl:1" : "");
-    form_.dpp = std::move(dpp);
+    if (!rule_.has(kPacked | kHalfPairs) && !is_dpp8(dpp)) add_neg_and_abs();
+    if (names_halves()) pick_halves(false);
+    add_dpp(std::move(dpp));
     return finish("_dpp");
   }
 
  private:
+  static bool is_dpp8(const DppForm& dpp) { return dpp.control.starts_with("dpp8"); }
+  bool names_halves() const { return platform_.family() == Family::Gfx11; }
+  bool writes_only_exec() const { return platform_.is_rdna() && rule_.has(kWritesExec); }
+  // The dot products with a 16-bit result have pairs, but not the fields for them.
+  bool is_vop3p() const { return rule_.has(kPacked | kMixed | kHalfPairs) && !is_narrow_dot(); }
+  bool is_narrow_dot() const { return rule_.has(kHalfPairs) && rule_.has_half_result(); }
+  bool is_half(unsigned i) const { return rule_.sources[i].width == 16 && !has_halves(i); }
   bool has_halves(unsigned i) const { return rule_.has(kPacked) || (rule_.has(kHalfPairs) && i < 2); }
   unsigned written_sources() const { return rule_.sources.size() - rule_.has(kAccumulates); }
   unsigned dwords(const Kind& kind) const { return rule_.has(kPacked) ? kind.width / 16 : kind.dwords(); }
@@ -87,11 +104,43 @@ class FormMaker {
     form_.rest = Rest::Keep;
   }
 
+  void add_long_modifiers() {
+    overlap_result();
+    if (is_vop3p()) return add_packed_modifiers();
+    // A mask of 32 lanes may be in any register.
+    const unsigned odd = platform_.lanes == 32 ? random_.below(2) : 0;
+    if (random_.one_in(2)) form_.flag_out = 20 + odd;
+    if (random_.one_in(2) && !rule_.has(kImpliedFlag)) form_.flag_in = 22 + odd;
+    form_.drops_flag |= platform_.is_rdna() && random_.one_in(5);
+    add_neg_and_abs();
+    if (random_.one_in(2)) add_op_sel();
+    add_output_modifiers();
+  }
+
+  void add_dpp(DppForm dpp) {
+    trailer_ += ' ' + dpp.control;
+    dpp.reads_zero = is_dpp8(dpp) || random_.one_in(2);
+    if (!is_dpp8(dpp)) {
+      if (random_.one_in(2)) dpp.row_mask = random_.below(16), dpp.bank_mask = random_.below(16);
+      trailer_ += fmt::format(" row_mask:{} bank_mask:{}{}", dpp.row_mask, dpp.bank_mask,
+                              dpp.reads_zero ? " bound_ctrl:1" : "");
+    }
+    dpp.fetches_inactive = platform_.is_rdna() && random_.one_in(2);
+    if (dpp.fetches_inactive) trailer_ += " fi:1";
+    form_.dpp = std::move(dpp);
+  }
+
   void set_constant(unsigned i, bool is_literal) {
     const std::vector<Constant> constants = constants_of(rule_.sources[i]);
-    form_.sources[i].file = 'c';
-    form_.sources[i].constant =
-        is_literal ? constants.back() : constants[random_.below(constants.size() - 1)];
+    SourceForm& source = form_.sources[i];
+    source.file = 'c';
+    source.constant = is_literal ? constants.back() : constants[random_.below(constants.size() - 1)];
+    if (!platform_.is_rdna() || !has_halves(i)) return;
+    if (is_literal) source.constant = constants_of(Kind::named("u32")).back();
+    if (is_literal || !repeats_inline_halves(rule_, platform_)) return;
+    source.constant.value = (source.constant.value & 0xffff) * 0x10001;
+    // For v_pk_fmac_f16 the assembler wants the whole value, and then finds the inline constant itself.
+    if (rule_.has(kPacked)) source.constant.text = fmt::format("{:#x}", source.constant.value);
   }
 
   void vary_source(unsigned i, bool may_be_literal) {
@@ -99,6 +148,11 @@ class FormMaker {
     // examples_test.cpp has the constants of mixed precision.
     if (rule_.has(kMixed) || random_.one_in(3)) {
       form_.sources[i].file = 's';
+      if (platform_.is_rdna() && dwords(rule_.sources[i]) == 1 && random_.one_in(3))
+        form_.sources[i].reg = kM0;
+    } else if (platform_.is_rdna() && random_.one_in(8)) {
+      form_.sources[i].file = 'c';
+      form_.sources[i].constant = {"null", 0};
     } else {
       set_constant(i, may_be_literal && random_.one_in(2));
     }
@@ -113,12 +167,13 @@ class FormMaker {
   void add_neg_and_abs() {
     for (unsigned i = 0; i < written_sources() && !rule_.has(kRepeatsSource); ++i) {
       if (!takes_float_modifiers(i) || form_.sources[i].file == 'c') continue;
-      form_.sources[i].neg[0] = random_.one_in(3);
+      form_.sources[i].neg[0] = form_.sources[i].neg[1] = random_.one_in(3);
       form_.sources[i].abs = random_.one_in(3);
     }
   }
 
   void add_output_modifiers() {
+    if (is_narrow_dot()) return;
     const bool is_float = rule_.result.is_float();
     form_.clamp = (is_float || rule_.has(kSaturates)) && random_.one_in(3);
     if (form_.clamp) trailer_ += " clamp";
@@ -128,18 +183,24 @@ class FormMaker {
     trailer_ += std::array{" mul:2", " mul:4", " div:2"}[choice];
   }
 
-  void add_op_sel() {
-    std::string list;
-    bool selects = false;
-    for (unsigned i = 0; i < rule_.sources.size(); ++i) {
-      const bool is_high = rule_.sources[i].width == 16 && form_.sources[i].file != 'c' && random_.one_in(2);
-      if (is_high) form_.sources[i].slices[0] = kHighHalf;
-      list += is_high ? "1," : "0,";
-      selects |= is_high;
+  // Only op_sel reaches the high half of an SGPR.
+  void pick_halves(bool has_op_sel) {
+    for (unsigned i = 0; i < written_sources(); ++i) {
+      const char file = form_.sources[i].file;
+      if (is_half(i) && (file == 'v' || (file == 's' && has_op_sel)) && random_.one_in(2))
+        form_.sources[i].slices[0] = kHighHalf;
     }
-    const bool is_high = rule_.result.width == 16 && !rule_.has(kHalfPairResult) && random_.one_in(2);
-    if (is_high) keep_all_but(kHighHalf);
-    if (selects || is_high) trailer_ += fmt::format(" op_sel:[{}{:d}]", list, is_high);
+    if (!rule_.has_half_result() || random_.one_in(2)) return;
+    keep_all_but(kHighHalf);
+    if (rule_.has(kAccumulates)) form_.sources.back().slices[0] = kHighHalf;
+  }
+
+  void add_op_sel() {
+    pick_halves(true);
+    std::string list;
+    for (const SourceForm& source : form_.sources) list += source.slices[0].low != 0 ? "1," : "0,";
+    list += form_.result_slice.low != 0 ? "1" : "0";
+    if (list.find('1') != std::string::npos) trailer_ += " op_sel:[" + list + ']';
   }
 
   // Adds a list of random bits, one for each source, and has `apply` take each to heart.
@@ -152,7 +213,7 @@ class FormMaker {
     trailer_.back() = ']';
   }
 
-  VectorForm packed_form() {
+  void add_packed_modifiers() {
     if (rule_.has(kMixed)) {
       add_neg_and_abs();
       add_list("op_sel", [](SourceForm& source, unsigned, bool high) {
@@ -176,7 +237,6 @@ class FormMaker {
       }
     }
     add_output_modifiers();
-    return finish("_e64");
   }
 
   std::string pick_slice(Slice& slice) {
@@ -186,31 +246,44 @@ class FormMaker {
     return fmt::format("{}_{}", choice < 4 ? "BYTE" : "WORD", choice % 4);
   }
 
+  const char* half_suffix(Slice slice) const { return !names_halves() ? "" : slice.low == 0 ? ".l" : ".h"; }
+
+  std::string mask_text(unsigned reg) const {
+    if (reg == kVcc) return platform_.lanes == 32 ? "vcc_lo" : "vcc";
+    return register_text('s', reg, platform_.lanes / 32);
+  }
+
   std::string source_text(unsigned i) const {
     const SourceForm& source = form_.sources[i];
-    std::string text = source.file == 'c' ? source.constant.text
-                                          : register_text(source.file, source.reg, dwords(rule_.sources[i]));
+    std::string text = source.file == 'c'  ? source.constant.text
+                       : source.reg == kM0 ? "m0"
+                                           : register_text(source.file, source.reg, dwords(rule_.sources[i]));
+    if (source.file == 'v' && is_half(i)) text += half_suffix(source.slices[0]);
     if (source.sign_extends) text = "sext(" + text + ")";
     if (source.abs) text = "|" + text + "|";
-    return source.neg[0] && !has_halves(i) ? "-" + text : text;
+    return source.neg[0] && (!has_halves(i) || is_narrow_dot()) ? "-" + text : text;
   }
 
   VectorForm finish(const char* suffix) {
-    const auto mask = [](unsigned reg) { return reg == kVcc ? "vcc" : register_text('s', reg, 2); };
     std::vector<std::string> operands;
     if (rule_.result.width != 0) operands.push_back(register_text('v', form_.result, dwords(rule_.result)));
-    if (rule_.has(kFlagOut)) operands.push_back(mask(form_.flag_out));
+    if (rule_.has_half_result() && !rule_.has(kMixed)) operands.back() += half_suffix(form_.result_slice);
+    if (rule_.has(kFlagOut) && !writes_only_exec())
+      operands.push_back(form_.drops_flag ? "null" : mask_text(form_.flag_out));
     for (unsigned i = 0; i < written_sources(); ++i) operands.push_back(source_text(i));
-    if (rule_.has(kFlagIn) && !rule_.has(kImpliedFlag)) operands.push_back(mask(form_.flag_in));
+    if (rule_.has(kFlagIn) && !rule_.has(kImpliedFlag)) operands.push_back(mask_text(form_.flag_in));
     form_.text = rule_.name + suffix;
     for (const std::string& operand : operands)
       form_.text += (&operand == operands.data() ? " " : ", ") + operand;
     if (rule_.has(kTruthTable)) form_.text += fmt::format(" bitop3:{}", form_.truth_table);
+    if (rule_.has(kSignedByNeg))
+      form_.text += fmt::format(" neg_lo:[{},{},0]", form_.signed_sources % 2, form_.signed_sources / 2);
     form_.text += trailer_;
     return form_;
   }
 
   const VectorRule& rule_;
+  const Platform& platform_;
   Random& random_;
   VectorForm form_;
   std::string trailer_;
@@ -218,21 +291,22 @@ class FormMaker {
 
 }  // namespace
 
-VectorForm make_form(const VectorRule& rule, Encoding encoding, Random& random) {
-  FormMaker maker(rule, random);
+VectorForm make_form(const VectorRule& rule, Encoding encoding, const Platform& platform, Random& random) {
+  FormMaker maker(rule, platform, random);
   switch (encoding) {
     case Encoding::Plain: return maker.plain();
     case Encoding::Short: return maker.short_form();
     case Encoding::Long: return maker.long_form();
     case Encoding::Sdwa: return maker.sdwa_form();
-    case Encoding::Dpp: break;
+    case Encoding::Dpp: return maker.dpp_form(random_dpp_control(platform, random));
+    case Encoding::LongDpp: break;
   }
-  // The quad permutes come last, and would crowd out the rest.
-  return maker.dpp_form(dpp_controls()[random.below(dpp_controls().size() - 240)]);
+  return maker.long_dpp_form(random_dpp_control(platform, random));
 }
 
-VectorForm make_dpp_form(const VectorRule& rule, const DppForm& dpp, Random& random) {
-  return FormMaker(rule, random).dpp_form(dpp);
+VectorForm make_dpp_form(const VectorRule& rule, const DppForm& dpp, const Platform& platform,
+                         Random& random) {
+  return FormMaker(rule, platform, random).dpp_form(dpp);
 }
 
 }  // namespace lanediff::oracle

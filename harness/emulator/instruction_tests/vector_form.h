@@ -33,6 +33,7 @@ struct DppForm {
   unsigned row_mask = 15;
   unsigned bank_mask = 15;
   bool reads_zero = false;
+  bool fetches_inactive = false;
 };
 
 // One way to write an instruction: its encoding, operands and modifiers.
@@ -46,23 +47,29 @@ struct VectorForm {
   Rest rest = Rest::Zero;
   unsigned flag_in = kVcc;
   unsigned flag_out = kVcc;
+  // The flag goes to NULL, or to EXEC alone.
+  bool drops_flag = false;
   bool clamp = false;
   // The output modifier, as a power of two.
   int output_power = 0;
   u32 truth_table = 0;
+  u32 signed_sources = 0;
   std::optional<DppForm> dpp;
 };
 
-enum class Encoding : u8 { Plain, Short, Long, Sdwa, Dpp };
+enum class Encoding : u8 { Plain, Short, Long, Sdwa, Dpp, LongDpp };
 
 // Plain is VGPRs and no modifiers. The others are random, and the assembler may refuse them.
-VectorForm make_form(const VectorRule& rule, Encoding encoding, Random& random);
-VectorForm make_dpp_form(const VectorRule& rule, const DppForm& dpp, Random& random);
-// Every control, with all rows and banks on (CDNA4, section 13.3.9).
-const std::vector<DppForm>& dpp_controls();
+VectorForm make_form(const VectorRule& rule, Encoding encoding, const Platform& platform, Random& random);
+VectorForm make_dpp_form(const VectorRule& rule, const DppForm& dpp, const Platform& platform,
+                         Random& random);
+// Every control but DPP8's, with all rows and banks on (CDNA4, section 13.3.9; RDNA3, section 7.7.1). The
+// quad permutes come last.
+const std::vector<DppForm>& dpp_controls(const Platform& platform);
+DppForm random_dpp_control(const Platform& platform, Random& random);
 
 // The state after `form` runs. Where the manuals leave a choice, it takes the one made in `actual`.
-State expected_after(const VectorRule& rule, const VectorForm& form, Generation generation,
-                     const State& before, const State& actual);
+State expected_after(const VectorRule& rule, const VectorForm& form, const State& before,
+                     const State& actual);
 
 }  // namespace lanediff::oracle

@@ -11,15 +11,15 @@ using Rest = VectorForm::Rest;
 
 class Model {
  public:
-  Model(const VectorRule& rule, const VectorForm& form, Generation generation, const State& before,
-        const State& actual)
+  Model(const VectorRule& rule, const VectorForm& form, const State& before, const State& actual)
       : rule_(rule),
         form_(form),
         before_(before),
         actual_(actual),
-        exec_(before.pair(kExec)),
+        exec_(before.exec()),
         always_flushes_(rule.has(kAlwaysFlushes) ||
-                        (rule.has(kHalfPairs) && generation >= Generation::Cdna2)) {}
+                        (rule.has(kHalfPairs) && !before.platform.is_rdna() &&
+                         before.platform.processor->generation >= Generation::Cdna2)) {}
 
   State after() const {
     State state = before_;
@@ -34,8 +34,8 @@ class Model {
       }
       state.set_vector(form_.result, lane, dwords(rule_.result), placed(value, lane));
     }
-    if (rule_.has(kFlagOut)) state.set_pair(form_.flag_out, flags);
-    if (rule_.has(kWritesExec)) state.set_pair(kExec, flags);
+    if (rule_.has(kFlagOut) && !form_.drops_flag) state.set_mask(form_.flag_out, flags);
+    if (rule_.has(kWritesExec)) state.set_mask(kExec, flags);
     return state;
   }
 
@@ -55,7 +55,7 @@ class Model {
 
   bool has_dpp_source(unsigned lane) const {
     const int from = form_.dpp->source_of(static_cast<int>(lane));
-    return from >= 0 && bit(exec_, from);
+    return from >= 0 && (form_.dpp->fetches_inactive || bit(exec_, from));
   }
 
   bool is_written(unsigned lane) const {
@@ -101,6 +101,7 @@ class Model {
             .id = lane,
             .mode = before_.mode,
             .truth_table = form_.truth_table,
+            .signed_sources = form_.signed_sources,
             .in = rule_.sources[0].format,
             .out = out.rounded(static_cast<Rounding>(mode_field(out, 0)))};
   }
@@ -164,15 +165,15 @@ class Model {
   const State& before_;
   const State& actual_;
   u64 exec_;
-  // Float dot products do from CDNA2 on (section 6.4 there).
+  // Float dot products do on CDNA2 and its successors (section 6.4 there).
   bool always_flushes_;
 };
 
 }  // namespace
 
-State expected_after(const VectorRule& rule, const VectorForm& form, Generation generation,
-                     const State& before, const State& actual) {
-  return Model(rule, form, generation, before, actual).after();
+State expected_after(const VectorRule& rule, const VectorForm& form, const State& before,
+                     const State& actual) {
+  return Model(rule, form, before, actual).after();
 }
 
 }  // namespace lanediff::oracle

@@ -1,6 +1,8 @@
 #include "emulator/instruction_tests/vector_rules.h"
 
+#include <map>
 #include <stdexcept>
+#include <utility>
 
 namespace lanediff::oracle {
 namespace {
@@ -39,18 +41,22 @@ const VectorRule& VectorRules::named(const std::string& name) const {
   throw std::logic_error("no rule for " + name);
 }
 
-const VectorRules& vector_rules() {
-  static const VectorRules all = [] {
-    VectorRules rules;
-    add_integer_rules(rules);
-    add_float_rules(rules);
-    add_conversion_rules(rules);
-    add_division_rules(rules);
-    add_compare_rules(rules);
-    add_packed_rules(rules);
-    return rules;
-  }();
-  return all;
+VectorRule& VectorRules::named(const std::string& name) {
+  return const_cast<VectorRule&>(std::as_const(*this).named(name));
+}
+
+const VectorRules& vector_rules(Family family) {
+  static std::map<Family, VectorRules> known;
+  VectorRules& rules = known[family];
+  if (!rules.empty()) return rules;
+  add_integer_rules(rules);
+  add_float_rules(rules);
+  add_conversion_rules(rules);
+  add_division_rules(rules);
+  add_compare_rules(rules);
+  add_packed_rules(rules);
+  if (family != Family::Gfx9) add_rdna_rules(rules, family);
+  return rules;
 }
 
 }  // namespace lanediff::oracle

@@ -24,6 +24,8 @@ struct Lane {
   unsigned id = 0;
   u32 mode = 0;
   u32 truth_table = 0;
+  // For kSignedByNeg: a bit for each source.
+  u32 signed_sources = 0;
   // Of the first source and of the result, which rounds as MODE says.
   FloatFormat in;
   FloatFormat out;
@@ -61,6 +63,8 @@ enum Quirk : u32 {
   // The result is two floats of 16 bits.
   kHalfPairResult = 1 << 20,
   kNeverFlushesResult = 1 << 21,
+  // neg_lo says which of the first two sources are signed.
+  kSignedByNeg = 1 << 22,
 };
 
 struct VectorRule {
@@ -69,6 +73,7 @@ struct VectorRule {
              u32 quirk_bits = 0);
 
   bool has(u32 quirk) const { return (quirks & quirk) != 0; }
+  bool has_half_result() const { return result.width == 16 && !has(kPacked | kHalfPairResult); }
 
   std::string name;
   Kind result;
@@ -89,6 +94,7 @@ class VectorRules : public std::vector<VectorRule> {
   // Computes as an earlier rule does. `quirks` replace that rule's.
   void like(const std::string& name, const std::string& earlier, u32 quirks);
   const VectorRule& named(const std::string& name) const;
+  VectorRule& named(const std::string& name);
 };
 
 void add_integer_rules(VectorRules& rules);
@@ -97,7 +103,9 @@ void add_conversion_rules(VectorRules& rules);
 void add_division_rules(VectorRules& rules);
 void add_compare_rules(VectorRules& rules);
 void add_packed_rules(VectorRules& rules);
+// Adds to the others, and changes some.
+void add_rdna_rules(VectorRules& rules, Family family);
 
-const VectorRules& vector_rules();
+const VectorRules& vector_rules(Family family);
 
 }  // namespace lanediff::oracle
