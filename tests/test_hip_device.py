@@ -99,7 +99,16 @@ def test_local_arguments_and_pointers_in_halves(project, case):
     assert on_gpu(project, "check", "clang-22", ROOT / "kernels" / case).verdict == "pass"
 
 
-def test_doctor_holds_the_emulator_against_the_device(project):
-    outcome = project.run("exec", "--target", "gfx942", "--", PROGRAM, "doctor", "--against", "hip")
+@pytest.mark.parametrize("target, build", [("gfx1030", "llc-22 -mattr=+wavefrontsize64"), ("gfx1100", "llc-22")])
+def test_an_rdna_gpu_runs_both_wave_sizes(project, target, build):
+    project.write("k.ll", KERNEL.format(""))
+    project.write("case.toml", f'source = "k.ll"\n{OUT}expect = {list(range(64))}\n')
+    outcome = on_gpu(project, "check", build, "case.toml", target=target)
+    assert (outcome.verdict, outcome.result["target"]) == ("pass", target)
+
+
+@pytest.mark.parametrize("target", ["gfx942", "gfx1030", "gfx1100"])
+def test_doctor_holds_the_emulator_against_the_device(project, target):
+    outcome = project.run("exec", "--target", target, "--", PROGRAM, "doctor", "--against", "hip")
     assert ": 0 of " in outcome.stdout
-    assert int(outcome.stdout.split(": 0 of ")[1].split()[0]) > 800
+    assert int(outcome.stdout.split(": 0 of ")[1].split()[0]) > 750

@@ -9,9 +9,9 @@ namespace lanediff {
 namespace {
 
 constexpr unsigned kLastVgpr = 255;
-// The compiler keeps the junk itself, and its own needs, above this.
-constexpr unsigned kLastSgpr = 89;
-// A wave for each SIMD of a compute unit.
+// For the junk itself, and the compiler's own needs.
+constexpr unsigned kSpareSgprs = 12;
+// A wave for each SIMD of a compute unit, or on RDNA two for each of a workgroup processor.
 constexpr u32 kBlock = 256;
 // Enough at once to fill the largest LDS, and the larger register files.
 constexpr u32 kWorkgroupsPerComputeUnit = 4;
@@ -42,15 +42,17 @@ registers:
 }  // namespace
 
 HipKernel dirtier_for(const Target& target) {
-  const bool has_agprs = std::ranges::any_of(emulated_processors(), [&](const Processor& processor) {
-    return processor.name == target.processor && processor.agprs != AgprFile::None;
-  });
+  // A GPU that the emulator lacks has at least the registers of the oldest that it knows.
+  const auto known = std::ranges::find(emulated_processors(), target.processor, &Processor::name);
+  const Processor processor = known != emulated_processors().end() ? *known : Processor{};
+  const bool has_agprs = processor.agprs != AgprFile::None;
+  const unsigned last_sgpr = processor.sgprs - kSpareSgprs - 1;
   std::string code;
   for (unsigned i = 0; i <= kLastVgpr; ++i) code += fmt::format("v_mov_b32 v{}, $0\n", i);
   for (unsigned i = 0; i <= kLastVgpr && has_agprs; ++i)
     code += fmt::format("v_accvgpr_write_b32 a{}, v0\n", i);
-  for (unsigned i = 0; i <= kLastSgpr; ++i) code += fmt::format("s_mov_b32 s{}, $0\n", i);
-  const std::string written = clobbers('v', 0, kLastVgpr) + clobbers('s', 0, kLastSgpr) +
+  for (unsigned i = 0; i <= last_sgpr; ++i) code += fmt::format("s_mov_b32 s{}, $0\n", i);
+  const std::string written = clobbers('v', 0, kLastVgpr) + clobbers('s', 0, last_sgpr) +
                               (has_agprs ? clobbers('a', 0, kLastVgpr) : "");
   const LoadedKernel built = build_own_kernel(fmt::format(kDirtier, code, written), target);
   return {.code_object = built.code->elf(),

@@ -4,96 +4,82 @@
 #include <regex>
 
 #include "devices/own_kernel.h"
+#include "devices/probe_choice.h"
 #include "devices/probes.h"
 #include "isa/decoder.h"
-#include "isa/opcode_survey.h"
 
 namespace lanediff {
 namespace {
 
 constexpr size_t kProbesPerKernel = 200;
 constexpr u32 kRounds = 8;
-constexpr unsigned kLanes = 64;
 // Each lane's own memory, for an instruction that has an address.
 constexpr unsigned kWindowDwords = 8;
 // v0 holds four times the lane, v1 and v[2:3] its window's addresses, and s[8:9] the next slot's.
 constexpr unsigned kFirstOperandRegister = 40;
 constexpr unsigned kRegistersPerOperand = 32;
 
-// Operands are renumbered, as the survey's are.
-constexpr std::array kModifiedInstructions{
-    "v_add_u32_dpp v0, v0, v0 quad_perm:[2,3,1,1]",
-    "v_sub_u32_dpp v0, v0, v0 row_shl:3 bank_mask:0x6",
-    "v_subrev_u32_dpp v0, v0, v0 row_shr:2 bound_ctrl:0",
-    "v_mov_b32_dpp v0, v0 row_ror:5 row_mask:0xa",
-    "v_mov_b32_dpp v0, v0 wave_shl:1",
-    "v_mov_b32_dpp v0, v0 wave_ror:1",
-    "v_mov_b32_dpp v0, v0 row_mirror",
-    "v_mov_b32_dpp v0, v0 row_half_mirror",
-    "v_mov_b32_dpp v0, v0 row_bcast:15",
-    "v_mov_b32_dpp v0, v0 row_bcast:31",
-    "v_add_u32_sdwa v0, sext(v0), v0 dst_sel:BYTE_2 dst_unused:UNUSED_SEXT src0_sel:BYTE_1 src1_sel:WORD_1",
-    "v_mul_f16_sdwa v0, -v0, v0 dst_sel:WORD_1 dst_unused:UNUSED_PRESERVE src0_sel:WORD_1 src1_sel:WORD_0",
-    "v_add_f32_e64 v0, -|v0|, v0 clamp",
-    "v_add_u32_e64 v0, v0, v0 clamp",
-    "v_mad_i16 v0, v0, v0, v0 op_sel:[1,0,1,1] clamp",
-    "v_pk_fma_f16 v0, v0, v0, v0 op_sel:[1,0,0] op_sel_hi:[0,1,1] neg_lo:[0,1,0] neg_hi:[0,0,1]",
-    "v_pk_add_i16 v0, v0, 7 clamp",
-    "ds_swizzle_b32 v0, v0 offset:0x041f"};
-
 bool is_global(const Opcode& opcode) { return opcode.name.starts_with("global_"); }
 
-bool can_probe(const Opcode& opcode) {
-  // What depends on where the code lies, on the hardware's state or on M0, and what is not defined for all
-  // operands: sparse matrices, and conversions to formats that have no NaN.
-  static const std::regex kUnfit(
-      "getpc|etreg|gpr_idx|vskip|memtime|memrealtime|screen_partition|smfmac|cvt.*_[bf][fp][46]_");
-  if (opcode.control != Control::None || std::regex_search(opcode.name, kUnfit)) return false;
-  for (const Trait trait :
-       {Trait::ReadsM0, Trait::WritesM0, Trait::WritesMode, Trait::RelativeSource, Trait::RelativeResult}) {
-    if (opcode.has(trait)) return false;
+// What differs between the processors in the code around an instruction.
+struct Dialect {
+  explicit Dialect(const Processor& processor) {
+    if (processor.family() != Family::Gfx9) {
+      wait += "\ns_waitcnt_vscnt null, 0";
+      settle = wait + "\nv_nop\ns_waitcnt_depctr 0\ns_nop 15";
+      past_caches = " glc dlc";
+    } else if (processor.generation >= Generation::Cdna3) {
+      past_caches = " sc0";
+    }
   }
-  const MemoryOperation& memory = opcode.memory;
-  if (memory.kind == MemoryOperation::Kind::None)
-    return opcode.result.dwords != 0 || opcode.writes_flag || opcode.routing != Routing::None;
-  return (is_global(opcode) || opcode.name.starts_with("ds_")) && !memory.to_lds &&
-         memory.lds_address == MemoryOperation::LdsAddress::Vector &&
-         memory.variant == MemoryOperation::Variant::Plain;
-}
+
+  std::string wait = "s_waitcnt 0";
+  // It covers every hazard, so that the instruction meets none.
+  std::string settle = wait + "\ns_nop 15\ns_nop 15";
+  std::string past_caches = " glc";
+};
 
 class ProbeWriter {
  public:
-  ProbeWriter(const std::string& example, const Opcode& opcode) : opcode_(opcode) {
-    probe_.is_approximate = opcode.has(Trait::Approximate);
-    renumber(example);
+  ProbeWriter(const std::string& example, const Processor& processor)
+      : processor_(processor), dialect_(processor), opcode_(opcode_of(example)) {
+    const size_t second = example.find(":: ");
+    renumber(example.substr(0, second), 0);
+    if (second != std::string::npos) {
+      probe_.instruction += ":: ";
+      // A dual issue needs its operations' registers in different banks.
+      renumber(example.substr(second + 3), 3 * kRegistersPerOperand + 1);
+    }
     add_slot({"vcc_lo"}, "v_readfirstlane_b32 vcc_lo, v4", "v_mov_b32 v4, vcc_lo");
     add_slot({"vcc_hi"}, "v_readfirstlane_b32 vcc_hi, v4", "v_mov_b32 v4, vcc_hi");
     add_slot({"exec_lo"}, "v_readfirstlane_b32 s10, v4", "v_mov_b32 v4, s10");
     add_slot({"exec_hi"}, "v_readfirstlane_b32 s11, v4", "v_mov_b32 v4, s11");
     add_slot({"scc"}, "v_readfirstlane_b32 s12, v4", "v_mov_b32 v4, s12");
-    if (opcode.memory.kind != MemoryOperation::Kind::None) add_window();
+    if (opcode_.memory.kind != MemoryOperation::Kind::None) add_window();
   }
 
   const Probe& probe() const { return probe_; }
 
-  // The long nops cover every hazard, so that the instruction meets none.
   std::string code() const {
-    constexpr const char* kSettle = "s_waitcnt 0\ns_nop 15\ns_nop 15\n";
     return fmt::format(
         "s_mov_b64 s[14:15], s[8:9]\n{0}s_bitcmp1_b32 s12, 0\ns_mov_b64 exec, s[10:11]\n{1}{2}\n{1}"
         "s_cselect_b32 s12, 1, 0\ns_mov_b64 s[10:11], exec\ns_mov_b64 exec, -1\ns_mov_b64 s[8:9], "
         "s[14:15]\n{1}{3}",
-        before_, kSettle, probe_.instruction, after_);
+        before_, dialect_.settle + '\n', probe_.instruction, after_);
   }
 
  private:
+  const Opcode& opcode_of(const std::string& text) const {
+    return *find_opcode(mnemonic_of(text), processor_.generation);
+  }
+
   // `take` moves v4 to its place, and `give` back.
   void add_slot(ProbeSlot slot, const std::string& take, const std::string& give) {
-    constexpr const char* kNext = "s_add_u32 s8, s8, 256\ns_addc_u32 s9, s9, 0\n";
+    const std::string next = fmt::format("{}\ns_add_u32 s8, s8, {}\ns_addc_u32 s9, s9, 0\n", dialect_.wait,
+                                         4 * processor_.wave_size);
     probe_.slots.push_back(std::move(slot));
-    before_ += fmt::format("global_load_dword v4, v0, s[8:9]\ns_waitcnt 0\n{}\ns_waitcnt 0\n{}", take, kNext);
-    after_ += fmt::format("{}\ns_waitcnt 0\ns_nop 2\nglobal_store_dword v0, v4, s[8:9]\ns_waitcnt 0\n{}",
-                          give, kNext);
+    before_ += fmt::format("global_load_dword v4, v0, s[8:9]\ns_waitcnt 0\n{}\n{}", take, next);
+    after_ += fmt::format("{}\ns_waitcnt 0\ns_nop 2\nglobal_store_dword v0, v4, s[8:9]\n{}", give, next);
   }
 
   void add_window() {
@@ -104,31 +90,35 @@ class ProbeWriter {
       const char* take = is_global(opcode_) ? "global_store_dword v[2:3], v4, off" : "ds_write_b32 v1, v4";
       const char* give = is_global(opcode_) ? "global_load_dword v4, v[2:3], off" : "ds_read_b32 v4, v1";
       add_slot({fmt::format("memory+{}", 4 * i), type, i, true}, fmt::format("{} offset:{}", take, 4 * i),
-               fmt::format("{} offset:{}{}", give, 4 * i, is_global(opcode_) ? " glc" : ""));
+               fmt::format("{} offset:{}{}", give, 4 * i, is_global(opcode_) ? dialect_.past_caches : ""));
     }
   }
 
-  void add_operand(char file, unsigned first, unsigned dwords, Type type, bool is_result) {
+  void add_operand(char file, unsigned first, unsigned dwords, ProbeSlot slot) {
     for (unsigned i = 0; i < dwords; ++i) {
       const std::string name = fmt::format("{}{}", file, first + i);
       if (std::ranges::find(probe_.slots, name, &ProbeSlot::name) != probe_.slots.end()) continue;
       const char* take = file == 'v'   ? "v_mov_b32"
                          : file == 'a' ? "v_accvgpr_write_b32"
                                        : "v_readfirstlane_b32";
-      add_slot({name, type, i, is_result}, fmt::format("{} {}, v4", take, name),
+      slot.name = name;
+      slot.dword = i;
+      add_slot(slot, fmt::format("{} {}, v4", take, name),
                fmt::format("{} v4, {}", file == 'a' ? "v_accvgpr_read_b32" : "v_mov_b32", name));
     }
   }
 
   // The survey's examples use one register for all operands, which would hide two that are swapped.
-  void renumber(const std::string& example) {
+  void renumber(const std::string& example, unsigned skipped_vgprs) {
+    const Opcode& opcode = opcode_of(example);
+    probe_.is_approximate |= opcode.has(Trait::Approximate);
     static const std::regex kRegister(R"(\b([vsa])(?:\d+|\[(\d+):(\d+)\]))");
-    const MemoryOperation& memory = opcode_.memory;
+    const MemoryOperation& memory = opcode.memory;
     const bool has_address = memory.kind != MemoryOperation::Kind::None;
     const bool has_result =
         has_address ? memory.kind == MemoryOperation::Kind::Load || memory.returns ||
-                          (is_global(opcode_) && std::regex_search(example, std::regex(" (glc|sc0)")))
-                    : opcode_.result.dwords != 0 || opcode_.routing != Routing::None;
+                          (is_global(opcode) && std::regex_search(example, std::regex(" (glc|sc0)")))
+                    : opcode.result.dwords != 0 || opcode.routing != Routing::None;
     unsigned position = 0;
     unsigned source = 0;
     std::smatch match;
@@ -139,32 +129,36 @@ class ProbeWriter {
     // It also leaves op_sel_hi at zero, which some dot products do not allow.
     static const std::regex kLowHalves(R"( op_sel_hi:\[0[,0]*\])");
     rest = std::regex_replace(rest, kLowHalves, "");
-    if (const size_t base = rest.find("s[0:1]"); is_global(opcode_) && base != std::string::npos)
+    if (const size_t base = rest.find("s[0:1]"); is_global(opcode) && base != std::string::npos)
       rest.replace(base, 6, "off");
     for (; std::regex_search(rest, match, kRegister); rest = match.suffix(), ++position) {
       const char file = match.str(1)[0];
       const unsigned dwords = match[2].matched ? std::stoi(match[3]) - std::stoi(match[2]) + 1 : 1;
       probe_.instruction += match.prefix();
       if (has_address && position == (has_result ? 1 : 0)) {
-        probe_.instruction += is_global(opcode_) ? "v[2:3]" : "v1";
+        probe_.instruction += is_global(opcode) ? "v[2:3]" : "v1";
         continue;
       }
       // A vector instruction may read only one scalar register.
-      const bool shares_scalar = file == 's' && !opcode_.name.starts_with("s_");
-      const unsigned first = kFirstOperandRegister + position * (shares_scalar ? 0
-                                                                 : file == 's' ? 4
-                                                                               : kRegistersPerOperand);
+      const bool shares_scalar = file == 's' && !opcode.name.starts_with("s_");
+      const unsigned first =
+          kFirstOperandRegister + (shares_scalar ? 0
+                                   : file == 's' ? 4 * position
+                                                 : skipped_vgprs + kRegistersPerOperand * position);
       probe_.instruction += dwords == 1 ? fmt::format("{}{}", file, first)
                                         : fmt::format("{}[{}:{}]", file, first, first + dwords - 1);
       const bool is_result = has_result && position == 0;
-      const Type type = is_result                      ? opcode_.result.type
+      const Type type = is_result                      ? opcode.result.type
                         : shares_scalar || source >= 3 ? Type::Int32
-                                                       : opcode_.sources[source++].type;
-      add_operand(file, first, dwords, type, is_result);
+                                                       : opcode.sources[source++].type;
+      const bool is_factor = opcode.has(Trait::WaveMatrix) && (position == 1 || position == 2);
+      add_operand(file, first, dwords, {.type = type, .is_result = is_result, .repeats_rows = is_factor});
     }
     probe_.instruction += rest;
   }
 
+  const Processor& processor_;
+  Dialect dialect_;
   const Opcode& opcode_;
   Probe probe_;
   std::string before_;
@@ -190,21 +184,22 @@ u32 pointed_dword(const ProbeSlot& slot, std::mt19937& random) {
 
 constexpr const char* kKernel = R"(
 @lds = internal addrspace(3) global [512 x i32] poison, align 32
-define amdgpu_kernel void @probes(ptr addrspace(1) %slots, ptr addrspace(1) %windows) "amdgpu-flat-work-group-size"="64,64" {{
+define amdgpu_kernel void @probes(ptr addrspace(1) %slots, ptr addrspace(1) %windows) "amdgpu-flat-work-group-size"="{0},{0}" {{
   %round = call i32 @llvm.amdgcn.workgroup.id.x()
   %lane = call i32 @llvm.amdgcn.workitem.id.x()
-  %own = getelementptr [{} x i8], ptr addrspace(1) %slots, i32 %round
+  %own = getelementptr [{1} x i8], ptr addrspace(1) %slots, i32 %round
   %offset = shl i32 %lane, 2
   %lds = getelementptr [8 x i32], ptr addrspace(3) @lds, i32 %lane
-  %window = getelementptr [64 x [8 x i32]], ptr addrspace(1) %windows, i32 %round, i32 %lane
+  %window = getelementptr [{0} x [8 x i32]], ptr addrspace(1) %windows, i32 %round, i32 %lane
   call void asm sideeffect "s_mov_b64 s[8:9], $0
-{}", "s,{{v0}},{{v1}},{{v[2:3]}},~{{vcc}},~{{scc}},~{{memory}}{}"(ptr addrspace(1) %own, i32 %offset, ptr addrspace(3) %lds, ptr addrspace(1) %window)
+{2}", "s,{{v0}},{{v1}},{{v[2:3]}},~{{vcc}},~{{scc}},~{{memory}}{3}"(ptr addrspace(1) %own, i32 %offset, ptr addrspace(3) %lds, ptr addrspace(1) %window)
   ret void
 }}
 )";
 
 ProbeKernel kernel_of(std::span<const ProbeWriter> writers, const Processor& processor) {
-  ProbeKernel kernel{.launch = {.grid = {kRounds, 1, 1}, .block = {kLanes, 1, 1}}};
+  const unsigned lanes = processor.wave_size;
+  ProbeKernel kernel{.launch = {.grid = {kRounds, 1, 1}, .block = {lanes, 1, 1}}};
   std::string code;
   for (const ProbeWriter& writer : writers) {
     kernel.probes.push_back(writer.probe());
@@ -215,16 +210,16 @@ ProbeKernel kernel_of(std::span<const ProbeWriter> writers, const Processor& pro
   for (u32 round = 0; round < kRounds; ++round) {
     for (const Probe& probe : kernel.probes) {
       for (const ProbeSlot& slot : probe.slots) {
-        slots.resize(slots.size() + kLanes * sizeof(u32));
-        for (unsigned lane = kLanes; lane > 0; --lane)
-          store(&slots[slots.size() - lane * sizeof(u32)], pointed_dword(slot, random));
+        std::array<u32, kMaxLanes> dwords{};
+        for (unsigned lane = 0; lane < lanes; ++lane)
+          dwords[lane] = slot.repeats_rows && lane >= 16 ? dwords[lane - 16] : pointed_dword(slot, random);
+        const auto* first = reinterpret_cast<const u8*>(dwords.data());
+        slots.insert(slots.end(), first, first + lanes * sizeof(u32));
       }
     }
   }
-  // The bit is the same, and only its name changes.
-  if (processor.generation >= Generation::Cdna3) code = std::regex_replace(code, std::regex(" glc"), " sc0");
   constexpr unsigned kLastRegister = kFirstOperandRegister + 6 * kRegistersPerOperand - 1;
-  kernel.ir = fmt::format(kKernel, slots.size() / kRounds, code,
+  kernel.ir = fmt::format(kKernel, lanes, slots.size() / kRounds, code,
                           clobbers('v', 4, kLastRegister) + clobbers('s', 8, 15) +
                               clobbers('s', kFirstOperandRegister, 63) +
                               (processor.agprs == AgprFile::None ? "" : clobbers('a', 0, kLastRegister)));
@@ -237,7 +232,7 @@ ProbeKernel kernel_of(std::span<const ProbeWriter> writers, const Processor& pro
     store(kernel.launch.arguments.back().bytes.data(), address);
   };
   add_buffer("slots", std::move(slots));
-  add_buffer("windows", Bytes(size_t{kRounds} * kLanes * kWindowDwords * sizeof(u32)));
+  add_buffer("windows", Bytes(size_t{kRounds} * lanes * kWindowDwords * sizeof(u32)));
   return kernel;
 }
 
@@ -245,15 +240,8 @@ ProbeKernel kernel_of(std::span<const ProbeWriter> writers, const Processor& pro
 
 std::vector<ProbeKernel> make_probe_kernels(const Target& target) {
   const Processor& processor = processor_of(target);
-  std::vector<std::string> examples(kModifiedInstructions.begin(), kModifiedInstructions.end());
-  for (const SurveyedOpcode& surveyed : survey_opcodes(target)) {
-    if (surveyed.support != SurveyedOpcode::Support::Unsupported) examples.push_back(surveyed.example);
-  }
   std::vector<ProbeWriter> writers;
-  for (const std::string& example : examples) {
-    const Opcode* opcode = find_opcode(mnemonic_of(example), processor.generation);
-    if (opcode != nullptr && can_probe(*opcode)) writers.emplace_back(example, *opcode);
-  }
+  for (const std::string& example : instructions_to_probe(target)) writers.emplace_back(example, processor);
   std::vector<ProbeKernel> kernels;
   for (size_t first = 0; first < writers.size(); first += kProbesPerKernel)
     kernels.push_back(kernel_of(

@@ -5,15 +5,14 @@
 namespace lanediff {
 namespace {
 
-constexpr size_t kSlotBytes = kMaxLanes * sizeof(u32);
-
 // One probe's slots in one round.
 struct Slots {
   const Probe& probe;
+  unsigned lanes;
   const u8* bytes;
 
   u32 dword(size_t slot, unsigned lane) const {
-    return load<u32>(bytes + slot * kSlotBytes + lane * sizeof(u32));
+    return load<u32>(bytes + (slot * lanes + lane) * sizeof(u32));
   }
   // The float that this slot is part of.
   double number(size_t slot, unsigned lane) const {
@@ -45,7 +44,7 @@ bool are_alike(const Slots& emulated, const Slots& real, size_t slot, unsigned l
 std::optional<std::string> first_difference(const Slots& given, const Slots& emulated, const Slots& real) {
   const std::vector<ProbeSlot>& slots = given.probe.slots;
   for (size_t slot = 0; slot < slots.size(); ++slot) {
-    for (unsigned lane = 0; lane < kMaxLanes; ++lane) {
+    for (unsigned lane = 0; lane < given.lanes; ++lane) {
       if (are_alike(emulated, real, slot, lane)) continue;
       std::string line =
           fmt::format("{}\n  lane {}, {}: {:#010x} on the emulator, {:#010x} on the GPU; before it:",
@@ -68,14 +67,16 @@ std::vector<std::string> differing_probes(const ProbeKernel& kernel, const Bytes
                                           const Bytes& real) {
   const Bytes& given = kernel.launch.buffers.front().initial;
   const size_t round_bytes = given.size() / kernel.launch.grid[0];
+  const unsigned lanes = kernel.launch.block[0];
   std::vector<std::string> lines;
   size_t start = 0;
   for (const Probe& probe : kernel.probes) {
     std::optional<std::string> line;
     for (size_t at = start; at < given.size() && !line; at += round_bytes)
-      line = first_difference({probe, &given[at]}, {probe, &emulated[at]}, {probe, &real[at]});
+      line = first_difference({probe, lanes, &given[at]}, {probe, lanes, &emulated[at]},
+                              {probe, lanes, &real[at]});
     if (line) lines.push_back(*line);
-    start += probe.slots.size() * kSlotBytes;
+    start += probe.slots.size() * lanes * sizeof(u32);
   }
   return lines;
 }

@@ -17,6 +17,8 @@ struct ProbeSlot {
   Type type = Type::Int32;
   unsigned dword = 0;
   bool is_result = false;
+  // Every 16 lanes hold the same, as WMMA's factors must.
+  bool repeats_rows = false;
 };
 
 struct Probe {
@@ -25,8 +27,8 @@ struct Probe {
   std::vector<ProbeSlot> slots;
 };
 
-// Each workgroup is one wave, and runs all the probes on operands of its own. The only buffer holds, for each
-// workgroup, each probe's slots in order.
+// Each workgroup is one wave of the processor's usual size, and runs all the probes on operands of its own.
+// The only buffer holds, for each workgroup, each probe's slots in order.
 struct ProbeKernel {
   std::vector<Probe> probes;
   std::string ir;

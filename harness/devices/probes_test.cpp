@@ -26,13 +26,15 @@ struct Probed {
           output = run_on_emulator(Dispatch(program, *built.kernel, kernel.launch), {}).buffers.front();
           return;
         }
-        start += probe.slots.size() * kMaxLanes * sizeof(u32);
+        start += probe.slots.size() * candidate.launch.block[0] * sizeof(u32);
       }
     }
     throw std::logic_error("no probe has " + mnemonic);
   }
 
-  size_t at(unsigned slot, unsigned lane) const { return start + (slot * kMaxLanes + lane) * sizeof(u32); }
+  size_t at(unsigned slot, unsigned lane) const {
+    return start + (slot * kernel.launch.block[0] + lane) * sizeof(u32);
+  }
   u32 given(unsigned slot, unsigned lane) const {
     return load<u32>(&kernel.launch.buffers[0].initial[at(slot, lane)]);
   }
@@ -55,6 +57,16 @@ TEST(Probes, RunTheInstructionOnOperandsOfItsOwnAndNameADifference) {
   EXPECT_THAT(differing_probes(sub.kernel, sub.output, sub.output), IsEmpty());
   EXPECT_THAT(sub.differences_with(7, load<u32>(&sub.output[sub.at(0, 7)]) + 1),
               ElementsAre(HasSubstr("v_sub_u32_e32 v40, v72, v104\n  lane 7, v40")));
+}
+
+TEST(Probes, GiveEachOperationOfADualIssueItsOwnOperands) {
+  const Probed dual("gfx1100", "v_dual_fmac_f32 v40, s40, v104 :: v_dual_add_nc_u32");
+  constexpr unsigned kScalar = 1, kSum = 3, kAddend = 4, kExecLow = 7;
+  ASSERT_NE(dual.given(kExecLow, 0), 0);
+  for (const unsigned lane : LanesOf(dual.given(kExecLow, 0)))
+    EXPECT_EQ(load<u32>(&dual.output[dual.at(kSum, lane)]),
+              dual.given(kScalar, 0) + dual.given(kAddend, lane));
+  EXPECT_THAT(dual.differences_with(31, 0x12345678), ElementsAre(HasSubstr("lane 31, v40")));
 }
 
 TEST(Probes, AllowAnApproximationItsLastPlace) {
