@@ -3,10 +3,11 @@
 
 #include <algorithm>
 
+#include "checks/block_footprints.h"
 #include "checks/block_table.h"
 #include "checks/checkers.h"
 #include "checks/citation.h"
-#include "checks/wait_counters.h"
+#include "checks/order/watch.h"
 
 namespace lanediff {
 namespace {
@@ -64,33 +65,6 @@ bool stores_other_half(const Instruction& store, const Instruction& load) {
 // Flat stores complete in any order, so nothing else bounds how many are remembered.
 constexpr size_t kMaxLdsStores = 128;
 
-// A quick first test of whether two sets of registers overlap: a bit for each, with many sharing one.
-u64 footprint_of(RegisterRange range) {
-  return std::rotl(low_bits(range.count), range.first + (is_vector(range.first) ? 32 : 0));
-}
-
-struct BlockFootprints {
-  struct Entry {
-    u64 footprint = 0;
-    bool is_wait = false;
-    Counts counts{};
-  };
-
-  BlockFootprints(const Block& block, const CounterRules& rules) {
-    for (const Instruction& instruction : block.instructions) {
-      Entry& entry = entries.emplace_back(Entry{.is_wait = instruction.opcode->control == Control::Wait});
-      if (entry.is_wait) entry.counts = rules.counts_of(instruction);
-      for (const RegisterRange range : instruction.reads) entry.footprint |= footprint_of(range);
-      for (const RegisterRange range : instruction.writes) entry.footprint |= footprint_of(range);
-      whole = {whole.footprint | entry.footprint, whole.is_wait || entry.is_wait};
-    }
-  }
-
-  std::vector<Entry> entries;
-  // Of all its instructions together.
-  Entry whole;
-};
-
 struct Load {
   Ticket ticket;
   const Instruction* instruction;
@@ -126,6 +100,8 @@ struct InFlight {
   // At least that of the loads' results.
   u64 footprint = 0;
   std::vector<LdsStore> lds_stores;
+  // To global memory, where the order watch asks for it.
+  Ticket last_store;
   // Of the instruction that is running.
   Ticket ticket;
 };
@@ -143,7 +119,8 @@ class MissingWaitChecker final : public Observer {
         alarms_(alarms),
         rules_(counter_rules(processor_.family())),
         nothing_in_flight_{WaitCounters(dispatch)},
-        waves_(dispatch.waves_per_workgroup, nothing_in_flight_) {}
+        waves_(dispatch.waves_per_workgroup, nothing_in_flight_),
+        order_(dispatch, alarms) {}
 
   void workgroup_started() override {
     arriving_.clear();
@@ -157,13 +134,15 @@ class MissingWaitChecker final : public Observer {
   void block_ran(const Wave& wave, const Block& block) override {
     InFlight& flight = waves_[wave.index];
     const Instruction& last = block.last();
-    const bool is_idle = flight.loads.empty() && flight.lds_stores.empty() && !is_memory(last.format);
+    const bool is_idle = flight.loads.empty() && flight.lds_stores.empty() && flight.last_store.is_done() &&
+                         !is_memory(last.format);
     set_idle(wave, is_idle);
     if (is_idle || last.opcode == nullptr) return;
     if (is_memory(last.format)) flight.ticket = flight.counters.ticket_for(last);
     walk(wave, flight, block);
     if (is_memory(last.format)) issue(wave, flight, last);
     if (last.opcode->control != Control::Barrier) return;
+    order_.arrived(flight.last_store);
     for (const LdsStore& store : flight.lds_stores)
       arriving_.push_back({store, wave.index, flight.counters.wait_for(store.ticket)});
   }
@@ -194,6 +173,7 @@ class MissingWaitChecker final : public Observer {
   }
 
   void barrier_released() override {
+    order_.barrier_released();
     unordered_.swap(arriving_);
     arriving_.clear();
   }
@@ -230,11 +210,13 @@ class MissingWaitChecker final : public Observer {
     };
     drop_complete(flight.loads);
     drop_complete(flight.lds_stores);
+    if (!flight.last_store.is_done()) flight.counters.settle(flight.last_store, counts);
     flight.footprint = 0;
     for (const Load& load : flight.loads) flight.footprint |= footprint_of(load.result);
   }
 
-  void issue(const Wave& wave, InFlight& flight, const Instruction& instruction) const {
+  void issue(const Wave& wave, InFlight& flight, const Instruction& instruction) {
+    order_.issued(wave, instruction, flight.ticket, flight.last_store);
     if (flight.counters.issue(flight.ticket)) wait(flight, rules_.limits);
     const u64 lanes = instruction.format == Format::Smem ? ~u64{0} : wave.registers.exec();
     if (!instruction.result || lanes == 0) return;
@@ -308,6 +290,7 @@ class MissingWaitChecker final : public Observer {
   const CounterRules& rules_;
   const InFlight nothing_in_flight_;
   std::vector<InFlight> waves_;
+  order::Watch order_;
   BlockTable<BlockFootprints> footprints_;
   // Stores in flight at the coming barrier, and at the last one.
   std::vector<StoreAtBarrier> arriving_;
@@ -318,6 +301,7 @@ class MissingWaitChecker final : public Observer {
 
 Checker missing_wait_checker() {
   std::vector<const Rule*> rules{&kLdsCopy, &kBarrier};
+  rules.insert(rules.end(), order::kRules.begin(), order::kRules.end());
   for (const RulesByLoad* family : {&kReads, &kWrites}) {
     for (const Rule& rule : *family) rules.push_back(&rule);
   }

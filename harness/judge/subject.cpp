@@ -1,6 +1,7 @@
 #include "judge/subject.h"
 
 #include "checks/checkers.h"
+#include "checks/order/store_order.h"
 
 namespace lanediff {
 namespace {
@@ -23,7 +24,13 @@ Subject::Subject(std::shared_ptr<const Program> program, const Kernel& kernel, c
   run_ = run_on_emulator(dispatch_, {.limits = settings.limits,
                                      .make_observers = [&] { return make_checkers(dispatch_, alarms); },
                                      .threads = settings.threads});
+  if (run_.finished() && std::ranges::any_of(alarms.all(), order::is_suspicion)) {
+    RunOptions traced = options();
+    traced.make_observers = order::store_tracers(dispatch_, alarms);
+    run_on_emulator(dispatch_, traced);
+  }
   alarms_ = alarms.all();
+  std::erase_if(alarms_, order::is_suspicion);
 }
 
 RunOptions Subject::options(const Disturbance& disturbance) const {

@@ -96,7 +96,9 @@ class Arbiter {
     if (!finding.may_be_the_kernels()) return false;
     switch (finding.kind) {
       case FindingKind::Race: return !is_cleared() || rules_.reference->is_contended;
-      case FindingKind::MissingWait: return !is_cleared() || rules_.reference->has_bare_barrier;
+      // The reference does not know whether a flag was set with a release.
+      case FindingKind::MissingWait:
+        return !is_cleared() || rules_.reference->has_bare_barrier || finding.rule == "store-at-flag";
       case FindingKind::OutOfBounds: return !is_expected(launch_) && !is_cleared();
       case FindingKind::UndefinedLane: return !is_expected(launch_, finding.argument) && !is_cleared();
       default: return false;
