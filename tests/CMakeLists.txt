@@ -1,7 +1,7 @@
-add_executable(mutate mutants/mutate.cpp mutants/survivors.cpp)
+add_executable(mutate mutants/mutate.cpp mutants/memory_waits.cpp mutants/alu_waits.cpp)
 set_target_properties(mutate PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 target_link_libraries(mutate PRIVATE lanediff_judge)
-lanediff_use_precompiled(mutate unoptimised)
+lanediff_use_precompiled(mutate standard)
 target_compile_definitions(mutate PRIVATE LANEDIFF_LLC="${LLVM_TOOLS_BINARY_DIR}/llc")
 
 # Each file is a test of its own, so that ctest runs them side by side.

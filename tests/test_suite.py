@@ -46,6 +46,6 @@ def test_deleted_waits_are_caught():
     mutate = Path(PROGRAM).parent.parent / "tests/mutate"
     report = subprocess.run([mutate, "gfx90a", ROOT / "kernels/hip/softmax"], check=True, capture_output=True,
                             text=True).stdout
-    caught, _, mutants = next(line for line in report.splitlines() if line.endswith("for loads")).split()[:3]
+    caught, noted, silent = next(line for line in report.splitlines() if line.endswith("register")).split()[:3]
     assert int(caught) >= 5
-    assert caught == mutants
+    assert noted == silent == "0"

@@ -1,6 +1,7 @@
-// Measures the timing checkers: deletes each executed s_waitcnt and s_nop of clang 22's -O3 code in turn, and
-// counts the mutants that they catch, with XNACK taken to be on.
-//   mutate TARGET PATH...
+// Measures the timing checkers: takes out each executed wait and nop of clang 22's -O3 code in turn, and
+// counts the mutants that they catch, with XNACK taken to be on. It fails if they miss a wait that is needed,
+// or object to the loss of one that is not.
+//   mutate TARGET [-FLAG...] PATH...
 
 #include <fmt/format.h>
 
@@ -12,7 +13,7 @@
 #include "judge/examine.h"
 #include "support/error.h"
 #include "support/process.h"
-#include "tests/mutants/survivors.h"
+#include "tests/mutants/purposes.h"
 #include "toolchain/build.h"
 
 namespace lanediff {
@@ -20,110 +21,147 @@ namespace {
 
 using Lines = std::vector<std::string>;
 
-struct Tally {
-  size_t mutants = 0;
-  size_t caught = 0;
+enum Fate : u8 { kCaught, kNoted, kSilent, kFateCount };
+
+using Tallies = std::map<Purpose, std::array<size_t, kFateCount>>;
+
+struct Objections {
+  std::set<std::string> findings;
+  size_t notes = 0;
 };
 
 class Mutator {
  public:
-  Mutator(const fs::path& file, const Target& target) : case_(load_case(file)), target_(target) {
-    const Module module = Build::resolve("clang-22 -O3")
+  Mutator(const fs::path& file, const Target& target, const std::string& flags)
+      : case_(load_case(file)), target_(target) {
+    const Module module = Build::resolve("clang-22 -O3" + flags)
                               ->compile({.source = case_.source, .target = target, .flags = case_.flags});
     if (module.failure) throw InputError("{}", module.failure->message);
+    const unsigned wave_size =
+        find_kernel(load_code_objects(module.code, target_), case_.kernel).kernel->wave_size;
+    wave_flag_ = fmt::format("-mattr=+wavefrontsize{}", wave_size);
     const fs::path assembly = folder_.path() / "original.s";
-    const ProcessResult llc = run_process({{LANEDIFF_LLC, "-O3", "-relocation-model=pic",
-                                            "-mcpu=" + target.processor, *module.ir, "-o", assembly}});
+    const ProcessResult llc =
+        run_process({{LANEDIFF_LLC, "-O3", "-relocation-model=pic", "-mtriple=amdgcn-amd-amdhsa",
+                      "-mcpu=" + target.processor, wave_flag_, *module.ir, "-o", assembly}});
     if (!llc.succeeded()) throw InputError("{}", llc.output);
     std::istringstream text(read_file(assembly));
     for (std::string line; std::getline(text, line);) lines_.push_back(line);
   }
 
-  void run(std::map<std::string, Tally>& tallies) {
-    const std::set<std::string> own_faults = faults_of(lines_);
-    for (const auto& [line, reason] : executed_candidates()) {
-      Lines mutant = lines_;
-      mutant[line].clear();
-      const bool is_caught = !std::ranges::includes(own_faults, faults_of(mutant));
-      ++tallies[reason].mutants;
-      tallies[reason].caught += is_caught;
-      if (!is_caught) fmt::print("survives  {}  {}  ({})\n", case_name(case_.file), context_of(line), reason);
+  // Returns false where the checkers and the purposes disagree.
+  bool run(Tallies& tallies) const {
+    const LoadedKernel kernel = assemble(lines_);
+    const Subject original(kernel, *case_.launch, settings_);
+    const Objections own = objections_to(original);
+    for (const std::string& finding : own.findings)
+      fmt::print("unchanged  {}  {}\n", case_name(case_.file), finding);
+    Purposes purposes = purposes_of_memory_waits(original.dispatch());
+    purposes.merge(purposes_of_alu_waits(original.dispatch()));
+    const std::map<u64, size_t> nops = lines_of_nops();
+    bool agrees = true;
+    for (const auto& [address, purpose] : purposes) {
+      const bool is_nop = purpose.need == Purpose::Need::Unknown;
+      // Padding has no line.
+      if (is_nop && !nops.contains(address)) continue;
+      const Objections found = is_nop ? without_line(nops.at(address)) : without_wait(kernel, address);
+      const Fate fate = !std::ranges::includes(own.findings, found.findings) ? kCaught
+                        : found.notes > own.notes                            ? kNoted
+                                                                             : kSilent;
+      ++tallies[purpose][fate];
+      if (is_nop || (fate == kSilent) == (purpose.need == Purpose::Need::Redundant)) continue;
+      agrees = false;
+      fmt::print("{}  {}  +{:#x}  {}  ({})\n", fate == kSilent ? "missed" : "needless", case_name(case_.file),
+                 address - kImageBase,
+                 original.dispatch().program.block_at(address, kernel.kernel->wave_size).instructions[0].text,
+                 purpose.text);
     }
+    return agrees;
   }
 
  private:
-  static bool is_instruction(const std::string& line) {
-    return line.size() > 1 && line[0] == '\t' && std::islower(line[1]) != 0;
-  }
-
-  std::string context_of(size_t line) const {
-    size_t before = line - 1;
-    size_t after = line + 1;
-    while (before > 0 && !is_instruction(lines_[before])) --before;
-    while (after + 1 < lines_.size() && !is_instruction(lines_[after])) ++after;
-    const auto bare = [&](size_t index) { return lines_[index].substr(1, lines_[index].find("  ") - 1); };
-    return fmt::format("{} / [{}] / {}", bare(before), bare(line), bare(after));
-  }
-
   LoadedKernel assemble(const Lines& lines) const {
     const fs::path source = folder_.write("mutant.s", fmt::format("{}\n", fmt::join(lines, "\n")));
-    const Module module = assembler_->compile({.source = source, .target = target_});
+    const Module module = assembler_->compile({.source = source, .target = target_, .flags = {wave_flag_}});
     if (module.failure) throw InputError("{}", module.failure->message);
     return find_kernel(load_code_objects(module.code, target_), case_.kernel);
   }
 
-  std::set<std::string> faults_of(const Lines& lines) const {
-    const Subject subject(assemble(lines), *case_.launch, settings_);
+  static Objections objections_to(const Subject& subject) {
     if (!subject.run().finished()) throw InputError("{}", subject.run().stop.message);
-    std::set<std::string> signatures;
-    for (const Finding& finding : examine(subject, true).findings) signatures.insert(finding.signature());
-    return signatures;
+    const Evidence evidence = examine(subject, true);
+    Objections objections{.notes = evidence.notes.size()};
+    for (const Finding& finding : evidence.findings) objections.findings.insert(finding.signature());
+    return objections;
   }
 
-  // A copy of the code in which each candidate is an s_nop that carries its number ties lines to addresses.
-  std::map<size_t, std::string> executed_candidates() const {
+  // It waits for nothing, and stays in its place, where it may also serve as a wait state.
+  Objections without_wait(const LoadedKernel& kernel, u64 address) const {
+    auto image = std::make_shared<Bytes>(kernel.code->image(kImageBase));
+    store<u16>(&image->at(address - kImageBase), 0xffff);
+    return objections_to({std::make_shared<Program>(kernel.code, kImageBase, image), *kernel.kernel,
+                          *case_.launch, settings_});
+  }
+
+  Objections without_line(size_t line) const {
+    Lines mutant = lines_;
+    mutant[line].clear();
+    return objections_to({assemble(mutant), *case_.launch, settings_});
+  }
+
+  // A copy of the code in which each nop carries its number ties addresses to lines.
+  std::map<u64, size_t> lines_of_nops() const {
+    constexpr u32 kMarker = 0xbfff0000;
     std::vector<size_t> candidates;
     Lines numbered = lines_;
     for (size_t line = 0; line < lines_.size(); ++line) {
-      if (!lines_[line].starts_with("\ts_waitcnt") && !lines_[line].starts_with("\ts_nop")) continue;
+      if (!lines_[line].starts_with("\ts_nop") && !lines_[line].starts_with("\tv_nop")) continue;
+      numbered[line] = fmt::format("\t.long {}", kMarker + candidates.size());
       candidates.push_back(line);
-      numbered[line] = fmt::format("\ts_nop {}", candidates.size());
     }
-    const Bytes numbers = assemble(numbered).code->image(kImageBase);
-    const Subject original(assemble(lines_), *case_.launch, settings_);
-    std::map<size_t, std::string> executed;
-    for (const auto& [address, reason] : reasons_to_survive(original.dispatch())) {
-      // Padding has no number.
-      if (const u16 number = load<u16>(&numbers.at(address - kImageBase)))
-        executed[candidates.at(number - 1)] = reason;
+    std::map<u64, size_t> lines;
+    const Bytes image = candidates.empty() ? Bytes() : assemble(numbered).code->image(kImageBase);
+    for (size_t offset = 0; offset + 4 <= image.size(); offset += 4) {
+      if (const u32 number = load<u32>(&image[offset]) - kMarker; number < candidates.size())
+        lines[kImageBase + offset] = candidates[number];
     }
-    return executed;
+    return lines;
   }
 
   Case case_;
   Target target_;
-  RunSettings settings_;
+  // No wait bears on these, and they cost reruns.
+  RunSettings settings_{.ignored_rules = {"unwritten-state", "lds-race"}};
   TemporaryFolder folder_;
   std::shared_ptr<const Build> assembler_ = Build::resolve("llc-22");
+  std::string wave_flag_;
   Lines lines_;
 };
+
+void print(const Tallies& tallies) {
+  constexpr std::array kNeeds{"redundant", "not judged", "needed"};
+  fmt::print("finding   note  silent\n");
+  for (const auto& [purpose, fates] : tallies) {
+    fmt::print("{:>7}{:>7}{:>8}  {}: {}\n", fates[kCaught], fates[kNoted], fates[kSilent],
+               kNeeds[static_cast<size_t>(purpose.need)], purpose.text);
+  }
+}
 
 }  // namespace
 }  // namespace lanediff
 
 int main(int argc, char** argv) try {
   using namespace lanediff;
-  if (argc < 3) throw InputError("usage: mutate TARGET PATH...");
-  std::map<std::string, Tally> tallies;
-  for (const fs::path& file : find_cases({argv + 2, argv + argc}))
-    Mutator(file, Target::parse(argv[1])).run(tallies);
-  Tally total;
-  for (const auto& [reason, tally] : tallies) {
-    fmt::print("{:>5} of {:>5} caught  {}\n", tally.caught, tally.mutants, reason);
-    total = {total.mutants + tally.mutants, total.caught + tally.caught};
-  }
-  fmt::print("{:>5} of {:>5} caught  in all, on {}\n", total.caught, total.mutants, argv[1]);
-  return 0;
+  if (argc < 3) throw InputError("usage: mutate TARGET [-FLAG...] PATH...");
+  std::string flags;
+  char** paths = argv + 2;
+  for (; paths != argv + argc && **paths == '-'; ++paths) flags += fmt::format(" {}", *paths);
+  Tallies tallies;
+  bool agrees = true;
+  for (const fs::path& file : find_cases({paths, argv + argc}))
+    agrees &= Mutator(file, Target::parse(argv[1]), flags).run(tallies);
+  print(tallies);
+  return agrees ? 0 : 1;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "mutate: %s\n", error.what());
   return 2;

@@ -9,6 +9,7 @@
 #include <unordered_map>
 
 #include "checks/order/caches.h"
+#include "emulator/fault.h"
 
 namespace lanediff::order {
 
@@ -40,6 +41,8 @@ struct Store {
   // The widest fence that it was in flight at, and whether a write after that fence could overtake it.
   std::optional<Scope> fence;
   bool is_overtaken = false;
+  // Another wave, which has read it since that barrier, and perhaps before this one has got to its fence.
+  std::optional<Site> reader;
 };
 
 class Ledger {
@@ -54,7 +57,7 @@ class Ledger {
   Store& add_store(const Store& store) { return stores_.emplace_back(store); }
 
   void set_last_store(u64 address) { page_of(address, true)->at(address % kPageBytes) = stores_.size(); }
-  const Store* last_store(u64 address) {
+  Store* last_store(u64 address) {
     const Page* page = page_of(address, false);
     const u32 number = page == nullptr ? 0 : (*page)[address % kPageBytes];
     return number == 0 ? nullptr : &stores_[number - 1];
@@ -63,7 +66,7 @@ class Ledger {
  private:
   static constexpr size_t kPageBytes = 1024;
   static constexpr size_t kMostPages = 1 << 15;
-  static constexpr size_t kMostStores = 1 << 21;
+  static constexpr size_t kMostStores = 1 << 20;
 
   // For each byte, the number of the last store to it, counted from 1.
   using Page = std::array<u32, kPageBytes>;

@@ -99,7 +99,7 @@ class StoreTracer final : public Observer {
 
   void arrive(WaveState& state) {
     state.arrived = ledger_->tick();
-    state.may_be_acquiring = true;
+    state.may_be_acquiring = false;
     for (const Pending& pending : state.stores)
       pending.store->at_barrier = std::min(pending.store->at_barrier, state.arrived);
   }
@@ -108,8 +108,11 @@ class StoreTracer final : public Observer {
     if (operation.invalidates) state.acquired = ledger_->tick();
     if (operation.invalidates && operation.scope == kDevice) device_acquired_ = state.acquired;
     if (operation.invalidates && state.may_be_acquiring) return;
-    for (const Pending& pending : state.stores)
-      pending.store->fence = std::max(pending.store->fence.value_or(kWorkgroup), operation.scope);
+    for (const Pending& pending : state.stores) {
+      Store& store = *pending.store;
+      store.fence = std::max(store.fence.value_or(kWorkgroup), operation.scope);
+      if (store.reader) raise(kAtBarrier, store, *store.reader);
+    }
   }
 
   void pass_through_lds(const Wave& wave, const Access& access) {
@@ -144,16 +147,22 @@ class StoreTracer final : public Observer {
     const Store* previous = nullptr;
     for (const unsigned lane : LanesOf(access.lanes)) {
       for (unsigned byte = 0; byte < access.bytes; ++byte) {
-        const Store* store = ledger_->last_store(access.addresses[lane] + byte);
+        Store* store = ledger_->last_store(access.addresses[lane] + byte);
         if (store == nullptr || store == std::exchange(previous, store)) continue;
         if (store->group == group_ && store->wave == wave.index) continue;
         const Scope scope = store->group == group_ ? kWorkgroup : kDevice;
         if (const Rule* rule = rule_broken(*store, scope, waves_[wave.index], instruction))
-          raise(*rule, *store, wave.site(instruction), lane);
+          raise(*rule, *store, wave.site(instruction), lane_bit(lane));
+        if (scope == kWorkgroup && has_passed_barrier(*store))
+          store->reader = wave.site(instruction);
         if (instruction.addressing.is_coherent)
           store->group->signals[store->wave][scope].renew({store->issued, ledger_->tick()});
       }
     }
+  }
+
+  bool has_passed_barrier(const Store& store) const {
+    return are_apart_ && store.at_barrier <= store.group->signals[store.wave][kWorkgroup].sent;
   }
 
   // A load that passes the cache may be a relaxed atomic, and one with no acquire before it is a plain race.
@@ -162,6 +171,7 @@ class StoreTracer final : public Observer {
                           const Instruction& load) const {
     if (scope == kWorkgroup && !are_apart_) return nullptr;
     if (store.is_overtaken && store.fence >= scope) return &kAtFence;
+    if (store.fence >= scope && has_passed_barrier(store)) return &kAtBarrier;
     const std::optional<Signal> signal = early_signal(store, scope);
     if (!signal || load.addressing.is_coherent ||
         (scope == kDevice ? device_acquired_ : reader.acquired) < signal->received)
@@ -182,14 +192,14 @@ class StoreTracer final : public Observer {
     return early.sent > store.issued && early.sent < store.landed ? std::optional(early) : std::nullopt;
   }
 
-  void raise(const Rule& rule, const Store& store, const Site& site, unsigned lane) {
+  void raise(const Rule& rule, const Store& store, const Site& site, u64 lanes = 0) {
     const bool is_counted_apart = rules_.stores == kVsCount && !store.instruction->result;
     const std::string_view place = &rule == &kAtFence ? "fence" : &rule == &kAtBarrier ? "barrier" : "flag";
     alarms_.raise(
         {.rule = &rule,
          .site = site,
          .earlier = store.instruction,
-         .lanes = lane_bit(lane),
+         .lanes = lanes,
          .message = fmt::format(
              "wave {} of workgroup {} reads what wave {} of workgroup {} had not finished storing at its {}",
              site.wave, site.workgroup, store.wave, store.group->id, place),

@@ -121,6 +121,16 @@ TEST(StoreOrder, BarrierNeedsTheWaitWhereWavesAreApart) {
   EXPECT_THAT(across_barrier("gfx90a", "", "", kGfx900.invalidate), IsEmpty());
 }
 
+TEST(StoreOrder, FencesAtABarrierOrderAtomicsToo) {
+  const auto with = [](const std::string& acquire) {
+    return broken_by({.body = "v_mov_b32 v1, 0\n" + kSetFlag + "s_barrier\n" + acquire + kSetFlag,
+                      .target = "gfx1030",
+                      .directives = kWgpMode});
+  };
+  EXPECT_THAT(with("buffer_gl0_inv\n"), ElementsAre("store-at-barrier"));
+  EXPECT_THAT(with(""), IsEmpty());
+}
+
 TEST(StoreOrder, FlagMayLieInLds) {
   const auto with = [](const std::string& wait) {
     return broken_by(

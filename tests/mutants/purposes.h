@@ -1,0 +1,42 @@
+#pragma once
+
+// What each wait does in one run of the unchanged code. This is worked out apart from the checkers, and more
+// coarsely, so that each side can catch the other out.
+
+#include <map>
+#include <string>
+
+#include "emulator/dispatch.h"
+
+namespace lanediff {
+
+struct Purpose {
+  enum class Need : u8 {
+    // In this launch.
+    Redundant,
+    // The tool does not judge wait states.
+    Unknown,
+    Needed,
+  };
+
+  Need need = Need::Redundant;
+  // Of two purposes with one need, the later in a list of them says more.
+  unsigned rank = 0;
+  std::string_view text;
+
+  auto operator<=>(const Purpose&) const = default;
+};
+
+// By the instruction's address.
+using Purposes = std::map<u64, Purpose>;
+
+inline void serve(Purposes& purposes, const Instruction& wait, const Purpose& purpose) {
+  purposes[wait.address] = std::max(purposes[wait.address], purpose);
+}
+
+// s_waitcnt and its variants.
+Purposes purposes_of_memory_waits(const Dispatch& dispatch);
+// s_waitcnt_depctr, s_nop and v_nop.
+Purposes purposes_of_alu_waits(const Dispatch& dispatch);
+
+}  // namespace lanediff
