@@ -59,8 +59,7 @@ def test_rdna_kernels_come_in_both_wave_sizes(project):
     project.run("generate", "--seed", 2, "--count", 60, "--target", "gfx1100", "-o", "kernels")
     texts = {32: "", 64: ""}
     for case in (project.folder / "kernels").glob("*/case.toml"):
-        (flag,) = tomllib.loads(case.read_text())["flags"]
-        texts[int(flag.removeprefix("-mattr=+wavefrontsize"))] += case.with_name("kernel.ll").read_text()
+        texts[tomllib.loads(case.read_text())["wave_size"]] += case.with_name("kernel.ll").read_text()
     for size, text in texts.items():
         assert set(re.findall(r"amdgcn\.(?:icmp|ballot)\.i(\d+)", text)) == {str(size)}
         assert "amdgcn.permlane" in text

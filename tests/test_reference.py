@@ -171,6 +171,12 @@ def test_workgroups_that_wait_for_later_ones_get_their_turn(project):
     assert (result["verdict"], reference["outcome"], reference["unsettled_bytes"]) == ("pass", "defined", 0)
 
 
+def test_volatile_vectors_that_overlap_between_lanes_have_no_one_result(project):
+    case = write_case(project, "%m = and i32 %id, 1;%p = getelementptr i32, G %out, i32 %m;"
+                               "store volatile <2 x i32> <i32 1, i32 2>, G %p, align 4", case=CASE.replace("[128]", "[2]"))
+    assert project.run("check", "llc-22", case).verdict != "wrong"
+
+
 def test_the_reference_says_who_is_wrong(project):
     case = write_case(project, "%r = mul i32 %x, 3" + STORE)
     faulty = faulty_llc(project, "mul i32", "add i32")

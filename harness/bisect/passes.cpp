@@ -95,13 +95,20 @@ std::optional<std::string> first_to_fail_among(const std::vector<std::string>& p
   const Setup setup{lab.restated().compiler_for(*route.build, route.flags, settings),
                     lab.write("kernel.ll", route.ir)};
   const Pipeline pipeline = lab.trace(setup);
+  // Many an IR pass only exposes a fault of the selector, which the reference tells at once.
+  const auto breaks_ir = [&](const Pass& pass) {
+    return lab.ask_reference(lab.stop_at(setup, PassEnd::After, pass), "after").outcome == Outcome::Bad;
+  };
   for (const std::string& name : passes) {
     for (const PassRun& run : pipeline.runs) {
-      if (run.number != 0 && run.changed_code && pipeline.passes[run.pass].name == name &&
-          lab.test(setup.limited_to(run.number)) == Outcome::Bad) {
-        if (lab.test(setup.limited_to(run.number - 1)) == Outcome::Good) return name;
-        break;
-      }
+      const Pass& pass = pipeline.passes[run.pass];
+      if (run.number == 0 || !run.changed_code || pass.name != name ||
+          lab.test(setup.limited_to(run.number)) != Outcome::Bad)
+        continue;
+      if (lab.test(setup.limited_to(run.number - 1)) == Outcome::Good &&
+          (!pass.is_ir_pass || breaks_ir(pass)))
+        return name;
+      break;
     }
   }
   return {};

@@ -1,5 +1,7 @@
 #include "generate/platform.h"
 
+#include "case/wave_size.h"
+
 namespace lanediff {
 
 unsigned Platform::major_version() const {
@@ -9,9 +11,11 @@ unsigned Platform::major_version() const {
   return std::stoul(digits.substr(0, digits.starts_with('1') ? 2 : 1));
 }
 
+bool Platform::is_rdna() const { return target && has_wave32(*target); }
+
 std::vector<std::string> Platform::flags() const {
   if (!is_rdna()) return {};
-  return {"-mattr=+wavefrontsize" + std::to_string(wave_size)};
+  return {wave_size_requirement(wave_size)};
 }
 
 std::vector<Platform> platforms_of(const std::optional<Target>& target) {

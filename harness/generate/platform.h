@@ -13,7 +13,7 @@ struct Platform {
 
   // As in its name: 9 for Vega and CDNA, and from 10 on RDNA. With no target, 0.
   unsigned major_version() const;
-  bool is_rdna() const { return major_version() >= 10; }
+  bool is_rdna() const;
   // Those that choose the wave size, where there is a choice.
   std::vector<std::string> flags() const;
 };

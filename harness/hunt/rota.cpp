@@ -7,24 +7,10 @@
 namespace lanediff {
 namespace {
 
-std::optional<unsigned> wave_size_chosen_by(const Build& build, const Target& target) {
-  const CompileRequest request{.source = "kernel.ll", .target = target};
-  const std::optional<Job> job = job_of(build, request);
-  if (!job) return {};
-  std::optional<unsigned> size;
-  for (const text::Words* flags : {&job->flags.front_end, &job->flags.backend}) {
-    for (const std::string& flag : *flags) {
-      if (text::contains_any(flag, {"-mwavefrontsize64", "+wavefrontsize64"})) size = 64;
-      if (text::contains_any(flag, {"-mno-wavefrontsize64", "+wavefrontsize32"})) size = 32;
-    }
-  }
-  return size;
-}
-
 std::vector<Platform> platforms_for(const Build& build, const Target& target) {
-  const std::vector<Platform> all = platforms_of(target);
-  const std::optional<unsigned> chosen = all.size() > 1 ? wave_size_chosen_by(build, target) : std::nullopt;
-  return chosen ? std::vector<Platform>{{target, *chosen}} : all;
+  const CompileRequest request{.source = "kernel.ll", .target = target};
+  const std::optional<unsigned> chosen = job_of(build, request).value().flags.wave_size;
+  return chosen ? std::vector<Platform>{{target, *chosen}} : platforms_of(target);
 }
 
 // By generation, since the processors of one differ little.

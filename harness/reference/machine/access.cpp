@@ -98,6 +98,9 @@ void Access::note_store(const Place& place, u64 size, LaneMask lanes, bool chang
   made.is_silent = !changes;
   const Clash clash = place.region->history.store(place.offset, size, made, ordering.known);
   if (clash.is_contended || clash.race != nullptr) weigh(clash, place, lanes, true);
+  // A vector is stored an element at a time, so no order of lanes would show the other outcome.
+  if (clash.is_with_itself && op_.immediate != 0)
+    wave_.machine.note_open_choice("the lanes of one store overlap in part", op_.site);
   if (op_.has(kAtomic | kVolatile) && !ordering.offered.is_empty())
     wave_.machine.offers[key_of(place)].join(ordering.offered);
 }

@@ -71,6 +71,7 @@ Clash History::store(u64 offset, u64 bytes, const Visit& visit, const Knowledge&
       if (store.manner == Visit::Plain || visit.manner == Visit::Plain)
         return {.race = &store, .is_with_store = true};
       clash.is_contended = true;
+      clash.is_with_itself |= is_own && store.site == visit.site;
     }
     for (const Visit& load : loads) {
       if (is_ordered(load, visit, known)) continue;

@@ -24,6 +24,8 @@ struct Visit {
 struct Clash {
   // The order of volatile or atomic accesses may matter.
   bool is_contended = false;
+  // The contention is between lanes of one store instruction.
+  bool is_with_itself = false;
   // The earlier side of a data race.
   const Visit* race = nullptr;
   bool is_with_store = false;
