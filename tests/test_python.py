@@ -51,12 +51,31 @@ def test_check_holds_a_kernel_against_numpy(project):
         results.require()
 
 
+@pytest.mark.parametrize("size, lane", [(32, 8), (64, 40)])
+def test_a_finding_has_the_cases_wave_size(project, size, lane):
+    data = np.arange(64, dtype=np.int32)
+    case = adding(project, data, np.int32(0), expect={"data": data + (data == 40)}, wave_size=size,
+                  block=np.array([64, 1]))
+    (finding,) = lanediff.check("llc-22", case, target="gfx1100")[0].findings
+    assert (finding.wave_size, finding.lanes, finding.trace[0].exec) == (size, (lane,), 2**size - 1)
+    run = lanediff.run("llc-22", case, target="gfx1030")
+    assert "data" in run and "step" not in run
+
+
 def test_compare_and_bisect_a_real_miscompile():
     (result,) = lanediff.compare("llc-13", "llc-15", MISCOMPILE)
     assert result.verdict is lanediff.Verdict.REGRESSED and result.findings[0].trace[0].exec == 2**64 - 1
     assert lanediff.bisect("llc-15", MISCOMPILE).culprit == "machine-sink"
     with pytest.raises(lanediff.InputError, match="does not fail"):
         lanediff.bisect("llc-13", MISCOMPILE)
+    with pytest.raises(lanediff.InputError, match="seconds must be"):
+        lanediff.bisect("llc-15", MISCOMPILE, seconds=-1)
+
+
+def test_bisect_against_a_good_build_with_another_wave_size():
+    found = lanediff.bisect("gcn:xnor=faulty -mwavefrontsize64", ROOT / "kernels/xnor/mix/case.toml", good="gcn",
+                            target="gfx1030")
+    assert found.culprit == "gcn-xnor-first-lane"
 
 
 def test_the_module_finds_lanediffs_own_files():

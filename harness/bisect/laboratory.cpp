@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "bisect/ir_lines.h"
+#include "case/wave_size.h"
 #include "toolchain/digest.h"
 
 namespace lanediff {
@@ -97,6 +98,9 @@ Experiment Laboratory::judge(const Setup& setup) {
   settings.take_outputs = [&](const Launch&, const std::vector<Bytes>& buffers) { outputs = buffers; };
   Case subject = restated_.subject;
   subject.source = restated_.reference_ir.value_or(setup.input);
+  // The good build's code keeps its own wave size.
+  if (restated_.good_code)
+    std::erase_if(subject.flags, [](const std::string& flag) { return wave_size_required_by(flag); });
   const Result result = judge_case(subject, subject.target, settings).front();
   const Outcome outcome = fault_.outcome_in(result);
   if (outcome == Outcome::Bad && !std::exchange(has_failed_, true)) wrong_outputs_ = std::move(outputs);

@@ -19,7 +19,7 @@ def _toml(value: str | list[str] | list[int]) -> str:
 
 
 def _sizes(size: int | Sequence[int]) -> list[int]:
-    return [operator.index(one) for one in (size if isinstance(size, Sequence) else [size])]
+    return [operator.index(one) for one in np.atleast_1d(size)]
 
 
 def _type_of(name: str, dtype: np.dtype[Any]) -> str:

@@ -22,14 +22,18 @@ def _words(words: Words) -> list[str]:
     return [words] if isinstance(words, str) else list(words)
 
 
+def _require_range(name: str, number: int | None, least: int, most: int) -> None:
+    if number is not None and not least <= number <= most:
+        raise InputError(f"{name} must be from {least} to {most}, not {number}")
+
+
 @contextmanager
 def _options(builds: Sequence[StrPath], cases: Sequence[Case | StrPath], target: Words, device: str,
              filter: str | None, ignore: Words, max_steps: int | None, jobs: int | None) -> Iterator[_native.Options]:
     if not cases:
         raise InputError("there is no case to judge")
-    for name, number, most in (("max_steps", max_steps, 1 << 62), ("jobs", jobs, 4096)):
-        if number is not None and not 1 <= number <= most:
-            raise InputError(f"{name} must be from 1 to {most}, not {number}")
+    _require_range("max_steps", max_steps, 1, 1 << 62)
+    _require_range("jobs", jobs, 1, 4096)
     options = _native.Options()
     options.builds = [os.fspath(build) for build in builds]
     options.targets = _words(target)
@@ -102,6 +106,7 @@ def bisect(build: StrPath, case: Case | StrPath, *, good: StrPath | None = None,
 
     Raises InputError if the case does not fail.
     """
+    _require_range("seconds", seconds, 0, (1 << 32) - 1)
     builds = [build] if good is None else [good, build]
     with _options(builds, [case], target or (), "emulator", filter, ignore, max_steps, None) as options:
         described, fields = _native.bisect(options, seconds)

@@ -6,7 +6,25 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from .errors import Failure, InputError, Undecided
+
+class Error(Exception):
+    """The base of lanediff's exceptions. `result` is the judgement behind it, if there is one."""
+
+    def __init__(self, message: str, result: "Result | None" = None) -> None:
+        super().__init__(message)
+        self.result = result
+
+
+class InputError(Error, ValueError):
+    """Bad input or a missing tool."""
+
+
+class Undecided(Error):
+    """No judgement could be made; the message says why."""
+
+
+class Failure(Error, AssertionError):
+    """The code is wrong."""
 
 
 class Verdict(enum.StrEnum):
@@ -40,6 +58,8 @@ class Finding:
     pc: int | None
     instruction: str | None
     trace: tuple[Step, ...]
+    # How many lanes `lanes` and each step's `exec` are out of.
+    wave_size: int = 64
 
 
 @dataclass(frozen=True, repr=False)
@@ -99,6 +119,9 @@ class Run:
     def __bool__(self) -> bool:
         return bool(self.result)
 
+    def __contains__(self, name: object) -> bool:
+        return name in self.outputs
+
     def __getitem__(self, name: str) -> NDArray[Any]:
         if name not in self.outputs:
             raise KeyError(f"the run has no buffer {name!r}; it has: {', '.join(self.outputs) or 'none'}")
@@ -123,7 +146,7 @@ def _read_finding(fields: dict[str, Any]) -> Finding:
     trace = tuple(Step(step["role"], step["pc"], step["instruction"], int(step["exec"], 16) if step["exec"] else None,
                        step["remark"]) for step in fields["trace"])
     return Finding(fields["kind"], fields["side"], fields["message"], fields["signature"], tuple(fields["lanes"]),
-                   fields["pc"], fields["instruction"], trace)
+                   fields["pc"], fields["instruction"], trace, fields["wave_size"])
 
 
 def read_results(report: str, texts: list[str]) -> Results:
