@@ -44,6 +44,8 @@ jobs:
         with:
           pattern: shard-*
           merge-multiple: true
+      # GitHub drops a cache that a week has not used, and the history then starts again at night 1. To rule that
+      # out, give --folder a lasting place on the runner in place of the two cache steps.
       - uses: actions/cache/restore@v4
         with:
           path: nights/history.sqlite

@@ -6,12 +6,12 @@
 #include <cctype>
 #include <map>
 
+#include "reports/escape.h"
+
 namespace lanediff {
 namespace {
 
 constexpr size_t kMostCausesShown = 20;
-
-std::string first_line(const std::string& text) { return text.substr(0, text.find('\n')); }
 
 // Numbers, and names in backquotes, vary among results with one cause. A digit within a word stays.
 std::string without_particulars(const std::string& text) {

@@ -10,6 +10,8 @@ namespace lanediff {
 // Valid UTF-8 with no control character but newline and tab, cut to about `limit` bytes.
 std::string plain_text(std::string_view text, size_t limit = std::string::npos);
 
+inline std::string first_line(const std::string& text) { return text.substr(0, text.find('\n')); }
+
 // For an element's content and for an attribute alike.
 std::string xml_text(std::string_view text);
 

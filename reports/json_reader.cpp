@@ -184,6 +184,7 @@ Report read_report(const Json& top) {
 
 Report read_json_report(std::string_view text, const std::string& origin) {
   try {
+    if (text.empty()) throw InputError("it is empty, as a shard that did not finish leaves it");
     return read_report(Json::parse(text));
   } catch (const std::exception& error) {
     std::string_view cause = error.what();

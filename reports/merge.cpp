@@ -76,7 +76,10 @@ std::vector<Result> merge_reports(std::vector<ReportPart> parts) {
   std::vector<Result> all;
   std::map<std::pair<std::string, std::vector<std::string>>, const ReportPart*> judged_in;
   for (const Parts& run : runs) {
-    for (Result& result : results_of(run, runs.size() > 1)) {
+    std::vector<Result> results = results_of(run, runs.size() > 1);
+    if (results.empty() && runs.size() > 1)
+      throw InputError("{}: its run has no result: nothing was judged", run.front()->origin);
+    for (Result& result : results) {
       const ReportPart* first =
           judged_in.try_emplace({label_of(result), result.builds}, run.front()).first->second;
       if (first != run.front()) {

@@ -4,6 +4,7 @@
 
 #include <functional>
 
+#include "reports/escape.h"
 #include "reports/terminal.h"
 
 namespace lanediff {
@@ -26,8 +27,6 @@ constexpr std::array<Heading, 6> kHeadings{{
     {Standing::Known, "Known failures", "known"},
     {Standing::Undecided, "Never decided", "never decided"},
 }};
-
-std::string first_line(const std::string& text) { return text.substr(0, text.find('\n')); }
 
 std::string and_more(size_t count, size_t shown) {
   return count > shown ? fmt::format("  and {} more\n", count - shown) : "";

@@ -71,5 +71,5 @@ class Nights:
                       if one["history"]["standing"] != "passing"}
 
     def query(self, statement: str) -> list[Any]:
-        with closing(sqlite3.connect(self.state / "history.sqlite")) as history:
+        with closing(sqlite3.connect(self.state / "history.sqlite", isolation_level=None)) as history:
             return history.execute(statement).fetchall()

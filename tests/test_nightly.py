@@ -16,7 +16,11 @@ def nights(tmp_path):
     return Nights(tmp_path)
 
 
-def wrap_llc(nights, before):
+def wrap_llc(nights, before="true", rewrite=None):
+    """`rewrite` is a sed script for the IR, which makes it miscompile."""
+    if rewrite:
+        before = ('for word; do shift; case $word in *.ll) sed "%s" "$word" > "$0.$$.ll"; word=$0.$$.ll ;; esac; '
+                  'set -- "$@" "$word"; done' % rewrite)
     wrapper = nights.folder / "llc"
     wrapper.write_text(f'#!/bin/sh\ncase "$*" in *--version*) ;; *) {before} ;; esac\nexec llc-22 "$@"\n')
     wrapper.chmod(0o755)
@@ -75,6 +79,127 @@ def test_a_known_failure_does_not_hide_another(nights, findings):
     (nights.folder / "cases/a/expected.txt").write_text("no number")
     assert nights.night() == (2, {"a": "new"})
     assert nights.night() == (2, {"a": "failing"})
+
+
+def test_an_entry_does_not_take_in_what_breaks_later(nights):
+    nights.add_case("a", expected=2)
+    nights.add_case("b")
+    whole_folder = KNOWN.replace('"a"', '"cases"')
+    nights.configure(job=whole_folder)
+    assert nights.night() == (0, {"a": "known"})
+    nights.add_case("b", expected=2)
+    assert nights.night() == (1, {"a": "known", "b": "new"})
+    nights.configure(job=whole_folder.replace("filed", "reworded"))
+    assert nights.night() == (1, {"a": "known", "b": "failing"})
+    nights.configure(job=whole_folder + KNOWN.replace('"a"', '"b"'))
+    assert nights.night() == (0, {"a": "known", "b": "known"})
+
+
+def test_a_new_entry_stands_for_the_fault_that_its_writer_saw(nights):
+    nights.add_case("a", expected=2)
+    nights.run()
+    nights.configure(job=KNOWN)
+    nights.add_case("a", lanes=1)
+    assert nights.night() == (3, {"a": "new"})
+    assert "but not for undecided" in nights.results()[0]["history"]["remark"]
+
+
+def test_an_entry_for_a_broken_file_does_not_hide_its_kernels_faults(nights):
+    nights.add_case("b")
+    (nights.folder / "cases/a.ll").write_text("not IR")
+    nights.configure(job=KNOWN)
+    assert nights.night() == (0, {"a": "known"})
+    (nights.folder / "cases/a.ll").write_text(STORE.format(value=7))
+    wrap_llc(nights, rewrite="s/store i32 7/store i32 8/")
+    nights.configure("./llc", KNOWN)
+    assert nights.night() == (1, {"a": "new"})
+
+
+def test_a_fault_that_both_builds_share_does_not_hide_a_regression_in_the_same_buffer(nights):
+    nights.add_case("a", 7)
+    (nights.folder / "cases/a/expected.txt").write_text("9 7 7 7")
+    nights.configure(job='baseline = "llc-22"\n' + KNOWN)
+    assert nights.night() == (0, {"a": "known"})
+    wrap_llc(nights, rewrite="s/store i32 7/store i32 8/")
+    nights.configure("./llc", 'baseline = "llc-22"\n' + KNOWN)
+    assert nights.night() == (1, {"a": "new"})
+    assert nights.night() == (1, {"a": "failing"})
+
+
+def test_a_history_that_records_no_entries_keeps_its_excuses(nights):
+    nights.add_case("a", expected=2)
+    nights.configure(job=KNOWN)
+    nights.run()
+    nights.query("UPDATE tests SET excused = 'mismatch/value/out', case_file = './' || case_file")
+    nights.add_case("a", lanes=1)
+    assert nights.night() == (3, {"a": "new"})
+    nights.add_case("a", expected=2)
+    assert nights.night() == (0, {"a": "known"})
+
+
+def test_no_pattern_excuses_a_job_that_did_not_run(nights):
+    nights.add_case("a")
+    nights.configure("llc-none", KNOWN.replace('"a"', '"*"') + 'findings = ["error"]')
+    assert nights.night() == (2, {"main": "new"})
+    nights.configure("llc-none", KNOWN.replace('"a"', '"nightly.toml"'))
+    assert nights.night() == (0, {"main": "known"})
+    nights.configure()
+    again = nights.run().stdout
+    assert "The job main runs again" in again and "no longer run" not in again
+
+
+def test_a_suite_can_be_spelled_another_way(nights):
+    nights.add_case("a", expected=2)
+    nights.add_case("b", expected=2)
+    nights.configure(job=KNOWN.replace('"a"', '"cases/a"'))
+    nights.run()
+    config = nights.folder / "nightly.toml"
+    config.write_text(config.read_text().replace('["cases"]', '["./cases/"]'))
+    assert nights.night() == (1, {"a": "known", "b": "failing"})
+
+
+def test_only_the_nights_own_reduced_cases_are_passed_over(nights):
+    nights.add_case("a")
+    for copy in ("reduced/mine", "reduced/night-9/old"):
+        shutil.copytree(nights.folder / "cases/a", nights.folder / copy)
+    for suite, names in ((".", ["a", "mine"]), ("reduced/night-9", ["old"])):
+        (nights.folder / "nightly.toml").write_text(f'[[job]]\nname = "m"\nbuilds = "llc-22"\nsuites = "{suite}"')
+        done = nights.run("--folder", ".", "--json", "-")
+        assert [one["name"] for one in json.loads(done.stdout)["results"]] == names
+
+
+def night_with_last_result(nights, **fields):
+    """Makes a night of a shard whose last result has been given these fields."""
+    nights.run("--shard", "1/1", "--json", "1.json")
+    shard = json.loads((nights.folder / "1.json").read_text())
+    shard["results"][-1].update(fields)
+    (nights.folder / "1.json").write_text(json.dumps(shard))
+    return nights.lanediff("merge", "1.json", "--nightly", "nightly.toml")
+
+
+def test_the_emulator_does_not_cover_for_a_device_that_decides_nothing(nights):
+    nights.add_case("a")
+    nights.configure(job='devices = ["emulator", "vulkan"]')
+    night = night_with_last_result(nights, case="cases/a/case.toml", verdict="undecided")
+    assert night.returncode == 3 and "main on vulkan decided nothing" in night.stdout
+
+
+def test_a_file_that_becomes_undecided_is_noticed_across_a_night_without_its_compiler(nights):
+    nights.add_case("a")
+    (nights.folder / "cases/bare.ll").write_text(STORE.format(value=1))
+    nights.run()
+    nights.configure("llc-none")
+    nights.run()
+    nights.configure()
+    assert night_with_last_result(nights, kernel=None, verdict="undecided").returncode == 3
+
+
+def test_a_target_on_which_nothing_is_decided_is_remarked_on(nights):
+    nights.add_case("a")
+    case = nights.folder / "cases/a/case.toml"
+    case.write_text("wave_size = 32\n" + case.read_text())
+    nights.configure(job='targets = ["gfx900", "gfx1100"]')
+    assert "The job main for gfx900 decided nothing." in nights.run().stdout
 
 
 def test_a_case_that_becomes_undecided_fails_until_it_is_decided(nights):
@@ -196,6 +321,54 @@ def test_shards_give_the_verdicts_of_the_whole_matrix(nights):
     assert nights.verdicts() == whole and nights.query("SELECT count(*) FROM nights") == [(2,)]
     nights.configure()
     assert "was not made by" in nights.lanediff("merge", *files, "--nightly", "nightly.toml").stderr
+
+
+def test_shards_of_another_night_checkout_or_limit_are_not_merged(nights):
+    nights.add_case("a")
+    nights.add_case("b", 2)
+
+    def merge_after_second_shard():
+        nights.run("--shard", "2/2", "--json", "2.json")
+        return nights.lanediff("merge", "1.json", "2.json", "--nightly", "nightly.toml")
+
+    nights.run("--shard", "1/2", "--json", "1.json")
+    assert merge_after_second_shard().returncode == 0
+    nights.configure(job='ignore = ["hazard"]')
+    assert "made with other" in merge_after_second_shard().stderr
+    nights.configure()
+    (nights.folder / "cases/b").rename(nights.folder / "cases/c")
+    assert "made with other" in merge_after_second_shard().stderr
+
+    wrap_llc(nights, "[ ! -e dies ] || kill -KILL $PPID")
+    nights.run("--shard", "1/2", "--json", "1.json")
+    assert merge_after_second_shard().returncode == 0
+    nights.add_case("c", 3)
+    (nights.folder / "dies").touch()
+    refused = merge_after_second_shard()
+    assert refused.returncode == 2 and "a shard that did not finish" in refused.stderr
+
+
+def test_slurms_folder_keeps_the_users_own_files(nights):
+    nights.add_case("a")
+    sbatch = nights.folder / "bin/sbatch"
+    own = nights.state / "slurm/shard.sh"
+    old_log = nights.state / "slurm/shard-1-job-7.log"
+    for file in (sbatch, sbatch.with_name("scancel"), own, old_log):
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text("#!/bin/sh\nexit 1\n")
+        file.chmod(0o755)
+    nights.environment["PATH"] = f"{sbatch.parent}:{nights.environment['PATH']}"
+    assert "Slurm refused" in nights.run("--slurm").stderr
+    assert own.read_text() == sbatch.read_text() and not old_log.exists()
+
+
+def test_a_search_that_was_cut_short_is_made_again(nights):
+    nights.add_case("a", expected=2)
+    nights.run()
+    nights.query("UPDATE outcomes SET account = 'The time ran out. The next night tries once more.'")
+    nights.configure(top="")
+    nights.run()
+    assert nights.results()[0]["history"]["account"].startswith("No pass is at fault")
 
 
 def test_a_night_that_nobody_could_read_of_is_not_recorded(nights):

@@ -50,9 +50,13 @@ def test_shards_merge_into_the_whole_run_and_each_is_needed_once(project, shards
     assert project.run("merge", "1.json", "2.json", "3.json", "--fail-on", "error").code == 0
 
     project.run("compare", "llc-13", "llc-13", "cases", "--shard", "2/3", "--json", "other.json")
+    project.run("compare", "llc-13", "llc-15", "cases", "--shard", "2/3", "--json", "lax.json", "--ignore", "race")
+    shutil.copy(project.folder / "2.json", project.folder / "stale.json")
+    project.run("compare", "llc-13", "llc-none", "cases", "--shard", "2/3", "--json", "stale.json")
     (project.folder / "cut.json").write_text((project.folder / "2.json").read_text()[:500])
     for files, message in [("1 3", "missing shard 2/3"), ("1 2 2 3", "shard 2/3 is given twice"),
                            ("1 other 3", "made with other builds"), ("1 cut 3", "cut.json: is no whole JSON"),
+                           ("1 lax 3", "made with other builds"), ("1 stale 3", "did not finish"),
                            ("1 absent 3", "absent.json: cannot read it"), ("all 1 2 3", "judged twice")]:
         refused = project.run("merge", *(f"{name}.json" for name in files.split()), "--junit", "never.xml")
         assert refused.code == 2 and message in refused.stderr
@@ -82,6 +86,11 @@ def test_the_first_releases_report_is_read(project):
 def test_other_files_are_refused(project, text, message):
     refused = project.run("merge", project.write("bad.json", text))
     assert refused.code == 2 and message in refused.stderr
+
+
+def test_a_run_that_judged_nothing_is_not_hidden_by_another(project):
+    refused = project.run("merge", write_results(project, OLD_RESULT), write_results(project, name="none.json"))
+    assert refused.code == 2 and "none.json: its run has no result" in refused.stderr
 
 
 def test_a_failure_carries_its_code_values_and_command(project):

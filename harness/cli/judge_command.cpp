@@ -34,6 +34,7 @@ void print_buffer_of_run(JudgeSettings& settings, const std::string& name) {
 }
 
 int execute(const JudgeOptions& options) {
+  discard_old_shard(options);
   check_outputs(options);
   const std::optional<std::set<Verdict>> failing_verdicts = failing_verdicts_of(options);
   const std::vector<Task> tasks = tasks_of(options);

@@ -112,7 +112,7 @@ int run_shard(const NightlyConfig& config, const JudgeOptions& options) {
   fmt::print(stream, "{}", terminal_summary(report.results));
   write_outputs(options, report);
   finish(config, attempt);
-  return exit_code_without_history(report.results, config.known);
+  return exit_code_without_history(report.results, config);
 }
 
 int run_night(const NightlyConfig& config, const JudgeOptions& options,
@@ -145,6 +145,7 @@ std::vector<Result> merge_shards(const NightlyConfig& config, std::vector<Report
 }  // namespace
 
 int run_nightly(NightlyOptions options) {
+  discard_old_shard(options.common);
   const NightlyConfig config = enter_config(options);
   if (options.common.shard) return run_shard(config, options.common);
   return run_night(config, options.common, [&](const Attempt& attempt) {

@@ -36,6 +36,19 @@ void check_writable(const char* flag, const std::string& file) {
 
 }  // namespace
 
+void discard_old_shard(const JudgeOptions& options) {
+  std::error_code ignored;
+  if (!options.shard || !options.json || options.json == "-" || !fs::is_regular_file(*options.json, ignored))
+    return;
+  try {
+    if (!read_json_report(read_file(*options.json), *options.json).shard) return;
+  } catch (const InputError&) {
+    // A merge refuses it too.
+    return;
+  }
+  replace_file(*options.json, "");
+}
+
 void check_outputs(const JudgeOptions& options) {
   std::map<std::string, const char*> flags_by_file;
   if (options.printed_buffer) flags_by_file["-"] = "--print";

@@ -8,6 +8,9 @@
 // The files that a command's options ask for. These throw InputError.
 namespace lanediff {
 
+// Empties the JSON that an earlier shard left where this one will write. If this one then dies, that file
+// cannot stand in for it in a merge.
+void discard_old_shard(const JudgeOptions& options);
 // Before a long run, and without harm to what the files hold now.
 void check_outputs(const JudgeOptions& options);
 void write_outputs(const JudgeOptions& options, const Report& report);

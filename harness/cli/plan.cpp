@@ -98,7 +98,11 @@ std::vector<Task> tasks_of(const JudgeOptions& options) {
 std::string plan_of(const JudgeOptions& options) {
   std::string text = fmt::format("{} {} {}\n", name_of(device_of(options).kind), options.uses_expected,
                                  options.filter.value_or(""));
-  for (const std::string& word : options.builds) text += word.substr(word.rfind('/') + 1) + '\n';
+  for (const std::string& word : options.builds)
+    text += std::regex_replace(word, std::regex("[^ ]*/"), "") + '\n';
+  for (const std::string& rule : rules_named(options.ignored_rules)) text += rule + '\n';
+  if (options.max_steps) text += fmt::format("max {}\n", *options.max_steps);
+  if (options.reference_steps) text += fmt::format("reference {}\n", *options.reference_steps);
   for (const Task& task : all_tasks_of(options))
     text += fmt::format("{} {}\n", case_name(task.file), task.target ? task.target->id() : "");
   return digest(text);

@@ -62,6 +62,9 @@ struct NightlyConfig {
   std::vector<JobConfig> jobs;
   std::vector<KnownFailure> known;
   SlurmConfig slurm;
+
+  // What a result that stands for a whole job has in place of a case.
+  std::string case_of_jobs() const { return file.filename(); }
 };
 
 // docs/nightly.md describes the file. Throws InputError.

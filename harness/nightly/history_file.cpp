@@ -11,6 +11,8 @@ namespace {
 constexpr u64 kApplicationId = 0x4c616e65;
 constexpr u64 kSchemaVersion = 1;
 constexpr u64 kNightsInTrend = 30;
+// Tells an excuse's entries from its signatures, with which they share a column.
+constexpr std::string_view kEntryMark = "[[known]] ";
 
 constexpr const char* kSchema = R"(
 CREATE TABLE nights (
@@ -33,6 +35,24 @@ Signatures signatures_in(const std::string& lines) {
   Signatures signatures;
   for (const std::string_view line : text::split(lines, "\n")) signatures.emplace(line);
   return signatures;
+}
+
+std::string lines_of(const Excuse& excuse) {
+  Signatures lines = excuse.signatures;
+  for (const std::string& entry : excuse.entries) lines.insert(std::string(kEntryMark) + entry);
+  return lines_of(lines);
+}
+
+Excuse excuse_in(const std::string& lines) {
+  Excuse excuse;
+  for (const std::string& line : signatures_in(lines)) {
+    if (line.starts_with(kEntryMark)) {
+      excuse.entries.insert(line.substr(kEntryMark.size()));
+    } else {
+      excuse.signatures.insert(line);
+    }
+  }
+  return excuse;
 }
 
 template <class Enum>
@@ -75,13 +95,14 @@ Past HistoryFile::read() const {
   Database::Statement rows = database_.prepare(
       "SELECT job, device, case_file, target, kernel, twin, last_night, verdict, signatures, excused,"
       " was_ever_decided, standing, since, recent, culprit, reduced_case, account"
-      " FROM tests JOIN outcomes ON night = last_night AND test = id");
+      " FROM tests JOIN outcomes ON night = last_night AND test = id ORDER BY last_night");
   for (bool has_row = rows.run(); has_row; has_row = rows.next()) {
-    past.tests[{rows.text(0), rows.text(1), rows.text(2), rows.text(3), rows.text(4), rows.number(5)}] = {
+    const fs::path case_file = fs::path(rows.text(2)).lexically_normal();
+    past.tests[{rows.text(0), rows.text(1), case_file, rows.text(3), rows.text(4), rows.number(5)}] = {
         .night = rows.number(6),
         .verdict = named(rows.text(7), Verdict::Undecided),
         .signatures = signatures_in(rows.text(8)),
-        .excused = signatures_in(rows.text(9)),
+        .excuse = excuse_in(rows.text(9)),
         .was_ever_decided = rows.number(10) != 0,
         .track = {.standing = named(rows.text(11), Standing::Passing),
                   .since = rows.number(12),
@@ -110,7 +131,7 @@ void HistoryFile::add_night(const NightTotals& totals, std::span<const TestKey> 
     const TestState& state = states[i];
     const auto& [culprit, reduced_case, account] = state.track.investigation;
     test.run({job, device, case_file, target, kernel, twin, totals.number, state.track.since,
-              state.track.recent, lines_of(state.excused), u64{state.was_ever_decided}});
+              state.track.recent, lines_of(state.excuse), u64{state.was_ever_decided}});
     outcome.run({name_of(state.verdict), name_of(state.track.standing), lines_of(state.signatures), culprit,
                  reduced_case, account, job, device, case_file, target, kernel, twin});
   }

@@ -11,6 +11,7 @@ namespace lanediff {
 struct TestKey {
   std::string job;
   std::string device;
+  // In its normal form, so that a suite can be spelled another way.
   std::string case_file;
   std::string target;
   // Empty for a case file, and for what concerns a whole kernel file.
@@ -23,13 +24,20 @@ struct TestKey {
 
 using Signatures = std::set<std::string>;
 
+// What the entries on the list of known failures that name no findings stand for, in one test.
+struct Excuse {
+  // Also the name of the verdict that they came with.
+  Signatures signatures;
+  // Those that have met the test.
+  std::set<std::string> entries;
+};
+
 // A test as its last night left it.
 struct TestState {
   u64 night = 0;
   Verdict verdict = Verdict::Undecided;
   Signatures signatures;
-  // What an entry on the list of known failures that names no findings stands for.
-  Signatures excused;
+  Excuse excuse;
   bool was_ever_decided = false;
   Track track;
 };

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "bisect/passes.h"
 #include "reduce/reduce.h"
 #include "support/error.h"
@@ -15,6 +17,8 @@ using std::chrono::seconds;
 
 // The time left is shared as if among at most this many, so that a flood of faults still gives a few answers.
 constexpr size_t kMostSharers = 4;
+// Ends the account of a first search that its share of the time was too short for.
+constexpr std::string_view kToBeTriedAgain = " The next night tries once more.";
 
 seconds share_of_time(Clock::time_point deadline, size_t sharers) {
   return std::max(seconds(1),
@@ -23,18 +27,18 @@ seconds share_of_time(Clock::time_point deadline, size_t sharers) {
 
 // One bug fails many tests. So each case's first fault comes before the same case on other targets.
 std::vector<size_t> queue_of(std::span<const Result> results, std::span<const TestState> states) {
-  std::vector<std::tuple<Standing, size_t, size_t>> ranked;
+  std::vector<std::tuple<bool, Standing, size_t, size_t>> ranked;
   std::map<std::string, size_t> counts;
   for (size_t i = 0; i < results.size(); ++i) {
     const Track& track = states[i].track;
     if (track.fails_the_night() && is_fault(results[i].verdict) && !results[i].passed_on_retry &&
-        !track.investigation.was_made())
-      ranked.emplace_back(track.standing, counts[results[i].case_file]++, i);
+        (!track.investigation.was_made() || track.investigation.account.ends_with(kToBeTriedAgain)))
+      ranked.emplace_back(track.investigation.was_made(), track.standing, counts[results[i].case_file]++, i);
   }
   std::ranges::sort(ranked);
   std::vector<size_t> queue;
   queue.reserve(ranked.size());
-  for (const auto& entry : ranked) queue.push_back(std::get<2>(entry));
+  for (const auto& entry : ranked) queue.push_back(std::get<3>(entry));
   return queue;
 }
 
@@ -110,6 +114,8 @@ size_t investigate(std::span<const Result> results, std::span<TestState> states,
     if (Clock::now() >= deadline) return queue.size() - done;
     const Result& result = results[queue[done]];
     Investigation& found = states[queue[done]].track.investigation;
+    const bool is_first_try = !std::exchange(found, {.reduced_case = found.reduced_case}).was_made();
+    bool was_cut_short = false;
     const Clock::time_point own_deadline =
         Clock::now() + share_of_time(deadline, std::min(kMostSharers, queue.size() - done));
     attempt(found, "Not bisected", [&] {
@@ -117,6 +123,7 @@ size_t investigate(std::span<const Result> results, std::span<TestState> states,
       const PassBisection bisection =
           bisect_passes(subject, target, settings, share_of_time(own_deadline, 2));
       found.culprit = bisection.culprit.value_or("");
+      was_cut_short = bisection.ran_out_of_time && !bisection.culprit;
       return bisection.account;
     });
     attempt(found, "Not reduced", [&] {
@@ -128,6 +135,7 @@ size_t investigate(std::span<const Result> results, std::span<TestState> states,
       return fmt::format("Reduced from {} lines of IR to {}{}.", reduction.before.lines,
                          reduction.after.lines, reduction.ran_out_of_time ? ", when time ran out" : "");
     });
+    if (was_cut_short && is_first_try) found.account += kToBeTriedAgain;
   }
   return 0;
 }

@@ -1,6 +1,9 @@
 #include "nightly/known_failures.h"
 
+#include <fmt/format.h>
 #include <fnmatch.h>
+
+#include "toolchain/digest.h"
 
 namespace lanediff {
 namespace {
@@ -15,6 +18,17 @@ bool covers(const std::string& pattern, const std::string& path) {
   return matches(pattern, path) || matches(pattern + (pattern.ends_with('/') ? "*" : "/*"), path);
 }
 
+bool covers_case(const std::string& pattern, const Result& result) {
+  return covers(pattern, result.case_file) ||
+         covers(fs::path(pattern).lexically_normal(), fs::path(result.case_file).lexically_normal()) ||
+         matches(pattern, result.name);
+}
+
+// It stays the same entry when it is moved, or its reason is reworded.
+std::string identity_of(const KnownFailure& entry) {
+  return digest(fmt::format("{}\n{}\n{}\n{}", entry.case_pattern, entry.kernel, entry.target, entry.job));
+}
+
 }  // namespace
 
 Signatures signatures_of(const Result& result) {
@@ -27,15 +41,36 @@ Signatures signatures_of(const Result& result) {
   return signatures;
 }
 
-std::vector<const KnownFailure*> entries_about(const Result& result, const std::vector<KnownFailure>& known) {
+std::vector<const KnownFailure*> entries_about(const Result& result, const NightlyConfig& config) {
+  const bool is_whole_job = result.case_file == config.case_of_jobs();
   std::vector<const KnownFailure*> entries;
-  for (const KnownFailure& entry : known) {
-    if ((covers(entry.case_pattern, result.case_file) || matches(entry.case_pattern, result.name)) &&
+  for (const KnownFailure& entry : config.known) {
+    if ((is_whole_job ? entry.case_pattern == result.case_file : covers_case(entry.case_pattern, result)) &&
         matches(entry.kernel, result.kernel) && matches(entry.target, result.target) &&
         covers(entry.job, result.job))
       entries.push_back(&entry);
   }
   return entries;
+}
+
+Excuse renewed(Excuse excuse, const std::vector<const KnownFailure*>& entries, const TestState& last,
+               const TestState& tonight) {
+  if (entries.empty()) return {};
+  std::set<std::string> present;
+  for (const KnownFailure* entry : entries) {
+    if (entry->findings.empty()) present.insert(identity_of(*entry));
+  }
+  // Signatures with no entries are from a release that did not record those, or from entries with findings.
+  const bool is_meeting =
+      excuse.entries.empty() ? excuse.signatures.empty() : !std::ranges::includes(excuse.entries, present);
+  const TestState& seen = is_fault(last.verdict) ? last : tonight;
+  if (is_meeting && !is_good(seen.verdict)) {
+    excuse.signatures.insert(seen.signatures.begin(), seen.signatures.end());
+    excuse.signatures.emplace(name_of(seen.verdict));
+  }
+  // An entry for a flaky test waits for its next failure.
+  if (!is_meeting || !is_good(seen.verdict) || !tonight.track.is_flaky) excuse.entries = std::move(present);
+  return excuse;
 }
 
 Signatures unexcused(Signatures signatures, const std::vector<const KnownFailure*>& entries,
@@ -50,12 +85,12 @@ Signatures unexcused(Signatures signatures, const std::vector<const KnownFailure
   return signatures;
 }
 
-int exit_code_without_history(std::span<const Result> results, const std::vector<KnownFailure>& known) {
+int exit_code_without_history(std::span<const Result> results, const NightlyConfig& config) {
   std::vector<Result> counted;
   for (const Result& result : results) {
     const Signatures signatures = signatures_of(result);
     if (result.verdict != Verdict::Undecided &&
-        !unexcused(signatures, entries_about(result, known), signatures).empty())
+        !unexcused(signatures, entries_about(result, config), signatures).empty())
       counted.push_back({.verdict = result.verdict});
   }
   return exit_code(counted);

@@ -22,14 +22,26 @@ std::string digest_of_jobs(const NightlyConfig& config) {
   return digest(text);
 }
 
-bool is_within(const fs::path& file, const fs::path& folder) {
-  const fs::path way = fs::absolute(file).lexically_normal().lexically_relative(folder.lexically_normal());
-  return !way.empty() && *way.begin() != "..";
+// What else changes a verdict.
+std::string limits_of(const JobConfig& job) {
+  const auto shown = [](const std::optional<u64>& limit) { return limit ? std::to_string(*limit) : ""; };
+  return fmt::format("{}|{}|{}\n", fmt::join(job.ignored_rules, "\t"), shown(job.max_steps),
+                     shown(job.reference_steps));
+}
+
+// The reduced cases of earlier nights are no part of a suite that merely happens to hold them.
+bool is_stray(const fs::path& file, const JobConfig& job, const fs::path& reduced) {
+  const auto is_of_a_night = [&](const fs::path& path) {
+    return fs::absolute(path).lexically_normal().lexically_relative(reduced).string().starts_with("night-");
+  };
+  return is_of_a_night(file) && std::ranges::none_of(job.suites, is_of_a_night);
 }
 
 struct JobPlan {
   std::vector<Task> tasks;
   std::vector<u64> places;
+  // In any shard.
+  bool has_captures = false;
   std::optional<std::string> obstacle;
 };
 
@@ -56,10 +68,12 @@ class MatrixJudge {
   JobPlan plan(const MatrixJob& job, u64 number) try {
     JobPlan plan;
     u64 index = 0;
+    all_tasks_ += limits_of(job.config);
     for (Task& task : job.find_tasks()) {
-      // The reduced cases of earlier nights are no part of a suite that happens to hold them.
-      if (is_within(task.file, config_.folder / "reduced")) continue;
-      all_tasks_ += task.file.filename().string() + '\n';
+      if (is_stray(task.file, job.config, config_.folder / "reduced")) continue;
+      // A project's files are named in full, and its folder may differ between machines.
+      all_tasks_ += (task.in_project ? task.file.filename() : task.file).string() + '\n';
+      plan.has_captures |= is_capture(task);
       // Small jobs would otherwise all go to the first shards.
       if (shard_.takes(number + index)) {
         plan.tasks.push_back(std::move(task));
@@ -82,7 +96,7 @@ class MatrixJudge {
       plan.obstacle = error.what();
       return;
     }
-    KeptResults kept(job, options_.attempt, std::ranges::any_of(plan.tasks, is_capture));
+    KeptResults kept(job, options_.attempt, plan.has_captures);
     size_t next = 0;
     const auto take = [&](std::vector<Result> results) {
       for (Result& result : results) {
@@ -108,7 +122,7 @@ class MatrixJudge {
   const NightlyConfig& config_;
   const MatrixOptions& options_;
   Shard shard_;
-  // Shards that found other files must not be merged.
+  // Shards that found other files, or judged them otherwise, must not be merged.
   std::string all_tasks_;
   size_t total_ = 0;
   size_t done_ = 0;
@@ -127,7 +141,7 @@ bool is_shard_of(const Shard& shard, const NightlyConfig& config) {
 }
 
 Result job_error(const NightlyConfig& config, const JobConfig& job, std::string reason) {
-  return {.case_file = config.file.filename(),
+  return {.case_file = config.case_of_jobs(),
           .name = job.name,
           .device = job.device,
           .builds = job.builds,

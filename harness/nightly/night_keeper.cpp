@@ -19,16 +19,25 @@ void add_idle_jobs(std::vector<Result>& results, const NightlyConfig& config) {
   }
 }
 
-// Such a job would otherwise pass for ever, having tested nothing.
-std::set<std::string> jobs_with_nothing_decided(const Standings& standings) {
+// The groups of tests, as `group_of` names them, in which none was ever decided or listed as known.
+std::set<std::string> with_nothing_decided(const Standings& standings,
+                                           std::string (*group_of)(const TestKey&)) {
   std::map<std::string, bool> has_decided;
   for (size_t i = 0; i < standings.keys.size(); ++i)
-    has_decided[standings.keys[i].job] |= standings.states[i].track.standing != Standing::Undecided;
-  std::set<std::string> jobs;
-  for (const auto& [job, decided] : has_decided) {
-    if (!decided) jobs.insert(job);
+    has_decided[group_of(standings.keys[i])] |= standings.states[i].track.standing != Standing::Undecided;
+  std::set<std::string> groups;
+  for (const auto& [group, decided] : has_decided) {
+    if (!decided) groups.insert(group);
   }
-  return jobs;
+  return groups;
+}
+
+std::string job_on_device(const TestKey& key) {
+  return key.device == "emulator" ? key.job : key.job + " on " + key.device;
+}
+
+std::string job_for_target(const TestKey& key) {
+  return job_on_device(key) + (key.target.empty() ? "" : " for " + key.target);
 }
 
 NightTotals totals_of(const Standings& standings) {
@@ -54,15 +63,21 @@ int NightKeeper::conclude(std::vector<Result> results, const std::vector<MatrixJ
   add_idle_jobs(results, config_);
   const Past past = history_.read();
   const u64 number = past.nights.empty() ? 1 : past.nights.back().number + 1;
-  Standings standings = weigh_results(results, number, past, config_.known);
+  Standings standings = weigh_results(results, number, past, config_);
   Night night{.trend = past.nights, .gone = standings.gone, .remarks = standings.remarks};
 
   NightTotals totals = totals_of(standings);
   totals.number = number;
   totals.started = started_;
-  for (const std::string& job : jobs_with_nothing_decided(standings)) {
+  // Such a job would otherwise pass for ever, having tested nothing.
+  const std::set<std::string> fruitless = with_nothing_decided(standings, job_on_device);
+  for (const std::string& job : fruitless)
     night.remarks.push_back(fmt::format("The job {} decided nothing, which fails the night.", job));
-    if (totals.exit_code == 0) totals.exit_code = kUndecided;
+  if (fruitless.empty()) {
+    for (const std::string& part : with_nothing_decided(standings, job_for_target))
+      night.remarks.push_back(fmt::format("The job {} decided nothing.", part));
+  } else if (totals.exit_code == 0) {
+    totals.exit_code = kUndecided;
   }
   night.trend.push_back(totals);
 

@@ -1,6 +1,7 @@
 #include "nightly/slurm.h"
 
 #include <fmt/format.h>
+#include <fnmatch.h>
 #include <unistd.h>
 
 #include <set>
@@ -36,9 +37,13 @@ ProcessResult run_slurm(Words words) {
   return run_process({.words = words});
 }
 
-fs::path fresh_folder(const fs::path& folder) {
-  fs::remove_all(folder);
+// The folder may hold the user's own files too.
+fs::path cleared_of_last_run(const fs::path& folder) {
   make_folder(folder);
+  for (const fs::path& file : fs::directory_iterator(folder)) {
+    const char* own = fs::is_directory(file) ? "lanediff-??????" : "shard-*-job-*.log";
+    if (fnmatch(own, file.filename().c_str(), 0) == 0) fs::remove_all(file);
+  }
   return folder;
 }
 
@@ -49,7 +54,7 @@ class JobArray {
         tell_(tell),
         name_("lanediff-" + digest(config.folder.string()).substr(0, 12)),
         user_(fmt::format("--user={}", getuid())),
-        logs_(fresh_folder(config.folder / "slurm")),
+        logs_(cleared_of_last_run(config.folder / "slurm")),
         results_(logs_) {}
 
   std::vector<ReportPart> run() && {
@@ -88,10 +93,9 @@ class JobArray {
     if (config_.slurm.gpus != 0 && std::ranges::any_of(config_.jobs, has_real_device))
       words.push_back(fmt::format("--gres=gpu:{}", config_.slurm.gpus));
     text::append(words, config_.slurm.flags);
-    write_file(logs_ / "shard.sh", script());
-    text::append(words,
-                 {"--parsable", "--job-name=" + name_, fmt::format("--array={}", fmt::join(shards, ",")),
-                  "--chdir=" + logs_.string(), "--output=shard-%a-job-%A.log", logs_ / "shard.sh"});
+    text::append(words, {"--parsable", "--job-name=" + name_,
+                         fmt::format("--array={}", fmt::join(shards, ",")), "--chdir=" + logs_.string(),
+                         "--output=shard-%a-job-%A.log", results_.write("shard.sh", script())});
     const ProcessResult sbatch = run_slurm(words);
     const std::vector<std::string_view> lines = text::lines(sbatch.output);
     if (!sbatch.succeeded() || lines.empty())
@@ -116,12 +120,13 @@ class JobArray {
   // A shard's file appears whole or not at all. Listing the folder makes a network file system look again.
   void collect(std::set<u32>& missing) {
     for (const fs::path& file : fs::directory_iterator(results_.path())) {
-      if (missing.erase(text::leading_number(file.filename().string()).value_or(0)) == 0) continue;
+      const u32 index = text::leading_number(file.filename().string()).value_or(0);
+      if (!missing.contains(index)) continue;
       try {
         parts_.push_back({file, read_json_report(read_file(file), file)});
+        missing.erase(index);
       } catch (const InputError& error) {
         tell_(error.what());
-        missing.insert(*text::leading_number(file.filename().string()));
       }
     }
   }

@@ -27,6 +27,11 @@ bool was_failing(const TestState& state) {
   return state.track.fails_the_night() || state.track.standing == Standing::Known;
 }
 
+bool is_only_for_wrong(const Excuse& excuse) {
+  const auto has = [&](Verdict verdict) { return excuse.signatures.contains(std::string(name_of(verdict))); };
+  return has(Verdict::Wrong) && !has(Verdict::Regressed);
+}
+
 // A file that cannot be read or compiled has a result with no kernel, and perhaps with no target, in place of
 // those of its kernels.
 bool stands_for(const TestKey& whole, const TestKey& part) {
@@ -41,9 +46,8 @@ auto tests_of_same_file(Map& tests, const TestKey& key) {
 
 class Weigher {
  public:
-  Weigher(std::span<const Result> results, u64 night, const Past& past,
-          const std::vector<KnownFailure>& known)
-      : results_(results), night_(night), past_(past), known_(known) {}
+  Weigher(std::span<const Result> results, u64 night, const Past& past, const NightlyConfig& config)
+      : results_(results), night_(night), past_(past), config_(config) {}
 
   Standings run() && {
     for (size_t i = 0; i < results_.size(); ++i) weigh(results_[i], key_for(i));
@@ -51,7 +55,7 @@ class Weigher {
     for (const auto& [key, state] : past_.tests) {
       if (state.night + 1 == night_ && !places_.contains(key)) account_for(key, state);
     }
-    for (const KnownFailure& entry : known_) {
+    for (const KnownFailure& entry : config_.known) {
       if (!matched_.contains(&entry))
         all_.remarks.push_back(fmt::format("The known failure on line {} matches no result: {}", entry.line,
                                            entry.case_pattern));
@@ -62,7 +66,7 @@ class Weigher {
  private:
   const TestKey& key_for(size_t index) {
     const Result& result = results_[index];
-    TestKey key{result.job, result.device, result.case_file, result.target,
+    TestKey key{result.job, result.device, fs::path(result.case_file).lexically_normal(), result.target,
                 is_toml_file(result.case_file) ? "" : result.kernel};
     while (!places_.try_emplace(key, index).second) ++key.twin;
     return all_.keys.emplace_back(std::move(key));
@@ -78,20 +82,22 @@ class Weigher {
     return key.kernel.empty() &&
            std::ranges::any_of(tests_of_same_file(past_.tests, key), [&](const auto& old) {
              return stands_for(key, old.first) && old.second.was_ever_decided &&
-                    old.second.night + 1 == night_ && last_of(key).night + 1 != night_;
+                    old.second.night > last_of(key).night;
            });
   }
 
-  // What stands for a whole file inherits from its parts, or breaking the file would count as a first
-  // meeting.
-  Signatures first_met(const TestKey& key, const Signatures& tonight) const {
-    Signatures met = last_of(key).excused;
-    if (met.empty() && key.kernel.empty()) {
-      for (const auto& [other, state] : tests_of_same_file(past_.tests, key)) {
-        if (stands_for(key, other)) met.insert(state.excused.begin(), state.excused.end());
-      }
+  // A whole file and its parts inherit from each other, or breaking or mending the file would count as a
+  // first meeting.
+  Excuse excuse_of(const TestKey& key) const {
+    const TestState& last = last_of(key);
+    Excuse excuse = last.excuse;
+    if (!excuse.signatures.empty()) return excuse;
+    for (const auto& [other, state] : tests_of_same_file(past_.tests, key)) {
+      if (state.night <= last.night || (!stands_for(key, other) && !stands_for(other, key))) continue;
+      excuse.signatures.insert(state.excuse.signatures.begin(), state.excuse.signatures.end());
+      excuse.entries.insert(state.excuse.entries.begin(), state.excuse.entries.end());
     }
-    return met.empty() ? tonight : met;
+    return excuse;
   }
 
   void weigh(const Result& result, const TestKey& key) {
@@ -104,11 +110,16 @@ class Weigher {
                    letter_of(result.verdict);
     track.is_flaky = result.passed_on_retry || turns_in(track.recent) >= kTurnsOfAFlakyTest;
 
-    const std::vector<const KnownFailure*> entries = entries_about(result, known_);
+    const std::vector<const KnownFailure*> entries = entries_about(result, config_);
     matched_.insert(entries.begin(), entries.end());
-    if (!entries.empty()) state.excused = first_met(key, state.signatures);
-    const Signatures open = unexcused(state.signatures, entries, state.excused);
-    const bool is_as_before = was_failing(last) && std::ranges::includes(last.signatures, state.signatures);
+    state.excuse = renewed(excuse_of(key), entries, last, state);
+    // The judge tells a new wrong element from an old one in the same buffer, which the signature does not.
+    const bool is_regressed = result.verdict == Verdict::Regressed;
+    const bool has_worsened = is_regressed && is_only_for_wrong(state.excuse);
+    const Signatures open =
+        unexcused(state.signatures, entries, has_worsened ? Signatures{} : state.excuse.signatures);
+    const bool is_as_before = was_failing(last) && std::ranges::includes(last.signatures, state.signatures) &&
+                              !(is_regressed && last.verdict == Verdict::Wrong);
 
     if (is_good(result.verdict)) {
       track.standing = was_failing(last) ? Standing::Mended : Standing::Passing;
@@ -119,8 +130,10 @@ class Weigher {
       track.standing = Standing::Undecided;
     } else {
       track.standing = is_as_before ? Standing::Failing : Standing::New;
-      if (!entries.empty())
-        track.remark = fmt::format("as a known failure, but not for {}", fmt::join(open, ", "));
+      if (!entries.empty()) {
+        track.remark = fmt::format("as a known failure, but not for {}{}", fmt::join(open, ", "),
+                                   has_worsened ? " that the baseline lacks" : "");
+      }
     }
     if (!is_good(result.verdict)) needed_.insert(entries.begin(), entries.end());
     if (is_as_before && !is_good(result.verdict)) track.investigation = last.track.investigation;
@@ -134,8 +147,8 @@ class Weigher {
   void flag_if_listed(size_t index) {
     TestState& state = all_.states[index];
     if (!is_good(state.verdict)) return;
-    for (const KnownFailure* entry : entries_about(results_[index], known_)) {
-      if (needed_.contains(entry) && state.excused.empty()) continue;
+    for (const KnownFailure* entry : entries_about(results_[index], config_)) {
+      if (needed_.contains(entry) && state.excuse.signatures.empty()) continue;
       state.track.standing = Standing::KnownPasses;
       state.track.remark = entry->reason;
     }
@@ -143,6 +156,11 @@ class Weigher {
 
   // A test of last night that has no result tonight.
   void account_for(const TestKey& key, const TestState& last) {
+    if (key.case_file == config_.case_of_jobs()) {
+      if (std::ranges::count(results_, key.job, &Result::job) != 0)
+        all_.remarks.push_back(fmt::format("The job {} runs again.", key.job));
+      return;
+    }
     std::vector<TestState*> heirs;
     for (const auto& [other, index] : tests_of_same_file(places_, key)) {
       if (stands_for(other, key) && !is_good(all_.states[index].verdict)) return;
@@ -163,7 +181,7 @@ class Weigher {
   std::span<const Result> results_;
   u64 night_;
   const Past& past_;
-  const std::vector<KnownFailure>& known_;
+  const NightlyConfig& config_;
   std::map<TestKey, size_t> places_;
   // The entries about any result, and those about one that is not good.
   std::set<const KnownFailure*> matched_;
@@ -174,8 +192,8 @@ class Weigher {
 }  // namespace
 
 Standings weigh_results(std::span<const Result> results, u64 night, const Past& past,
-                        const std::vector<KnownFailure>& known) {
-  return Weigher(results, night, past, known).run();
+                        const NightlyConfig& config) {
+  return Weigher(results, night, past, config).run();
 }
 
 }  // namespace lanediff

@@ -15,6 +15,6 @@ struct Standings {
 
 // Holds night number `night`'s results against the past and the list of known failures.
 Standings weigh_results(std::span<const Result> results, u64 night, const Past& past,
-                        const std::vector<KnownFailure>& known);
+                        const NightlyConfig& config);
 
 }  // namespace lanediff

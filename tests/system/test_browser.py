@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import time
 
 import pytest
@@ -87,6 +88,19 @@ def test_a_failure_is_reached_and_read_by_keyboard(browser, nights):
     finish(browser, "code")
     press(browser, Keys.ESCAPE)
     assert "gfx906" in browser.switch_to.active_element.get_attribute("aria-label")
+
+
+def test_a_wave_of_32_lanes(browser, nights):
+    nights.copy_case("xnor/mix")
+    done = nights.lanediff("compare", "gcn", "gcn:xnor=faulty", "cases/mix", "--target", "gfx1100", "--json", "-")
+    shutil.rmtree(nights.folder / "cases/mix")
+    open_results(browser, nights, json.loads(done.stdout)["results"])
+    browser.find_element("css selector", "#matrix button").click()
+    assert len(texts(browser, ".lanes td")) == 32 * len(texts(browser, ".lanes")) > 0
+    masks, lanes, lanes_on = (len(texts(browser, part)) for part in (".mask", ".mask rect", ".mask rect.on"))
+    assert lanes == lanes_on == 32 * masks
+    assert "ffffffff" in texts(browser, ".trace td")
+    finish(browser, "wave32")
 
 
 def test_names_and_messages_stay_text(browser, nights):
