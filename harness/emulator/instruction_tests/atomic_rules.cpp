@@ -1,5 +1,7 @@
 #include "emulator/instruction_tests/atomic_rules.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 namespace lanediff::oracle {
@@ -66,7 +68,7 @@ void add_floats(Rules& r, const std::string& t) {
   const std::string x2 = t == "f64" ? "_x2" : "";
   for (const std::string stem : {"min", "max"}) {
     const auto pick = [=](In x) { return lesser_or_greater(x, f, stem == "max"); };
-    r.push_back({"f" + stem + x2, stem + '_' + t, kind, pick});
+    r.push_back({fmt::format("f{}{}", stem, x2), fmt::format("{}_{}", stem, t), kind, pick});
     if (t == "f64") r.push_back({stem + "_f64", "", kind, pick});
   }
   const auto swap_if = [=](In x, Wide expected, Wide replacement) {

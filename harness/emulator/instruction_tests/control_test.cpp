@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "emulator/instruction_tests/operands.h"
 #include "emulator/instruction_tests/script.h"
 
 namespace lanediff::oracle {
@@ -149,15 +150,18 @@ const std::vector<std::string> kJumps{"s_setpc_b64 s[4:5]\ns_mov_b32 s8, 1\ns_mo
                                       "s_swappc_b64 s[4:5], s[4:5]\ns_mov_b32 s8, 1\ns_mov_b32 s9, 2",
                                       "s_call_b64 s[4:5], 1\ns_mov_b32 s8, 1\ns_mov_b32 s9, 2",
                                       "s_getpc_b64 s[4:5]"};
-// Each leaves a time in s4, and a later one in s6.
+
+// Leaves a time in s4, and a later one in s6.
+std::string read_twice(const char* name, unsigned dwords, const char* tail = "") {
+  return fmt::format("{0} {1}{3}\ns_branch 0\n{0} {2}{3}", name, register_text('s', 4, dwords),
+                     register_text('s', 6, dwords), tail);
+}
+
 const std::vector<std::string> kClockReads{
-    "s_memtime s[4:5]\ns_branch 0\ns_memtime s[6:7]",
-    "s_memrealtime s[4:5]\ns_branch 0\ns_memrealtime s[6:7]",
-    "s_getreg_b32 s4, hwreg(HW_REG_SHADER_CYCLES)\ns_branch 0\ns_getreg_b32 s6, hwreg(HW_REG_SHADER_CYCLES)",
-    "s_sendmsg_rtn_b32 s4, sendmsg(MSG_RTN_GET_REALTIME)\ns_branch 0\ns_sendmsg_rtn_b32 s6, "
-    "sendmsg(MSG_RTN_GET_REALTIME)",
-    "s_sendmsg_rtn_b64 s[4:5], sendmsg(MSG_RTN_GET_REALTIME)\ns_branch 0\ns_sendmsg_rtn_b64 s[6:7], "
-    "sendmsg(MSG_RTN_GET_REALTIME)"};
+    read_twice("s_memtime", 2), read_twice("s_memrealtime", 2),
+    read_twice("s_getreg_b32", 1, ", hwreg(HW_REG_SHADER_CYCLES)"),
+    read_twice("s_sendmsg_rtn_b32", 1, ", sendmsg(MSG_RTN_GET_REALTIME)"),
+    read_twice("s_sendmsg_rtn_b64", 2, ", sendmsg(MSG_RTN_GET_REALTIME)")};
 
 const TestedCode kTestedJumps([](const Platform&) { return kJumps; });
 const TestedCode kTestedClocks([](const Platform&) { return kClockReads; });

@@ -1,5 +1,7 @@
 #include "emulator/instruction_tests/scalar_rules.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -97,11 +99,11 @@ void add_logic(Rules& r) {
         x.scc = result != 0;
         return saved;
       };
-      const std::string w = std::to_string(width);
       const std::string kinds = width == 32 ? "u32 u32" : "u64 u64";
-      r.push_back({"s_" + name + "_saveexec_b" + w, kinds, to_exec});
+      r.push_back({fmt::format("s_{}_saveexec_b{}", name, width), kinds, to_exec});
       if (name.starts_with("andn"))
-        r.push_back({"s_" + name + "_wrexec_b" + w, kinds, [=](In& x) { return to_exec(x), x.exec; }});
+        r.push_back(
+            {fmt::format("s_{}_wrexec_b{}", name, width), kinds, [=](In& x) { return to_exec(x), x.exec; }});
     }
     if (name.ends_with("1")) continue;
     r.push_back({"s_" + name + "_b32", "u32 u32 u32", [=](In& x) { return logic(x.a, x.b); }, kTestsZero});
