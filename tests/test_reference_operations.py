@@ -111,7 +111,8 @@ RDNA3_OPERATIONS = {
     "i32": [f"call T @llvm.amdgcn.{name}(i1 {mode & 1}, T %a, i1 {mode >> 1 & 1}, T %b, T %c, i1 {mode >> 2})"
             for name in ["sudot4", "sudot8"] for mode in [1, 2, 4, 7]],
     "float": ["call T @llvm.amdgcn.fma.legacy(T %a, T %b, T %c)"],
-    "<2 x half>": ["%s = extractelement T %c, i32 0; call half @llvm.amdgcn.fdot2.f16.f16(T %a, T %b, half %s) -> half"],
+    "<2 x half>": [
+        "%s = extractelement T %c, i32 0; call half @llvm.amdgcn.fdot2.f16.f16(T %a, T %b, half %s) -> half"],
     "<2 x bfloat>": [
         "%s = extractelement T %c, i32 0; call bfloat @llvm.amdgcn.fdot2.bf16.bf16(T %a, T %b, bfloat %s) -> bfloat",
         "%s = bitcast T %c to float; call float @llvm.amdgcn.fdot2.f32.bf16(T %a, T %b, float %s, i1 0) -> float"],

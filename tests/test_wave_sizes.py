@@ -13,7 +13,9 @@ KERNEL = """
       ret void
     }}
 """
-COUNT_LANES = "%all = call i64 @llvm.amdgcn.ballot.i64(i1 1)\n%n = call i64 @llvm.ctpop(i64 %all)\n%r = trunc i64 %n to i32"
+COUNT_LANES = """%all = call i64 @llvm.amdgcn.ballot.i64(i1 1)
+      %n = call i64 @llvm.ctpop(i64 %all)
+      %r = trunc i64 %n to i32"""
 LAST_LANE = "%r = call i32 @llvm.amdgcn.ds.bpermute(i32 252, i32 %id)"
 WIDE = "llc-22 -mwavefrontsize64"
 

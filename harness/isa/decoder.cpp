@@ -10,6 +10,22 @@
 #include "support/error.h"
 
 namespace lanediff {
+namespace {
+
+// Older releases fill unused fields of RDNA's VOP3 otherwise, and LLVM 22's disassembler refuses that.
+struct OldHabit {
+  std::string_view stem;
+  u64 cleared;
+  u64 set;
+};
+
+constexpr OldHabit kOldHabits[] = {
+    // 0 for EXEC, in the field of the result.
+    {"v_cmpx_", 0xff, kExec},
+    // With FI or BOUND_CTRL, also that source's NEG and ABS, and the result's OP_SEL.
+    {"v_permlane", 0x6000'0000'0000'4300, 0}};
+
+}  // namespace
 
 class Decoder::Disassembler {
  public:
@@ -27,36 +43,39 @@ class Decoder::Disassembler {
 
   struct Line {
     // 0 where the bytes are no instruction.
-    size_t size;
+    size_t size = 0;
     std::string text;
+    // As LLVM 22 would write them. It crashes on a literal that is cut off, so they are padded.
+    std::array<u8, 32> bytes{};
   };
 
   Line read(std::span<const u8> code) const {
     const fields::Encoded encoded(code, processor_);
     if (fields::has_impossible_operand(encoded)) return {};
-    std::array<char, 256> text{};
-    // It also crashes on a literal that is cut off, so it always gets a whole instruction's worth.
-    std::array<u8, 32> padded{};
-    std::copy_n(code.begin(), std::min(code.size(), padded.size()), padded.begin());
-    const auto disassemble = [&] {
-      return LLVMDisasmInstruction(context_.get(), padded.data(), padded.size(), 0, text.data(), text.size());
-    };
-    size_t size = disassemble();
-    // Up to LLVM 15, a long v_cmpx has 0 in the field of its unused result. Later ones insist on EXEC there.
-    if (size == 0 && padded[0] == 0 && encoded.layout.vector.cmpx_writes_only_exec &&
-        encoded.format() == Format::Vop3 && bits(encoded.word, 25, 16) < kLongCompares) {
-      padded[0] = kExec;
-      size = disassemble();
+    Line line = read_with(encoded.word, code);
+    if (line.size != 0 || processor_.family() == Family::Gfx9 || encoded.format() != Format::Vop3)
+      return line;
+    for (const OldHabit& habit : kOldHabits) {
+      line = read_with((encoded.word & ~habit.cleared) | habit.set, code);
+      if (line.text.starts_with(habit.stem)) return line;
     }
-    if (size > code.size()) return {};
-    std::string_view trimmed = text.data();
-    trimmed.remove_prefix(std::min(trimmed.find_first_not_of(" \t"), trimmed.size()));
-    return {size, std::string(trimmed.substr(0, trimmed.find_last_not_of(' ') + 1))};
+    return {};
   }
 
  private:
-  // The opcodes of VOP3 below this are those of VOPC.
-  static constexpr unsigned kLongCompares = 256;
+  Line read_with(u64 first_word, std::span<const u8> code) const {
+    Line line;
+    std::copy_n(code.begin(), std::min(code.size(), line.bytes.size()), line.bytes.begin());
+    store(line.bytes.data(), first_word);
+    std::array<char, 256> text{};
+    line.size = LLVMDisasmInstruction(context_.get(), line.bytes.data(), line.bytes.size(), 0, text.data(),
+                                      text.size());
+    if (line.size > code.size()) return {};
+    std::string_view trimmed = text.data();
+    trimmed.remove_prefix(std::min(trimmed.find_first_not_of(" \t"), trimmed.size()));
+    line.text = trimmed.substr(0, trimmed.find_last_not_of(' ') + 1);
+    return line;
+  }
 
   const Processor& processor_;
   std::unique_ptr<void, void (*)(void*)> context_{nullptr, LLVMDisasmDispose};
@@ -71,7 +90,7 @@ Decoder::Decoder(const Target& target, unsigned wave_size)
 Decoder::~Decoder() = default;
 
 Instruction Decoder::decode(std::span<const u8> code, u64 address) const {
-  auto [size, text] = disassembler_->read(code);
+  auto [size, text, bytes] = disassembler_->read(code);
   if (size == 0) {
     const u32 word = code.size() >= 4 ? load<u32>(code.data()) : 0;
     return {.obstacle = "LLVM cannot decode it",
@@ -87,7 +106,7 @@ Instruction Decoder::decode(std::span<const u8> code, u64 address) const {
   try {
     if (instruction.opcode == nullptr) throw Unsupported("the emulator lacks it");
     instruction.addressing.zeroes_other_half = has_ecc_;
-    fields::read_fields(instruction, {code.first(size), processor_});
+    fields::read_fields(instruction, {std::span(bytes).first(size), processor_});
     // LLVM prints a branch's distance as an unsigned number.
     if (instruction.opcode->control == Control::Branch) {
       instruction.text.replace(text.rfind(' ') + 1, std::string::npos,

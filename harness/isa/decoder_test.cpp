@@ -57,6 +57,13 @@ TEST(Decoder, ReadsTheLongCompareOfExecAsOlderReleasesWriteIt) {
   EXPECT_EQ(instruction.obstacle, "");
 }
 
+TEST(Decoder, ReadsAPermlaneWithTheStrayModifiersOfOlderReleases) {
+  const std::array<u8, 8> permute{0x00, 0x5b, 0x5c, 0xd6, 0x00, 0x05, 0x3c, 0x62};
+  const Instruction instruction = Decoder(Target::parse("gfx1100")).decode(permute, 0);
+  EXPECT_EQ(instruction.text, "v_permlanex16_b32 v0, v0, s2, 15 op_sel:[1,1]");
+  EXPECT_EQ(instruction.obstacle, "");
+}
+
 INSTANTIATE_TEST_SUITE_P(, RandomWords,
                          testing::Values("gfx900", "gfx908", "gfx90a", "gfx950", "gfx1030", "gfx1100"));
 
