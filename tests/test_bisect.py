@@ -5,7 +5,7 @@ import shlex
 import shutil
 
 import pytest
-from conftest import OUT, ROOT
+from conftest import IN, OUT, ROOT
 from searches import MISCOMPILES, SUNK, assert_blames, search
 
 CRASH = """
@@ -83,6 +83,13 @@ def test_a_case_that_passes_is_refused(project):
     outcome, found = search(project, "bisect", "passes", "llc-22", SUNK)
     assert (outcome.code, found) == (2, None)
     assert "does not fail with llc-22" in outcome.stderr
+
+
+def test_built_code_needs_its_source(project):
+    code = project.assemble("built", "global_store_dword v1, v0, s[16:17]")
+    case = project.write("case.toml", f'source = "{code}"\n' + OUT + IN)
+    outcome, _ = search(project, "bisect", "passes", "llc-22", case)
+    assert outcome.code != 0 and "--source" in outcome.stderr
 
 
 def test_builds_finds_where_a_bug_came_and_went(project):

@@ -1,5 +1,6 @@
 import json
 import re
+import shutil
 import tomllib
 
 
@@ -49,10 +50,25 @@ def test_a_fault_is_found_bisected_and_reduced_and_each_kernel_kept(project):
     assert "chain" not in (project.folder / cause["reduced"]).read_text()
 
 
+def test_a_crash_that_needs_two_kernels_is_kept_with_both(project):
+    """It does not come back in the searches, whose file is kernel.ll, and is kept all the same."""
+    llc = project.write("llc", f"""#!/bin/sh
+        for word; do
+          case $word in */kernel.ll) ;; *.ll) [ "$(grep -c ^define "$word")" -gt 1 ] && kill -SEGV $$;; esac
+        done
+        exec {shutil.which("llc-22")} "$@"
+    """)
+    llc.chmod(0o755)
+    outcome, report = hunt(project, llc, "--count", 2, "--jobs", 1, "--target", "gfx900")
+    (cause,) = report["causes"]
+    assert (outcome.code, report["verdicts"]["wrong"]) == (1, 1)
+    assert project.run("check", llc, cause["cases"][0]).findings("compiler-crash")
+
+
 def test_a_hunt_leaves_nothing_in_the_cache(project):
     cache = project.folder / "cache"
-    assert project.run("hunt", "llc-22", "--seed", 2, "--count", 4, "--target", "gfx900", LANEDIFF_CACHE=cache).code == 0
-    assert not list(cache.glob("files/*"))
+    outcome = project.run("hunt", "llc-22", "--seed", 2, "--count", 4, "--target", "gfx900", LANEDIFF_CACHE=cache)
+    assert outcome.code == 0 and not list(cache.glob("files/*"))
 
 
 def test_rdna_kernels_come_in_both_wave_sizes(project):

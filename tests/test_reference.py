@@ -173,7 +173,8 @@ def test_workgroups_that_wait_for_later_ones_get_their_turn(project):
 
 def test_volatile_vectors_that_overlap_between_lanes_have_no_one_result(project):
     case = write_case(project, "%m = and i32 %id, 1;%p = getelementptr i32, G %out, i32 %m;"
-                               "store volatile <2 x i32> <i32 1, i32 2>, G %p, align 4", case=CASE.replace("[128]", "[2]"))
+                               "store volatile <2 x i32> <i32 1, i32 2>, G %p, align 4",
+                      case=CASE.replace("[128]", "[2]"))
     assert project.run("check", "llc-22", case).verdict != "wrong"
 
 

@@ -1,6 +1,7 @@
 #include "bisect/failure.h"
 
 #include "bisect/fault.h"
+#include "case/source_kind.h"
 #include "judge/captures.h"
 #include "support/error.h"
 
@@ -27,13 +28,15 @@ std::optional<Failure> first_failure(const Case& subject, const std::optional<Ta
   return failure;
 }
 
-[[noreturn]] void explain_lack_of_failure(const std::vector<Result>& results) {
+[[noreturn]] void explain_lack_of_failure(const std::vector<Result>& results, bool is_built = false) {
   if (results.empty()) throw InputError("no case or kernel is selected");
   for (const Result& result : results) {
     if (result.verdict == Verdict::Error) throw InputError("{}", result.reason.value_or(""));
   }
   const char* advice =
-      results.front().builds.size() == 1 ? "; if it differs from another build, name that with --good" : "";
+      is_built ? "; its code is already built, so name the file that it was compiled from with --source"
+      : results.front().builds.size() == 1 ? "; if it differs from another build, name that with --good"
+                                           : "";
   for (const Result& result : results) {
     if (result.verdict == Verdict::Undecided)
       throw Unsupported("{} does not fail with {}: {}", result.name, result.builds.back(), gist_of(result));
@@ -54,6 +57,7 @@ Failure find_failure(const Case& subject, const std::optional<Target>& target,
 std::pair<Task, Failure> find_failure(const std::vector<Task>& tasks, const JudgeSettings& settings,
                                       const std::optional<fs::path>& source) {
   std::vector<Result> others;
+  bool is_built = false;
   for (const Task& task : tasks) {
     JudgeSettings own = settings;
     if (task.in_project) {
@@ -63,10 +67,11 @@ std::pair<Task, Failure> find_failure(const std::vector<Task>& tasks, const Judg
     }
     Case subject = task.in_project ? *task.in_project : load_case(task.file);
     if (source) subject.source = *source;
+    is_built |= source_kind(subject.source) == SourceKind::CodeObject;
     if (std::optional<Failure> failure = first_failure(subject, task.target, own, others))
       return {task, *failure};
   }
-  explain_lack_of_failure(others);
+  explain_lack_of_failure(others, is_built);
 }
 
 JudgeSettings for_experiments(JudgeSettings settings) {

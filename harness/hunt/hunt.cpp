@@ -21,6 +21,20 @@ constexpr u64 kKernelsPerModule = 16;
 // A flag or a target can leave every kernel undecided.
 constexpr u64 kKeptPerObstacle = 20;
 
+// Writes the case of `kernel`, whose source is the whole of `module`.
+Triage::Keep keeping(const GeneratedKernel& kernel, std::span<const GeneratedKernel> module,
+                     const Target& target) {
+  return [&kernel, module, &target](const fs::path& parent) {
+    const fs::path folder = parent / kernel.name;
+    fs::path file = write_generated(kernel, target, folder);
+    if (module.size() == 1) return file;
+    Case subject = load_case(file);
+    subject.kernel = kernel.name;
+    write_file(subject.source, module_of(module));
+    return write_case(subject, folder);
+  };
+}
+
 class Hunter {
  public:
   Hunter(const JudgeSettings& settings, const HuntOptions& options)
@@ -78,54 +92,56 @@ class Hunter {
     return compiler.link(compiler.run(subject.source, subject.source.parent_path() / "kernels.o"));
   }
 
-  void check(std::span<const GeneratedKernel> kernels, const Target& target) {
+  // Returns whether they compile together.
+  bool check(std::span<const GeneratedKernel> kernels, const Target& target) {
     const TemporaryFolder scratch;
-    const std::string text = module_of(kernels);
-    const fs::path source = scratch.write("kernels.ll", text);
+    const fs::path source = scratch.write("kernels.ll", module_of(kernels));
     const Case together{.file = source, .source = source, .target = target, .flags = kernels.front().flags};
     const Module module = compile(together);
-    if (module.failure && module.failure->kind != CompileFailure::Kind::Unusable && kernels.size() > 1) {
+    if (!module.failure) {
+      check_compiled(kernels, together, module);
+    } else if (kernels.size() == 1 || module.failure->kind == CompileFailure::Kind::Unusable) {
+      for (const GeneratedKernel& kernel : kernels) {
+        if (!is_over() && !record_unless_it_passes(keeping(kernel, {&kernel, 1}, target)))
+          count(Verdict::Pass);
+      }
+    } else {
       // One kernel that does not compile takes the others with it.
-      check(kernels.first(kernels.size() / 2), target);
-      return check(kernels.subspan(kernels.size() / 2), target);
+      const bool first_compiles = check(kernels.first(kernels.size() / 2), target);
+      if (check(kernels.subspan(kernels.size() / 2), target) && first_compiles)
+        record_unless_it_passes(keeping(kernels.front(), kernels, target));
     }
+    return !module.failure;
+  }
+
+  void check_compiled(std::span<const GeneratedKernel> kernels, const Case& together, const Module& module) {
+    const Target& target = *together.target;
     JudgeSettings settings = settings_;
     settings.builds = {std::make_shared<ReadyBuild>(settings.builds.back(), module, false)};
     Result heading;
     std::optional<Trial> trial;
-    for (const GeneratedKernel& kernel : kernels) {
-      if (is_over()) return;
-      Verdict verdict = Verdict::Error;
+    const auto passes = [&](const GeneratedKernel& kernel) {
       try {
         if (!trial) trial.emplace(together, target, settings, heading);
-        if (!module.failure) verdict = judge_launch(*trial, kernel.name, kernel.launch, 1).verdict;
+        return judge_launch(*trial, kernel.name, kernel.launch, 1).verdict == Verdict::Pass;
       } catch (const std::runtime_error&) {
         // The kernel's own case gives the reason.
-        verdict = Verdict::Error;
+        return false;
       }
-      if (verdict == Verdict::Pass) {
-        count(verdict);
-        continue;
-      }
-      const auto alone = [&](const fs::path& folder) {
-        return write_generated(kernel, target, folder / kernel.name);
-      };
-      const auto among_others = [&](const fs::path& folder) {
-        Case subject = load_case(alone(folder));
-        write_file(subject.source, text);
-        subject.kernel = kernel.name;
-        return write_case(subject, folder / kernel.name);
-      };
+    };
+    for (const GeneratedKernel& kernel : kernels) {
+      if (is_over()) return;
       // A fault may need what the compiler did before it came to this kernel.
-      if (!record_unless_it_passes(alone, scratch.path()) &&
-          !record_unless_it_passes(among_others, scratch.path()))
+      if (passes(kernel) || (!record_unless_it_passes(keeping(kernel, {&kernel, 1}, target)) &&
+                             !record_unless_it_passes(keeping(kernel, kernels, target))))
         count(Verdict::Pass);
     }
   }
 
   // Judges the kernel again, as the case that is kept.
-  bool record_unless_it_passes(const Triage::Keep& keep, const fs::path& scratch) {
-    const Result result = judge_case(keep(scratch), {}, settings_).at(0);
+  bool record_unless_it_passes(const Triage::Keep& keep) {
+    const TemporaryFolder scratch;
+    const Result result = judge_case(keep(scratch.path()), {}, settings_).at(0);
     if (result.verdict == Verdict::Pass) return false;
     count(result.verdict);
     if (result.verdict == Verdict::Wrong) {
