@@ -36,10 +36,6 @@ struct BodySummary {
   // Each with its first reader.
   std::vector<std::pair<Reg, const Instruction*>> reads;
   std::vector<Reg> writes;
-  // Lanes only ever become written, so a wave that has been through the block with these on has nothing new
-  // to show there.
-  u64 checked_lanes = 0;
-  u64 checked_wave = 0;
 };
 
 struct WaveShadow {
@@ -47,8 +43,6 @@ struct WaveShadow {
   std::array<u64, kRegisterEnd> written;
   // The same for each byte of scratch.
   std::vector<u64> scratch;
-  // Tells this wave from all others that the checker has seen.
-  u64 serial = 0;
 };
 
 class UndefinedLaneChecker final : public Observer {
@@ -64,17 +58,15 @@ class UndefinedLaneChecker final : public Observer {
     WaveShadow& shadow = waves_[wave.index];
     shadow.written.fill(0);
     shadow.scratch.clear();
-    shadow.serial = ++waves_seen_;
+
     for (const auto& [reg, lanes] : preset) shadow.written[reg] = lanes;
   }
 
   void block_ran(const Wave& wave, const Block& block) override {
     if (has_suspicion_) return set_idle(wave, true);
     WaveShadow& shadow = waves_[wave.index];
-    BodySummary& body = bodies_[block];
+    const BodySummary& body = bodies_[block];
     const u64 exec = wave.registers.exec();
-    const bool is_same_wave = body.checked_wave == shadow.serial;
-    if (is_same_wave && (exec & ~body.checked_lanes) == 0) return;
 
     const auto lacks = [&](Reg reg, u64 lanes) {
       return (~shadow.written[reg] & (is_vector(reg) ? lanes : 1)) != 0;
@@ -97,10 +89,8 @@ class UndefinedLaneChecker final : public Observer {
     for (const RegisterRange range : last.writes) {
       for (Reg reg = range.first; reg < range.end(); ++reg) write(reg, lanes_written);
     }
-    if (last.opcode->lanes == LaneUse::Active && !last.dpp) {
-      body.checked_lanes = exec | (is_same_wave ? body.checked_lanes : 0);
-      body.checked_wave = shadow.serial;
-    }
+    // Lanes only ever become written, so these have nothing new to show here.
+    if (last.opcode->lanes == LaneUse::Active && !last.dpp) has_seen(wave, block, exec);
   }
 
   void accessing(const Wave& wave, const Instruction& instruction, const Access& access) override {
@@ -155,7 +145,7 @@ class UndefinedLaneChecker final : public Observer {
   std::vector<WaveShadow> waves_;
   std::vector<u8> lds_;
   BlockTable<BodySummary> bodies_;
-  u64 waves_seen_ = 0;
+
   bool has_suspicion_ = false;
 };
 

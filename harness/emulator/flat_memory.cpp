@@ -18,8 +18,8 @@ namespace {
   const Lanes& high = vector.dwords > 1 ? registers.vector(vector.reg + 1) : kZeros;
   const u64 base = instruction.sources[kScalarBase].uniform(registers) + instruction.addressing.offset;
   LaneAddresses addresses;
-  for (unsigned lane = 0; lane < kMaxLanes; ++lane)
-    addresses[lane] = base + (u64{high[lane]} << 32 | low[lane]);
+  for_each_lane(registers.all_lanes,
+                [&](unsigned lane) { addresses[lane] = base + (u64{high[lane]} << 32 | low[lane]); });
   return addresses;
 }
 
@@ -75,7 +75,7 @@ void execute_global(MemoryPort& port, Wave& wave, const Instruction& instruction
   Transfer transfer(port, wave, instruction);
   LaneAddresses addresses = addresses_of(wave.registers, instruction);
   if (instruction.opcode->memory.lds_address == MemoryOperation::LdsAddress::LaneId) {
-    for (u64 lane = 0; lane < kMaxLanes; ++lane) addresses[lane] += 4 * lane;
+    for (u64 lane = 0; lane < wave.registers.wave_size; ++lane) addresses[lane] += 4 * lane;
   }
   transfer.move(Access::Space::Global, wave.registers.exec(), addresses, transfer.whole());
 }

@@ -21,7 +21,10 @@ bool is_taken(const Registers& registers, const Opcode& branch) {
 }  // namespace
 
 Interpreter::Interpreter(MemoryPort& port, const Observers& observers)
-    : port_(port), dispatch_(port.dispatch()), disturbance_(port.disturbance()), observers_(observers) {}
+    : port_(port), dispatch_(port.dispatch()), disturbance_(port.disturbance()), observers_(observers) {
+  if (observers.size() > Audience::kMostObservers) throw std::logic_error("too many observers");
+  for (unsigned i = 0; i < observers.size(); ++i) observers[i]->take_seat(i);
+}
 
 inline const Block& Interpreter::follow(std::atomic<const Block*>& link, u64 address) const {
   const Block* block = link.load(std::memory_order_acquire);
@@ -35,8 +38,8 @@ inline const Block& Interpreter::follow(std::atomic<const Block*>& link, u64 add
 void Interpreter::run(Wave& wave, u64 steps) {
   Registers& registers = wave.registers;
   const u64 deadline = registers.clock + steps;
-  const u64 wave_bit = lane_bit(wave.index);
   const std::span observers(observers_);
+  const u64 all_observers = low_bits(observers.size());
   while (true) {
     const bool is_indexed = (registers.mode & kIndexingModes) != 0 || wave.block->is_relative_move;
     const Block& block = is_indexed ? as_indexed(wave, *wave.block) : *wave.block;
@@ -45,13 +48,10 @@ void Interpreter::run(Wave& wave, u64 steps) {
 
     const Instruction& last = block.last();
     current_ = &last;
-    for (const Instruction* next = block.instructions.data(); next != &last; ++next)
-      next->execute(registers, *next);
-    registers.clock += block.instructions.size();
-    const u64 skipped_if_idle = is_memory(last.format) ? 0 : wave_bit;
-    for (const auto& observer : observers) {
-      if ((observer->idle_waves() & skipped_if_idle) == 0) observer->block_ran(wave, block);
-    }
+    for (const auto& [execute, instruction] : block.body) execute(registers, *instruction);
+    registers.clock += block.length;
+    const u32 deaf = wave.audience.deaf_to(block.id, registers.exec(), is_memory(last.format));
+    for (const unsigned i : LanesOf(all_observers & ~deaf)) observers[i]->block_ran(wave, block);
 
     bool pauses = false;
     if (last.execute != nullptr) {

@@ -44,16 +44,19 @@ class Observer {
   virtual void accessing(const Wave&, const Instruction&, const Access&) {}
   virtual void barrier_released() {}
 
-  u64 idle_waves() const { return idle_waves_; }
+  // Its place among those that watch one workgroup.
+  void take_seat(unsigned index) { seat_ = 1U << index; }
 
  protected:
   // While a wave is idle, block_ran is called only for blocks that end in a memory instruction.
-  void set_idle(const Wave& wave, bool is_idle) {
-    idle_waves_ = (idle_waves_ & ~lane_bit(wave.index)) | (is_idle ? lane_bit(wave.index) : 0);
+  void set_idle(const Wave& wave, bool is_idle) const { wave.audience.set_idle(seat_, is_idle); }
+  // block_ran need not be called again for this wave and block, while no other lanes are on.
+  void has_seen(const Wave& wave, const Block& block, u64 lanes) const {
+    wave.audience.spare(seat_, block.id, lanes);
   }
 
  private:
-  u64 idle_waves_ = 0;
+  u32 seat_ = 0;
 };
 
 using Observers = std::vector<std::unique_ptr<Observer>>;

@@ -57,8 +57,11 @@ Block& Program::add_block(std::vector<Instruction> instructions) const {
   Block& block = blocks_.emplace_back();
   block.id = blocks_.size() - 1;
   block.address = instructions.front().address;
+  block.length = instructions.size();
   block.instructions = std::move(instructions);
   for (const Instruction& instruction : block.instructions) {
+    if (&instruction != &block.last() && instruction.execute != do_nothing)
+      block.body.emplace_back(instruction.execute, &instruction);
     count_registers(block, instruction.reads);
     count_registers(block, instruction.writes);
   }

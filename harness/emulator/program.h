@@ -17,6 +17,10 @@ namespace lanediff {
 // change EXEC or MODE.
 struct Block {
   std::vector<Instruction> instructions;
+  // Those before the last that do anything: RDNA3 code is a quarter hints.
+  std::vector<std::pair<Execute, const Instruction*>> body;
+  // Of `instructions`, without a division.
+  u64 length = 0;
   u64 address = 0;
   // Small and dense, so that observers can keep a table of blocks.
   u32 id = 0;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "emulator/address_map.h"
+#include "emulator/audience.h"
 #include "emulator/fault.h"
 #include "emulator/program.h"
 #include "emulator/scratch.h"
@@ -27,6 +28,8 @@ struct Wave {
   // For a Restart: the clock at the clause's first instruction, and whether it is being run again.
   u64 clause_start = 0;
   bool is_replaying = false;
+  // Observers change this, and nothing else of a wave.
+  mutable Audience audience;
 
   u64 scratch_address() const { return kScratchBase + index * kScratchBytesPerWave; }
   // Right for the last instruction of the block that the wave is in.

@@ -126,6 +126,7 @@ std::vector<PresetRegister> set_up_wave(Wave& wave, const Dispatch& dispatch, co
   junk.fill(&registers.vector(kVgpr0), dispatch.vgprs * sizeof(Lanes), place + 1);
   junk.fill(&registers.vector(kAgpr0), dispatch.agprs * sizeof(Lanes), place + 2);
   wave.scratch.reset(junk, place + 3);
+  wave.audience.reset();
   registers.clock = 0;
   wave.clause_start = ~u64{0} / 2;
   wave.state = Wave::State::Ready;

@@ -18,6 +18,8 @@ void add(std::vector<RegisterRange>& list, RegisterRange range) {
 
 }  // namespace
 
+void do_nothing(Registers& /*registers*/, const Instruction& /*instruction*/) {}
+
 bool Instruction::writes_exec() const {
   return std::ranges::any_of(writes, [](RegisterRange range) { return range.overlaps({kExec, 2}); });
 }

@@ -191,4 +191,7 @@ struct Instruction {
   void complete();
 };
 
+// How a hint, a wait or a nop is executed.
+void do_nothing(Registers& registers, const Instruction& instruction);
+
 }  // namespace lanediff

@@ -11,9 +11,13 @@ namespace lanediff {
 
 #define LANEDIFF_INLINE [[gnu::always_inline]] inline
 
-LANEDIFF_INLINE void broadcast(Lanes* to, u64 value, unsigned dwords) {
-  to[0].fill(static_cast<u32>(value));
-  if (dwords > 1) to[1].fill(static_cast<u32>(value >> 32));
+LANEDIFF_INLINE void broadcast(Lanes* to, u64 value, unsigned dwords, unsigned wave_size = kMaxLanes) {
+  const auto fill = [=](Lanes& lanes, u32 dword) {
+    std::fill_n(lanes.begin(), kMaxLanes / 2, dword);
+    if (wave_size == kMaxLanes) std::fill_n(lanes.begin() + kMaxLanes / 2, kMaxLanes / 2, dword);
+  };
+  fill(to[0], value);
+  if (dwords > 1) fill(to[1], value >> 32);
 }
 
 // Each byte of a lane mask, as eight dwords of all ones or all zeros.
@@ -26,14 +30,18 @@ alignas(32) inline constexpr auto kSpreadBytes = [] {
 }();
 
 // Copies the lanes in `mask`. The table keeps compilers from using masked stores, which are slow on Zen.
-LANEDIFF_INLINE void merge(Lanes& to, const Lanes& from, u64 mask) {
+LANEDIFF_INLINE void merge(Lanes& to, const Lanes& from, u64 mask, unsigned wave_size = kMaxLanes) {
   using Eight [[gnu::vector_size(32), gnu::may_alias]] = u32;
   auto* kept = reinterpret_cast<Eight*>(to.data());
   const auto* taken = reinterpret_cast<const Eight*>(from.data());
-  for (unsigned i = 0; i < kMaxLanes / 8; ++i) {
-    kept[i] ^=
-        (kept[i] ^ taken[i]) & *reinterpret_cast<const Eight*>(kSpreadBytes[mask >> (8 * i) & 0xff].data());
-  }
+  const auto merge_half = [&](unsigned first) {
+    for (unsigned i = first; i < first + kMaxLanes / 16; ++i) {
+      kept[i] ^=
+          (kept[i] ^ taken[i]) & *reinterpret_cast<const Eight*>(kSpreadBytes[mask >> (8 * i) & 0xff].data());
+    }
+  };
+  merge_half(0);
+  if (wave_size == kMaxLanes) merge_half(kMaxLanes / 16);
 }
 
 struct BitSpan {

@@ -23,9 +23,7 @@ Opcode& OpcodeTable::like(const std::string& name, const std::string& earlier) {
   return row;
 }
 
-Opcode& OpcodeTable::no_effect(const std::string& name) {
-  return wave(name, {}, {}, [](Registers&, const Instruction&) {});
-}
+Opcode& OpcodeTable::no_effect(const std::string& name) { return wave(name, {}, {}, do_nothing); }
 
 Opcode& OpcodeTable::wave(const std::string& name, OperandType result, std::array<OperandType, 3> sources,
                           Execute execute) {

@@ -194,13 +194,13 @@ LANEDIFF_INLINE void execute_plain(Registers& registers, const Instruction& inst
     } else if (!HasScalarSource || source.kind == Operand::Kind::Constant) {
       arguments.sources[i] = (*instruction.constants)[2 * i].data();
     } else {
-      broadcast(&scalars[2 * i], source.uniform(registers), source.dwords);
+      broadcast(&scalars[2 * i], source.uniform(registers), source.dwords, registers.wave_size);
       arguments.sources[i] = scalars[2 * i].data();
     }
   }
   const u64 flags = exec != 0 ? instruction.kernel(arguments) : 0;
   if (!in_place && exec != 0) {
-    for (unsigned i = 0; i < ResultDwords; ++i) merge(result[i], spare[i], exec);
+    for (unsigned i = 0; i < ResultDwords; ++i) merge(result[i], spare[i], exec, registers.wave_size);
   }
   if (instruction.flag_result) instruction.flag_result.set_uniform(registers, flags & exec);
 }

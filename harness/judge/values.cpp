@@ -132,9 +132,9 @@ class ValueJudge {
       if (!wrong[i]) continue;
       const Subject& subject = *sides_[i].subject;
       const Contestant& other = sides_[sides_.size() - 1 - i];
-      const char* when = sides_[i].side == Side::Only    ? ""
-                         : sides_[i].side == Side::After ? " after the change"
-                                                         : " before the change";
+      const char* when = sides_[i].side == Side::Only || (wrong[0] && wrong[1]) ? ""
+                         : sides_[i].side == Side::After                        ? " after the change"
+                                                                                : " before the change";
       Finding finding = new_finding(subject, FindingKind::Mismatch, kValueRule,
                                     fmt::format("{} {} wrong{}", share_of_buffer(buffer, wrong[i].count),
                                                 wrong[i].count == 1 ? "is" : "are", when));
