@@ -22,6 +22,8 @@ constexpr Purpose kUnsharedLds{Redundant, 3,
                                "a wait at a barrier for LDS that no other wave uses before the next"};
 constexpr Purpose kUnsharedGlobal{Redundant, 4,
                                   "a wait for global memory that no wave with another cache goes on to use"};
+constexpr Purpose kCommuting{Unobserved, 1,
+                             "a wait for atomics that meet only their like, in any order and unread"};
 constexpr Purpose kAcquire{Needed, 1, "a wait for an acquiring load"};
 constexpr Purpose kSharedLds{Needed, 2, "a wait for LDS that another wave uses"};
 constexpr Purpose kSharedGlobal{Needed, 3, "a wait for global memory that another wave uses"};
@@ -42,12 +44,18 @@ struct Claim {
   const Instruction* wait;
   u64 workgroup;
   unsigned wave;
-  bool is_write;
+  const Instruction* access;
 
   auto operator<=>(const Claim&) const = default;
 };
 
 using Claims = std::map<u64, std::set<Claim>>;
+
+bool commute(const Instruction& one, const Instruction& other) {
+  const MemoryOperation& operation = one.opcode->memory;
+  return operation.kind == MemoryOperation::Kind::Atomic && one.opcode == other.opcode && !one.result &&
+         !other.result && one.opcode->name.find("swap") == std::string::npos;
+}
 
 struct Launchwide {
   Purposes purposes;
@@ -78,7 +86,7 @@ class GhostWatcher final : public Observer {
     }
   }
 
-  void accessing(const Wave& wave, const Instruction&, const Access& access) override {
+  void accessing(const Wave& wave, const Instruction& instruction, const Access& access) override {
     if (access.space == Access::Space::Scratch) return;
     const bool is_global = access.space == Access::Space::Global;
     Claims& claims = is_global ? launch_.global : lds_;
@@ -90,8 +98,13 @@ class GhostWatcher final : public Observer {
           const bool is_apart =
               claim.workgroup != wave.workgroup ||
               (claim.wave != wave.index && (!is_global || order::are_waves_apart(dispatch_)));
-          if (is_apart && (claim.is_write || access.writes()))
-            serve(launch_.purposes, *claim.wait, is_global ? kSharedGlobal : kSharedLds);
+          const bool is_write = claim.access->opcode->memory.kind != MemoryOperation::Kind::Load ||
+                                claim.access->addressing.to_lds;
+          if (!is_apart || (!is_write && !access.writes())) continue;
+          serve(launch_.purposes, *claim.wait,
+                !is_global                            ? kSharedLds
+                : commute(*claim.access, instruction) ? kCommuting
+                                                      : kSharedGlobal);
         }
       }
     }
@@ -145,8 +158,7 @@ class GhostWatcher final : public Observer {
     const auto claim = [&](Claims& claims, bool is_global, const Purpose& if_unused) {
       if (!(*ghost.bytes)[is_global].empty()) serve(launch_.purposes, *ghost.wait, if_unused);
       for (const u64 byte : (*ghost.bytes)[is_global])
-        claims[byte].insert({ghost.wait, wave.workgroup, wave.index,
-                             access.opcode->memory.kind != MemoryOperation::Kind::Load});
+        claims[byte].insert({ghost.wait, wave.workgroup, wave.index, &access});
     };
     const bool is_barrier = next.opcode->control == Control::Barrier;
     const bool is_out_of_lds =

@@ -69,7 +69,7 @@ class Mutator {
                         : found.notes > own.notes                            ? kNoted
                                                                              : kSilent;
       ++tallies[purpose][fate];
-      if (is_nop || (fate == kSilent) == (purpose.need == Purpose::Need::Redundant)) continue;
+      if (purpose.need != (fate == kSilent ? Purpose::Need::Needed : Purpose::Need::Redundant)) continue;
       agrees = false;
       fmt::print("{}  {}  +{:#x}  {}  ({})\n", fate == kSilent ? "missed" : "needless", case_name(case_.file),
                  address - kImageBase,
@@ -139,7 +139,7 @@ class Mutator {
 };
 
 void print(const Tallies& tallies) {
-  constexpr std::array kNeeds{"redundant", "not judged", "needed"};
+  constexpr std::array kNeeds{"redundant", "unobserved", "not judged", "needed"};
   fmt::print("finding   note  silent\n");
   for (const auto& [purpose, fates] : tallies) {
     fmt::print("{:>7}{:>7}{:>8}  {}: {}\n", fates[kCaught], fates[kNoted], fates[kSilent],

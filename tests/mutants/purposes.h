@@ -14,6 +14,8 @@ struct Purpose {
   enum class Need : u8 {
     // In this launch.
     Redundant,
+    // The memory model asks for it, but nothing in this launch could tell that it is gone.
+    Unobserved,
     // The tool does not judge wait states.
     Unknown,
     Needed,

@@ -109,7 +109,7 @@ constexpr RdnaRow kRows[]{
      kRdna3, {.rdna3 = "5.3"}, "send the message just before s_endpgm", after_freeing},
     {named("dealloc-nop", "no s_nop precedes the message that frees the wave's VGPRs"),
      kRdna3, {}, "put `s_nop 0` before the message", freeing_without_nop},
-    {named("dealloc-scratch", "the wave frees its VGPRs, and with them its scratch, with a store to that in flight"),
+    {named("dealloc-scratch", "the wave frees its VGPRs with a store to scratch in flight"),
      kRdna3, {}, "leave the message out", freeing_with_scratch_store},
     {named("atomic-denorm-mode", "s_denorm_mode comes within 3 wait states of a float atomic"),
      only(Generation::Rdna2), {}, "put `s_nop 2` between the two", denormal_mode_after_atomic},
