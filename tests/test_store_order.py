@@ -74,6 +74,7 @@ def test_flag_without_a_release_is_not_blamed_on_the_compiler(project, tmp_path)
 @pytest.mark.parametrize("target, waits", [("gfx900", 1), ("gfx1030", 2)])
 def test_each_wait_of_a_release_is_missed_when_it_is_gone(tmp_path, target, waits):
     mutate = Path(PROGRAM).parent.parent / "tests/mutate"
-    report = subprocess.run([mutate, target, case_with(tmp_path, "release")], check=True, capture_output=True, text=True)
+    report = subprocess.run([mutate, target, case_with(tmp_path, "release")], check=True, capture_output=True,
+                            text=True)
     (row,) = (line for line in report.stdout.splitlines() if line.endswith("global memory that another wave uses"))
     assert row.split()[:3] == [str(waits), "0", "0"]

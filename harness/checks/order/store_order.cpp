@@ -153,8 +153,7 @@ class StoreTracer final : public Observer {
         const Scope scope = store->group == group_ ? kWorkgroup : kDevice;
         if (const Rule* rule = rule_broken(*store, scope, waves_[wave.index], instruction))
           raise(*rule, *store, wave.site(instruction), lane_bit(lane));
-        if (scope == kWorkgroup && has_passed_barrier(*store))
-          store->reader = wave.site(instruction);
+        if (scope == kWorkgroup && has_passed_barrier(*store)) store->reader = wave.site(instruction);
         if (instruction.addressing.is_coherent)
           store->group->signals[store->wave][scope].renew({store->issued, ledger_->tick()});
       }

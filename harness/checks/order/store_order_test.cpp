@@ -51,17 +51,19 @@ std::vector<std::string> handing_over(const Sequences& on, const std::string& pr
                     .block = {work_items, 1, 1}});
 }
 
+void expect_flag_and_fence_to_need_the_wait(const Sequences& on) {
+  SCOPED_TRACE(on.target);
+  EXPECT_THAT(handing_over(on, kStore + kSetFlag + on.wait, on.invalidate + kLoad),
+              ElementsAre("store-at-flag"));
+  EXPECT_THAT(handing_over(on, kStore + on.wait + kSetFlag, on.invalidate + kLoad), IsEmpty());
+  EXPECT_THAT(handing_over(on, kStore + on.invalidate + kSetFlag, kLoad + on.coherent),
+              ElementsAre("store-at-fence"));
+  EXPECT_THAT(handing_over(on, kStore + on.wait + on.invalidate + kSetFlag, kLoad + on.coherent), IsEmpty());
+}
+
 TEST(StoreOrder, FlagAndFenceNeedTheWait) {
-  for (const Sequences& on : {kGfx900, kGfx942, kGfx1030, kGfx1100}) {
-    SCOPED_TRACE(on.target);
-    EXPECT_THAT(handing_over(on, kStore + kSetFlag + on.wait, on.invalidate + kLoad),
-                ElementsAre("store-at-flag"));
-    EXPECT_THAT(handing_over(on, kStore + on.wait + kSetFlag, on.invalidate + kLoad), IsEmpty());
-    EXPECT_THAT(handing_over(on, kStore + on.invalidate + kSetFlag, kLoad + on.coherent),
-                ElementsAre("store-at-fence"));
-    EXPECT_THAT(handing_over(on, kStore + on.wait + on.invalidate + kSetFlag, kLoad + on.coherent),
-                IsEmpty());
-  }
+  for (const Sequences& on : {kGfx900, kGfx942, kGfx1030, kGfx1100})
+    expect_flag_and_fence_to_need_the_wait(on);
 }
 
 TEST(StoreOrder, WriteBackBeginsARelease) {
