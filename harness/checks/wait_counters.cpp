@@ -62,21 +62,23 @@ WaitCounters::WaitCounters(const Dispatch& dispatch)
       flat_reaches_lds_(!splits_workgroups(dispatch)) {}
 
 Ticket WaitCounters::ticket_for(const Instruction& instruction) const {
-  Ticket ticket{.place = {issued_[kVmCount] + 1, issued_[kLgkmCount] + 1, issued_[kVsCount] + 1}};
   // Nothing says that a cache operation counts, so no wait may rely on one.
-  if (instruction.opcode->memory.kind == MemoryOperation::Kind::None && !instruction.result) return ticket;
-  const Counter vector = instruction.result || instruction.addressing.to_lds ? kVmCount : rules_->stores;
+  if (instruction.opcode->memory.kind == MemoryOperation::Kind::None && !instruction.result) return {};
+  Order lgkm = Order::Done;
+  Order vector = Order::Done;
   if (instruction.format == Format::Smem) {
-    ticket.order[kLgkmCount] = Order::AnyOrder;
+    lgkm = Order::AnyOrder;
   } else if (instruction.format == Format::Ds) {
-    ticket.order[kLgkmCount] = Order::InOrder;
+    lgkm = Order::InOrder;
   } else if (instruction.format == Format::Flat && flat_reaches_lds_) {
-    ticket.order[vector] = ticket.order[kLgkmCount] =
-        rules_->keeps_flat_in_order ? Order::InOrder : Order::AnyOrder;
+    vector = lgkm = rules_->keeps_flat_in_order ? Order::InOrder : Order::AnyOrder;
   } else {
-    ticket.order[vector] = Order::InOrder;
+    vector = Order::InOrder;
   }
-  return ticket;
+  const Counts place{issued_[kVmCount] + 1, issued_[kLgkmCount] + 1, issued_[kVsCount] + 1};
+  if (instruction.result || instruction.addressing.to_lds || rules_->stores == kVmCount)
+    return {{vector, lgkm, Order::Done}, place};
+  return {{Order::Done, lgkm, vector}, place};
 }
 
 bool WaitCounters::issue(const Ticket& ticket) {
@@ -87,21 +89,6 @@ bool WaitCounters::issue(const Ticket& ticket) {
     is_full |= ++in_flight_[counter] > rules_->limits[counter];
   }
   return is_full;
-}
-
-void WaitCounters::wait(const Counts& counts) {
-  for (unsigned counter = 0; counter < kCounterCount; ++counter)
-    in_flight_[counter] = std::min(in_flight_[counter], counts[counter]);
-}
-
-u32 WaitCounters::surely_later(const Ticket& ticket, unsigned counter) const {
-  return ticket.order[counter] == Order::InOrder ? issued_[counter] - ticket.place[counter] : 0;
-}
-
-void WaitCounters::settle(Ticket& ticket, const Counts& counts) const {
-  for (unsigned counter = 0; counter < kCounterCount; ++counter) {
-    if (surely_later(ticket, counter) >= counts[counter]) ticket.order[counter] = Order::Done;
-  }
 }
 
 std::string WaitCounters::wait_for(const Ticket& ticket) const {

@@ -2,6 +2,7 @@
 
 // What s_waitcnt guarantees (Vega 7nm, sections 4.4, 7.3 and 9.2.2; RDNA3, sections 5.6 and 11.1.1).
 
+#include <algorithm>
 #include <array>
 #include <string>
 
@@ -46,12 +47,14 @@ struct Ticket {
     AnyOrder,
   };
 
-  // The last is never used. It lets all be compared at once.
-  std::array<Order, kCounterCount + 1> order{};
+  std::array<Order, kCounterCount> order{};
   // How many in-order instructions had been issued, itself included.
   Counts place{};
 
-  bool is_done() const { return std::bit_cast<u32>(order) == 0; }
+  bool is_done() const {
+    return order[kVmCount] == Order::Done && order[kLgkmCount] == Order::Done &&
+           order[kVsCount] == Order::Done;
+  }
   // Whether `later` is sure to fill its registers after this.
   bool returns_before(const Ticket& later) const;
 };
@@ -64,14 +67,24 @@ class WaitCounters {
   Ticket ticket_for(const Instruction& instruction) const;
   // Returns true if a counter may be full, so that the oldest instructions must have returned.
   bool issue(const Ticket& ticket);
-  void wait(const Counts& counts);
+  void wait(const Counts& counts) {
+    for (unsigned counter = 0; counter < kCounterCount; ++counter)
+      in_flight_[counter] = std::min(in_flight_[counter], counts[counter]);
+  }
   // Marks what the ticket no longer waits for, once the counters are known to be at most `counts`.
-  void settle(Ticket& ticket, const Counts& counts) const;
+  void settle(Ticket& ticket, const Counts& counts) const {
+    for (unsigned counter = 0; counter < kCounterCount; ++counter) {
+      if (ticket.order[counter] != Ticket::Order::Done && surely_later(ticket, counter) >= counts[counter])
+        ticket.order[counter] = Ticket::Order::Done;
+    }
+  }
   // The weakest wait that completes it.
   std::string wait_for(const Ticket& ticket) const;
 
  private:
-  u32 surely_later(const Ticket& ticket, unsigned counter) const;
+  u32 surely_later(const Ticket& ticket, unsigned counter) const {
+    return ticket.order[counter] == Ticket::Order::InOrder ? issued_[counter] - ticket.place[counter] : 0;
+  }
 
   const CounterRules* rules_;
   bool flat_reaches_lds_;
