@@ -116,3 +116,11 @@ def test_builds_names_no_culprit_that_a_skip_hides(project):
 def test_a_bad_list_is_refused(project, builds, cause):
     outcome = project.run("bisect", "builds", SUNK, *builds)
     assert (outcome.code, cause in outcome.stderr) == (2, True)
+
+
+def test_passes_can_be_skipped_in_code_for_waves_of_32(project):
+    _, found = search(project, "bisect", "passes", "llc-22", ROOT / "kernels/found/counter-folded-out-of-loop",
+                      "--target", "gfx1030")
+    skips = [experiment for experiment in found["experiments"] if "without" in experiment["what"]]
+    assert (found["culprit"], found["confirmed"]) == ("si-fold-operands", True)
+    assert skips[0]["outcome"] != "unclear"

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <regex>
+
 #include "bisect/ir_lines.h"
 #include "case/wave_size.h"
 #include "toolchain/digest.h"
@@ -28,6 +30,12 @@ std::string place_flag(std::string_view action, PassEnd edge, const Pass& pass) 
 // Releases before 10 give every function an empty body when they stop in the IR.
 bool has_machine_code(std::string_view machine_ir) {
   return text::contains(text::after(machine_ir, "\nbody:"), "\n  bb.");
+}
+
+// For waves of 32, LLVM writes an instruction's implicit VCC as its low half, and then reads only the whole.
+std::string readable_again(const std::string& machine_ir) {
+  static const std::regex kImplicitHalf(R"((implicit(-def)?( [a-z]+)* \$vcc)_lo)");
+  return std::regex_replace(machine_ir, kImplicitHalf, "$1");
 }
 
 }  // namespace
@@ -134,6 +142,7 @@ std::optional<Setup> Laboratory::resumed(const Setup& setup, const std::vector<P
   for (const Pass& pass : passes) {
     const std::optional<fs::path> code = stop_at(part, PassEnd::Before, pass);
     if (!code) return {};
+    write_file(*code, readable_again(read_file(*code)));
     part = later.on(*code).with({place_flag("start", edge, pass)});
   }
   return part;

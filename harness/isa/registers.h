@@ -81,7 +81,7 @@ class LanesOf {
 
 // As a loop over LanesOf, but one that vectorises when every lane is on.
 template <class Visit>
-void for_each_lane(u64 mask, Visit visit) {
+[[gnu::always_inline]] inline void for_each_lane(u64 mask, Visit visit) {
   if (mask == ~u64{0}) {
     for (unsigned lane = 0; lane < kMaxLanes; ++lane) visit(lane);
   } else if (mask == ~u32{0}) {

@@ -1,6 +1,7 @@
 #include "judge/wave_sizes.h"
 
 #include "case/wave_size.h"
+#include "judge/decision.h"
 #include "judge/reference_values.h"
 #include "shader/shader.h"
 #include "support/error.h"
@@ -15,9 +16,7 @@ bool has_code(const Trial& trial) {
 bool is_defined(const ReferenceRun& run) { return run.finished() && !run.open_choice; }
 
 bool gives(const ReferenceRun& run, size_t index, const Buffer& buffer, const Bytes& content) {
-  const double tolerance =
-      buffer.tolerance.value_or(is_float(buffer.type) ? default_tolerance(buffer.type) : 0);
-  return !contrast_with_reference(run, index, buffer, content, tolerance).wrong;
+  return !contrast_with_reference(run, index, buffer, content, tolerance_of(buffer, true)).wrong;
 }
 
 bool gives_expected(const ReferenceRun& run, const Launch& launch) {
