@@ -34,8 +34,9 @@ def test_good_release_passes(project, known, release):
 
 
 def can_be_inferred(known):
-    """A pointer that is passed in halves needs a case."""
-    return (known.parent / "kernel.ll").exists() and "ptr_hi" not in (known.parent / "case.toml").read_text()
+    """A pointer that is passed in halves needs a case, and a comparison needs a release that is right."""
+    return ((known.parent / "kernel.ll").exists() and "ptr_hi" not in (known.parent / "case.toml").read_text()
+            and json.loads(known.read_text())["good"])
 
 
 @pytest.mark.skipif(not HAS_CONDA, reason="some releases need a conda client")
@@ -43,8 +44,6 @@ def can_be_inferred(known):
 def test_the_bare_kernel_is_enough(project, known):
     case = tomllib.loads((known.parent / "case.toml").read_text())
     labels = json.loads(known.read_text())
-    if not labels["good"]:
-        pytest.skip("no release is right")
     builds = [" ".join([f"llvm@{labels[key][-1]}", *case.get("flags", [])]) for key in ("good", "bad")]
     outcome = project.run("compare", *builds, known.parent / "kernel.ll", "--target", case.get("target", "gfx900"))
     assert outcome.verdict == "regressed" and {side for _, side in outcome.faults} == {"after"}
