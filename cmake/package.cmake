@@ -17,4 +17,5 @@ set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
     "llvm-13, llvm-15, glslang-tools, spirv-tools, mesa-vulkan-drivers, python3-numpy, libfmt-dev, git")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS slurm-client)
 
+set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_SOURCE_DIR}/cmake/prerm)
 include(CPack)
