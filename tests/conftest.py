@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+from nights import Nights
 
 ROOT = Path(__file__).resolve().parent.parent
 PROGRAM = os.environ.get("LANEDIFF", str(ROOT / "build/bin/lanediff"))
@@ -106,6 +107,11 @@ class Project:
 @pytest.fixture
 def project(tmp_path):
     return Project(tmp_path)
+
+
+@pytest.fixture
+def nights(tmp_path):
+    return Nights(tmp_path)
 
 
 def pytest_sessionfinish(session, exitstatus):

@@ -73,3 +73,14 @@ class Nights:
     def query(self, statement: str) -> list[Any]:
         with closing(sqlite3.connect(self.state / "history.sqlite", isolation_level=None)) as history:
             return history.execute(statement).fetchall()
+
+
+def wrap_llc(nights, before="true", rewrite=None):
+    """`rewrite` is a sed script for the IR, which makes it miscompile."""
+    if rewrite:
+        before = ('for word; do shift; case $word in *.ll) sed "%s" "$word" > "$0.$$.ll"; word=$0.$$.ll ;; esac; '
+                  'set -- "$@" "$word"; done' % rewrite)
+    wrapper = nights.folder / "llc"
+    wrapper.write_text(f'#!/bin/sh\ncase "$*" in *--version*) ;; *) {before} ;; esac\nexec llc-22 "$@"\n')
+    wrapper.chmod(0o755)
+    nights.configure("./llc")

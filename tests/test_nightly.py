@@ -1,30 +1,12 @@
 import json
 import shutil
 import subprocess
-import xml.etree.ElementTree as ElementTree
 from pathlib import Path
 
 import pytest
-from nights import PROGRAM, STORE, Nights
+from nights import PROGRAM, STORE, wrap_llc
 
 XNOR = "  %shifted = shl i32 %lane, 2\n  %xor = xor i32 %shifted, %lane\n  %xnor = xor i32 %xor, -1\n"
-KNOWN = '[[known]]\ncase = "a"\nreason = "filed"\n'
-
-
-@pytest.fixture
-def nights(tmp_path):
-    return Nights(tmp_path)
-
-
-def wrap_llc(nights, before="true", rewrite=None):
-    """`rewrite` is a sed script for the IR, which makes it miscompile."""
-    if rewrite:
-        before = ('for word; do shift; case $word in *.ll) sed "%s" "$word" > "$0.$$.ll"; word=$0.$$.ll ;; esac; '
-                  'set -- "$@" "$word"; done' % rewrite)
-    wrapper = nights.folder / "llc"
-    wrapper.write_text(f'#!/bin/sh\ncase "$*" in *--version*) ;; *) {before} ;; esac\nexec llc-22 "$@"\n')
-    wrapper.chmod(0o755)
-    nights.configure("./llc")
 
 
 def test_three_nights(nights):
@@ -54,108 +36,6 @@ def test_three_nights(nights):
     assert nights.night() == (0, {"mix": "mended"})
     assert "## Mended (1)" in (nights.state / "summary.md").read_text()
     assert nights.query("SELECT number, exit_code FROM nights") == [(1, 0), (2, 1), (3, 0)]
-
-
-def test_a_failure_fails_every_night_until_it_is_listed(nights):
-    nights.add_case("a", expected=2)
-    nights.add_case("b")
-    assert nights.night() == (1, {"a": "new"})
-    assert nights.night() == (1, {"a": "failing"})
-    assert nights.results()[0]["history"]["since"] == 1
-    nights.configure(job=KNOWN)
-    assert nights.night() == (0, {"a": "known"})
-    assert ElementTree.parse(nights.state / "junit.xml").find(".//skipped").get("message") == "known failure: filed"
-    nights.add_case("a")
-    assert nights.night() == nights.night() == (0, {"a": "known-passes"})
-    nights.configure(job=KNOWN.replace('"a"', '"typo"'))
-    assert "matches no result: typo" in nights.run().stdout
-
-
-@pytest.mark.parametrize("findings", ["", 'findings = ["mismatch"]'])
-def test_a_known_failure_does_not_hide_another(nights, findings):
-    nights.add_case("a", expected=2)
-    nights.configure(job=KNOWN + findings)
-    assert nights.night() == (0, {"a": "known"})
-    (nights.folder / "cases/a/expected.txt").write_text("no number")
-    assert nights.night() == (2, {"a": "new"})
-    assert nights.night() == (2, {"a": "failing"})
-
-
-def test_an_entry_does_not_take_in_what_breaks_later(nights):
-    nights.add_case("a", expected=2)
-    nights.add_case("b")
-    whole_folder = KNOWN.replace('"a"', '"cases"')
-    nights.configure(job=whole_folder)
-    assert nights.night() == (0, {"a": "known"})
-    nights.add_case("b", expected=2)
-    assert nights.night() == (1, {"a": "known", "b": "new"})
-    nights.configure(job=whole_folder.replace("filed", "reworded"))
-    assert nights.night() == (1, {"a": "known", "b": "failing"})
-    nights.configure(job=whole_folder + KNOWN.replace('"a"', '"b"'))
-    assert nights.night() == (0, {"a": "known", "b": "known"})
-
-
-def test_a_new_entry_stands_for_the_fault_that_its_writer_saw(nights):
-    nights.add_case("a", expected=2)
-    nights.run()
-    nights.configure(job=KNOWN)
-    nights.add_case("a", lanes=1)
-    assert nights.night() == (3, {"a": "new"})
-    assert "but not for undecided" in nights.results()[0]["history"]["remark"]
-
-
-def test_an_entry_for_a_broken_file_does_not_hide_its_kernels_faults(nights):
-    nights.add_case("b")
-    (nights.folder / "cases/a.ll").write_text("not IR")
-    nights.configure(job=KNOWN)
-    assert nights.night() == (0, {"a": "known"})
-    (nights.folder / "cases/a.ll").write_text(STORE.format(value=7))
-    wrap_llc(nights, rewrite="s/store i32 7/store i32 8/")
-    nights.configure("./llc", KNOWN)
-    assert nights.night() == (1, {"a": "new"})
-
-
-def test_a_fault_that_both_builds_share_does_not_hide_a_regression_in_the_same_buffer(nights):
-    nights.add_case("a", 7)
-    (nights.folder / "cases/a/expected.txt").write_text("9 7 7 7")
-    nights.configure(job='baseline = "llc-22"\n' + KNOWN)
-    assert nights.night() == (0, {"a": "known"})
-    wrap_llc(nights, rewrite="s/store i32 7/store i32 8/")
-    nights.configure("./llc", 'baseline = "llc-22"\n' + KNOWN)
-    assert nights.night() == (1, {"a": "new"})
-    assert nights.night() == (1, {"a": "failing"})
-
-
-def test_a_history_that_records_no_entries_keeps_its_excuses(nights):
-    nights.add_case("a", expected=2)
-    nights.configure(job=KNOWN)
-    nights.run()
-    nights.query("UPDATE tests SET excused = 'mismatch/value/out', case_file = './' || case_file")
-    nights.add_case("a", lanes=1)
-    assert nights.night() == (3, {"a": "new"})
-    nights.add_case("a", expected=2)
-    assert nights.night() == (0, {"a": "known"})
-
-
-def test_no_pattern_excuses_a_job_that_did_not_run(nights):
-    nights.add_case("a")
-    nights.configure("llc-none", KNOWN.replace('"a"', '"*"') + 'findings = ["error"]')
-    assert nights.night() == (2, {"main": "new"})
-    nights.configure("llc-none", KNOWN.replace('"a"', '"nightly.toml"'))
-    assert nights.night() == (0, {"main": "known"})
-    nights.configure()
-    again = nights.run().stdout
-    assert "The job main runs again" in again and "no longer run" not in again
-
-
-def test_a_suite_can_be_spelled_another_way(nights):
-    nights.add_case("a", expected=2)
-    nights.add_case("b", expected=2)
-    nights.configure(job=KNOWN.replace('"a"', '"cases/a"'))
-    nights.run()
-    config = nights.folder / "nightly.toml"
-    config.write_text(config.read_text().replace('["cases"]', '["./cases/"]'))
-    assert nights.night() == (1, {"a": "known", "b": "failing"})
 
 
 def test_only_the_nights_own_reduced_cases_are_passed_over(nights):

@@ -1,12 +1,6 @@
 import json
 
-import pytest
-from nights import ROOT, Nights
-
-
-@pytest.fixture
-def nights(tmp_path):
-    return Nights(tmp_path)
+from nights import ROOT
 
 
 def test_the_transformations_pass_their_night(nights):
