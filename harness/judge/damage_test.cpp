@@ -94,7 +94,7 @@ TEST_P(Damage, FlippedBitsInTheCodeAreNoInputError) {
   EXPECT_GT(seen_[Verdict::Wrong], 0);
 }
 
-INSTANTIATE_TEST_SUITE_P(, Damage, testing::Values("gfx900:xnack+", "gfx950"));
+INSTANTIATE_TEST_SUITE_P(, Damage, testing::Values("gfx900:xnack+", "gfx950", "gfx1100"));
 
 }  // namespace
 }  // namespace lanediff
