@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from conftest import PROGRAM, ROOT, Outcome
+from conftest import OUT, PROGRAM, ROOT, Outcome
 
 KERNEL = """
 define amdgpu_kernel void @k(ptr addrspace(1) %out) {{
@@ -17,7 +17,6 @@ define amdgpu_kernel void @k(ptr addrspace(1) %out) {{
   ret void
 }}
 """
-OUT = '[[arg]]\nname = "out"\ntype = "u32"\ncount = 64\n'
 
 
 def store_at(index):

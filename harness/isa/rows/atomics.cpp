@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "isa/opcode_table.h"
+#include "isa/rows/half_denormals.h"
 
 namespace lanediff {
 namespace {
@@ -124,10 +125,7 @@ T float_sum(T old, T x, Mode mode) {
 
 template <class Float>
 Float half_sum(Float old, Float x, Mode mode) {
-  const auto kept = [&](Float value, u32 keeps) {
-    const bool flushes = (mode.value & keeps) == 0 && (value.bits & Float::kInfinity) == 0;
-    return Float{static_cast<u16>(flushes ? value.bits & 0x8000 : value.bits)};
-  };
+  const auto kept = [&](Float value, u32 keeps) { return flushed_if((mode.value & keeps) == 0, value); };
   const auto input = [&](Float value) { return kept(value, mode::kKeepOtherInputDenormals).value(); };
   return kept(Float::from(float_sum(input(old), input(x), mode)), mode::kKeepOtherOutputDenormals);
 }

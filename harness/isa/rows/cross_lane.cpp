@@ -25,9 +25,13 @@ void write_lane(Registers& registers, const Instruction& instruction) {
       instruction.sources[0].uniform(registers);
 }
 
-void swap_registers(Registers& registers, const Instruction& instruction) {
+void require_vgpr_to_swap(const Instruction& instruction) {
   if (instruction.sources[0].kind != Operand::Kind::Vector)
     throw Unsupported("`{}` swaps with no VGPR", instruction.text);
+}
+
+void swap_registers(Registers& registers, const Instruction& instruction) {
+  require_vgpr_to_swap(instruction);
   const Lanes source = registers.vector(instruction.sources[0].reg);
   const Lanes result = registers.vector(instruction.result.reg);
   merge(registers.vector(instruction.result.reg), source, registers.exec());
@@ -35,8 +39,7 @@ void swap_registers(Registers& registers, const Instruction& instruction) {
 }
 
 void swap_halves(Registers& registers, const Instruction& instruction) {
-  if (instruction.sources[0].kind != Operand::Kind::Vector)
-    throw Unsupported("`{}` swaps with no VGPR", instruction.text);
+  require_vgpr_to_swap(instruction);
   const auto half = [&](const Operand& operand, unsigned lane, Part part) {
     return reinterpret_cast<u8*>(&registers.vector(operand.reg)[lane]) + (part == Part::Word1 ? 2 : 0);
   };
@@ -52,8 +55,7 @@ void swap_halves(Registers& registers, const Instruction& instruction) {
 // CDNA4, section 12.8. Lanes `Distance` apart pair up: the lower gives its source, the upper its destination.
 template <unsigned Distance>
 void swap_rows(Registers& registers, const Instruction& instruction) {
-  if (instruction.sources[0].kind != Operand::Kind::Vector)
-    throw Unsupported("`{}` swaps with no VGPR", instruction.text);
+  require_vgpr_to_swap(instruction);
   const u64 exec = registers.exec();
   for (const unsigned lane : LanesOf(exec)) {
     if (!bit(exec, lane ^ Distance))

@@ -2,6 +2,7 @@
 
 #include "isa/bit_math.h"
 #include "isa/opcode_table.h"
+#include "isa/rows/half_denormals.h"
 
 namespace lanediff {
 namespace {
@@ -25,16 +26,11 @@ void add_integer_dots(OpcodeTable& table, const std::string& kind) {
   table.vector(name(8), [](T a, T b, T c) { return integer_dot<T, 4>(a, b, c); });
 }
 
-template <bool Flushes, class Float>
-Float without_denormals(Float x) {
-  return Float{static_cast<u16>(Flushes && (x.bits & Float::kInfinity) == 0 ? x.bits & 0x8000 : x.bits)};
-}
-
 // Sums in f32, in the order of CDNA4's section 12.10. Hardware may round otherwise on the way.
 template <class Float, bool Flushes, bool AddsLast>
 Opcode& add_float_dot(OpcodeTable& table, const std::string& name) {
   const auto dot = [](Pair<Float> a, Pair<Float> b, float c) {
-    const auto value = [](Float x) { return without_denormals<Flushes>(x).value(); };
+    const auto value = [](Float x) { return flushed_if(Flushes, x).value(); };
     const auto low = static_cast<float>(value(a.low) * value(b.low));
     const auto high = static_cast<float>(value(a.high) * value(b.high));
     if (Flushes) c = flushed(c);
@@ -79,9 +75,9 @@ void add_mixed_sign_dot(OpcodeTable& table, const std::string& name) {
 template <class Float, bool Flushes>
 void add_narrow_dot(OpcodeTable& table, const std::string& name) {
   const auto dot = [](Pair<Float> a, Pair<Float> b, Float c) {
-    const auto value = [](Float x) { return without_denormals<Flushes>(x).value(); };
-    return without_denormals<Flushes>(
-        Float::from(value(a.low) * value(b.low) + value(a.high) * value(b.high) + value(c)));
+    const auto value = [](Float x) { return flushed_if(Flushes, x).value(); };
+    return flushed_if(Flushes,
+                      Float::from(value(a.low) * value(b.low) + value(a.high) * value(b.high) + value(c)));
   };
   table.vector(name, dot).with(Trait::PairedSources, Trait::Approximate, Trait::KeepsDenormals);
 }

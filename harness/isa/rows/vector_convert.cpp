@@ -2,6 +2,7 @@
 
 #include "isa/bit_math.h"
 #include "isa/opcode_table.h"
+#include "isa/rows/half_denormals.h"
 
 namespace lanediff {
 namespace {
@@ -43,9 +44,7 @@ template <u16 (*Narrow)(float, Mode), bool IsHalf>
 void add_narrowing_pair(OpcodeTable& table, const std::string& name) {
   const auto plain = [](float a, float b, Mode mode) {
     const bool flushes = IsHalf && (mode.value & mode::kKeepOtherOutputDenormals) == 0;
-    const auto finished = [=](u16 x) -> u16 {
-      return flushes && (x & Half::kInfinity) == 0 ? x & 0x8000 : x;
-    };
+    const auto finished = [=](u16 x) -> u16 { return flushed_if(flushes, Half{x}).bits; };
     return packed(finished(Narrow(a, mode)), finished(Narrow(b, mode)));
   };
   using Plain = std::decay_t<decltype(plain)>;
