@@ -145,6 +145,9 @@ Result read_result(const Json& object) {
   result.verdict = named_at(object, "verdict", Verdict::Undecided);
   result.reason = optional_at<std::string>(object, "reason");
   result.coverage = optional_at<double>(object, "coverage");
+  result.reason_code = enum_named(text_at(object, "reason_code"), Reason::ExpectContradictsSource);
+  result.compared = optional_at<double>(object, "compared");
+  result.asked_only_checkers = optional_at<bool>(object, "checkers_only").value_or(false);
   result.unrun_changes = array_at(object, "unrun_changes", read_stretch);
   result.launches = optional_at<u64>(object, "launches");
   result.launch_details = array_at(object, "launch_details", read_detail);

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "reports/basis.h"
 #include "reports/escape.h"
 #include "reports/formats.h"
 #include "reports/outline.h"
@@ -57,6 +58,14 @@ std::string outcome_element(std::string_view element, const Report& report, size
                      xml_text(plain_text(diagnostic_of(report, index), kMostBodyBytes)));
 }
 
+// CI servers show this for a test that passed too.
+std::string basis_element(const Result& result) {
+  const std::string basis = basis_text(result);
+  return fmt::format(
+      "<system-out>{}</system-out>",
+      xml_text(plain_text(builds_text(result) + (basis.empty() ? "" : ": " + basis), kMostMessageBytes)));
+}
+
 }  // namespace
 
 std::string junit_report(const Report& report) {
@@ -70,9 +79,9 @@ std::string junit_report(const Report& report) {
     std::string name = result.case_file + (result.kernel.empty() ? "" : ": " + result.kernel);
     // GitLab shows only the first of two tests with one name.
     if (const size_t count = ++suite.names[name]; count > 1) name += fmt::format(" ({})", count);
-    suite.cases += fmt::format("  <testcase classname=\"{}\" name=\"{}\" time=\"0\">{}</testcase>\n",
-                               xml_text(class_name), xml_text(name),
-                               element.empty() ? "" : outcome_element(element, report, i));
+    suite.cases += fmt::format(
+        "  <testcase classname=\"{}\" name=\"{}\" time=\"0\">{}{}</testcase>\n", xml_text(class_name),
+        xml_text(name), element.empty() ? "" : outcome_element(element, report, i), basis_element(result));
     suite.counts.add(element);
     all.add(element);
   }

@@ -4,6 +4,7 @@
 
 #include <functional>
 
+#include "reports/basis.h"
 #include "reports/escape.h"
 #include "reports/terminal.h"
 
@@ -139,6 +140,7 @@ std::string night_text(const Report& report, bool in_colour) {
     text += and_more(night.gone.size(), kMostLines) + '\n';
   }
   for (const std::string& remark : night.remarks) text += printable(remark) + '\n';
+  for (const std::string& line : basis_summary(report.results)) text += line + '\n';
   return text + verdict_counts(report.results) + '\n' + headline_of(report) + '\n';
 }
 

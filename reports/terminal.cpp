@@ -7,6 +7,7 @@
 #include <map>
 #include <utility>
 
+#include "reports/basis.h"
 #include "reports/causes.h"
 #include "reports/transformations.h"
 
@@ -70,20 +71,11 @@ class Printer {
     const bool is_bare = (result_.launches || !result_.coverage) && !result_.kernel.empty();
     if (is_bare && result_.kernel != result_.name) parts[0] += ':' + result_.kernel;
     if (!result_.target.empty()) parts.push_back(result_.target);
-    parts.push_back(fmt::format("{}", fmt::join(result_.builds, " -> ")));
+    parts.push_back(builds_text(result_));
     if (result_.front_end) parts.push_back("(IR from " + *result_.front_end + ')');
-    if (result_.coverage && (result_.launches || !result_.unrun_changes.empty())) parts.push_back(reach());
+    if (const std::string basis = basis_text(result_); !basis.empty()) parts.push_back('(' + basis + ')');
     text_ += styled(fg(colour_of(result_.verdict)) | fmt::emphasis::bold, verdict) + "  " +
              printable(fmt::format("{}", fmt::join(parts, "  "))) + '\n';
-  }
-
-  std::string reach() const {
-    size_t unrun = 0;
-    for (const Stretch& stretch : result_.unrun_changes) unrun += stretch.instructions;
-    std::string text = fmt::format("({}% ran", static_cast<int>(*result_.coverage * 100));
-    if (result_.launches > 1U) text += fmt::format(" in {} launches", *result_.launches);
-    if (unrun != 0) text += fmt::format("; {} changed instruction{} did not", unrun, unrun == 1 ? "" : "s");
-    return text + ')';
   }
 
   void reference() {
@@ -179,18 +171,6 @@ class Printer {
   std::string text_;
 };
 
-// Of the kernels whose launches were inferred.
-std::string median_coverage(std::span<const Result> results) {
-  std::vector<double> shares;
-  for (const Result& result : results) {
-    if (result.launches) shares.push_back(result.coverage.value_or(0));
-  }
-  if (shares.size() < 2) return "";
-  std::ranges::sort(shares);
-  return fmt::format("Median coverage of the {} kernels with no case: {}%\n", shares.size(),
-                     static_cast<int>(shares[(shares.size() - 1) / 2] * 100));
-}
-
 }  // namespace
 
 std::string printable(std::string_view text) {
@@ -218,7 +198,9 @@ std::string verdict_counts(std::span<const Result> results) {
 }
 
 std::string terminal_summary(std::span<const Result> results) {
-  return printable(shared_causes(results)) + median_coverage(results) + verdict_counts(results) + '\n';
+  std::string text = printable(shared_causes(results));
+  for (const std::string& line : basis_summary(results)) text += line + '\n';
+  return text + verdict_counts(results) + '\n';
 }
 
 }  // namespace lanediff

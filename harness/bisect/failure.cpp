@@ -60,6 +60,7 @@ std::pair<Task, Failure> find_failure(const std::vector<Task>& tasks, const Judg
   bool is_built = false;
   for (const Task& task : tasks) {
     JudgeSettings own = settings;
+    own.runs_programs = task.is_named;
     if (task.in_project) {
       own.project_captures = task.captures;
     } else if (task.captures && task.captures->is_claimed(task.file)) {

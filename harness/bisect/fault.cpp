@@ -83,6 +83,10 @@ bool Fault::matches(const Finding& finding) const {
 }
 
 Outcome Fault::outcome_in(const Result& result) const {
+  // The fault is gone, though what is left may not earn a pass.
+  if (result.reason_code && is_lack_of_evidence(*result.reason_code) && !finding_.is_relative &&
+      (finding_.kind != FindingKind::Mismatch || result.compared > 0))
+    return Outcome::Good;
   if (result.verdict == Verdict::Undecided || result.verdict == Verdict::Error) return Outcome::Unclear;
   if (!blames_last_build(result)) return result.reason ? Outcome::Unclear : Outcome::Good;
   if (std::ranges::any_of(result.findings, [&](const Finding& finding) { return matches(finding); }))
@@ -109,9 +113,9 @@ bool needs_good_build(const Result& result) {
   const bool is_shared = std::ranges::any_of(result.findings, [&](const Finding& other) {
     return other.side == Side::Before && is_misbehaviour(other.kind);
   });
-  if (finding.kind == FindingKind::Mismatch)
-    return is_shared || finding.rule == "trap" || text::contains(finding.message, "between the builds");
-  return is_misbehaviour(finding.kind) || text::contains(finding.message, "the other build compiles");
+  if (finding.kind == FindingKind::Mismatch && finding.source_fault != SourceFault::Ending)
+    return is_shared || finding.is_relative;
+  return is_misbehaviour(finding.kind) || finding.is_relative;
 }
 
 }  // namespace lanediff

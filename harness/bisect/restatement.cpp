@@ -130,8 +130,7 @@ Restatement restate_in_ir(const Failure& failure, const JudgeSettings& settings)
   const std::optional<std::string>& name = trial.subject().kernel;
   restated.subject.kernel = compiled.crash ? kernel_in(restated.routes.front().ir, name)
                                            : find_kernel(compiled.code, name).kernel->symbol;
-  if (restated.subject.launch)
-    restated.floats_may_vary = trial.floats_may_vary(name, *restated.subject.launch);
+  if (restated.subject.launch) restated.floats_may_vary = trial.floats_may_vary(name);
   return restated;
 }
 

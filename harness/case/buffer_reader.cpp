@@ -22,6 +22,14 @@ std::optional<u64> stated_count(const Setting& table) {
   return count;
 }
 
+std::optional<double> read_tolerance(const Setting& table, std::string_view key) {
+  const Setting* entry = table.find(key);
+  if (entry == nullptr) return std::nullopt;
+  const auto tolerance = std::bit_cast<double>(entry->as_element(ScalarType::F64));
+  if (!std::isfinite(tolerance) || tolerance < 0) entry->fail("`{}` must be finite, and 0 or more", key);
+  return tolerance;
+}
+
 void read_contents(const Setting& table, ElementType type, ElementReader& elements, Buffer& buffer) {
   std::optional<u64> count = stated_count(table);
   std::string_view counted_by = "count";
@@ -82,30 +90,28 @@ void place_pointers(const Setting& table, ElementReader& elements, Buffer& buffe
 
 u64 stated_bytes(const Setting& table) { return stated_count(table).value_or(0) * type_of(table).size(); }
 
-void read_buffer(const Setting& table, std::optional<double> tolerance, ElementReader& elements,
-                 Buffer& buffer) {
+Tolerances read_tolerances(const Setting& table) {
+  return {read_tolerance(table, "tolerance"), read_tolerance(table, "absolute_tolerance")};
+}
+
+void read_buffer(const Setting& table, const Tolerances& of_case, ElementReader& elements, Buffer& buffer) {
   const ElementType type = type_of(table);
   buffer.type = type.stored;
-  const std::optional<double> own_tolerance = read_tolerance(table);
+  const Tolerances own = read_tolerances(table);
   if (is_float(type.stored)) {
-    buffer.tolerance = own_tolerance ? own_tolerance : tolerance;
-  } else if (own_tolerance.value_or(0) != 0) {
-    table.find("tolerance")->fail("`tolerance` is for floats; `{}` always compares exactly", buffer.name);
+    buffer.tolerance = own.relative ? own.relative : of_case.relative;
+    buffer.absolute_tolerance = own.absolute.value_or(of_case.absolute.value_or(0));
+  } else if (own.relative.value_or(0) != 0 || own.absolute.value_or(0) != 0) {
+    const Setting& entry = *table.find(own.relative.value_or(0) != 0 ? "tolerance" : "absolute_tolerance");
+    entry.fail("`{}` is for floats; `{}` always compares exactly", entry.key, buffer.name);
   }
-
+  if (const Setting* guessed = table.find("guessed_type"))
+    buffer.is_type_guessed = guessed->as_integer(0, 1) != 0;
   read_contents(table, type, elements, buffer);
   if (type.pointer == ElementType::Pointer::Whole) {
     for (u64 at = 0; at < buffer.initial.size(); at += kPointerBytes) buffer.pointer_offsets.push_back(at);
   }
   place_pointers(table, elements, buffer);
-}
-
-std::optional<double> read_tolerance(const Setting& table) {
-  const Setting* entry = table.find("tolerance");
-  if (entry == nullptr) return std::nullopt;
-  const auto tolerance = std::bit_cast<double>(entry->as_element(ScalarType::F64));
-  if (!std::isfinite(tolerance) || tolerance < 0) entry->fail("`tolerance` must be finite, and 0 or more");
-  return tolerance;
 }
 
 }  // namespace lanediff

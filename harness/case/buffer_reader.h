@@ -9,11 +9,15 @@ namespace lanediff {
 // The size that a buffer's `count` states, or 0. Allocates nothing.
 u64 stated_bytes(const Setting& table);
 
-// Gives `buffer`, which has its name and address, all the rest. `tolerance` is the case's.
-void read_buffer(const Setting& table, std::optional<double> tolerance, ElementReader& elements,
-                 Buffer& buffer);
+struct Tolerances {
+  std::optional<double> relative;
+  std::optional<double> absolute;
+};
 
-// The `tolerance` of a case or a buffer.
-std::optional<double> read_tolerance(const Setting& table);
+// The `tolerance` and `absolute_tolerance` of a case or a buffer.
+Tolerances read_tolerances(const Setting& table);
+
+// Gives `buffer`, which has its name and address, all the rest.
+void read_buffer(const Setting& table, const Tolerances& of_case, ElementReader& elements, Buffer& buffer);
 
 }  // namespace lanediff

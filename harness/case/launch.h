@@ -41,9 +41,12 @@ struct Buffer {
   std::optional<Bytes> expected;
   // Set by the case, for this buffer or for all.
   std::optional<double> tolerance;
+  double absolute_tolerance = 0;
   std::vector<u64> pointer_offsets;
   // The launch holds a pointer to it as two halves, which no `pointer_offsets` lists.
   bool has_split_pointer = false;
+  // No user stated `type`, so the buffer may hold anything.
+  bool is_type_guessed = false;
 };
 
 struct Argument {

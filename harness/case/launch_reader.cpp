@@ -10,8 +10,9 @@
 namespace lanediff {
 namespace {
 
-const std::vector<std::string_view> kBufferKeys{"name", "type",   "count",     "fill",
-                                                "data", "expect", "tolerance", "pointers"};
+const std::vector<std::string_view> kBufferKeys{"name",         "type",    "count",     "fill",
+                                                "data",         "expect",  "tolerance", "absolute_tolerance",
+                                                "guessed_type", "pointers"};
 
 Dim3 read_size(const Setting& entry, u64 most) {
   const std::span<const Setting> extents = entry.one_or_many();
@@ -74,7 +75,7 @@ class LaunchReader {
     }
 
     ElementReader elements(launch_.buffers);
-    read_buffers(read_tolerance(top), elements);
+    read_buffers(read_tolerances(top), elements);
     read_value_arguments(top.tables("arg"), elements);
     elements.check_pointers();
     return std::move(launch_);
@@ -118,10 +119,10 @@ class LaunchReader {
     }
   }
 
-  void read_buffers(std::optional<double> tolerance, ElementReader& elements) {
+  void read_buffers(const Tolerances& tolerances, ElementReader& elements) {
     for (size_t i = 0; i < buffer_tables_.size(); ++i) {
       const Setting& table = *buffer_tables_[i];
-      read_buffer(table, tolerance, elements, launch_.buffers[i]);
+      read_buffer(table, tolerances, elements, launch_.buffers[i]);
       add_bytes(launch_.buffers[i].initial.size() - stated_bytes(table), table);
     }
   }

@@ -159,9 +159,15 @@ class LaunchWriter {
     text_ +=
         fmt::format("\n[[{}]]\nname = {}\ntype = \"{}\"\n", table, toml_string(names_[index]), name_of(type));
     if (!initial.empty()) text_ += fmt::format("count = {}\n", initial.size() / size_of(type));
-    if (buffer.tolerance && is_float(type))
-      text_ += fmt::format("tolerance = {}\n",
-                           toml_element(ScalarType::F64, reinterpret_cast<const u8*>(&*buffer.tolerance)));
+    const auto add_tolerance = [&](std::string_view key, const double& value) {
+      text_ +=
+          fmt::format("{} = {}\n", key, toml_element(ScalarType::F64, reinterpret_cast<const u8*>(&value)));
+    };
+    if (is_float(type)) {
+      if (buffer.is_type_guessed) text_ += "guessed_type = true\n";
+      if (buffer.tolerance) add_tolerance("tolerance", *buffer.tolerance);
+      if (buffer.absolute_tolerance != 0) add_tolerance("absolute_tolerance", buffer.absolute_tolerance);
+    }
 
     // By number, because a name need not suit a file.
     const auto add_elements = [&](std::string_view key, const Bytes& content) {

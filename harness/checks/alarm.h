@@ -18,8 +18,7 @@ struct Rule {
   FindingKind kind;
   // One line, for `lanediff doctor --rules`.
   std::string_view summary;
-  // As in Finding.
-  std::optional<bool> kernel_can_cause;
+  SourceFault source_fault = SourceFault::None;
 };
 
 // What a checker saw.

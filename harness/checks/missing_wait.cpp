@@ -31,7 +31,8 @@ constexpr RulesByLoad kWrites{{
 constexpr Rule kLdsCopy{"lds-before-copy", FindingKind::MissingWait,
                         "LDS is used while a load straight into it is in flight"};
 constexpr Rule kBarrier{"lds-store-at-barrier", FindingKind::MissingWait,
-                        "another wave uses LDS whose store was still in flight at the barrier", true};
+                        "another wave uses LDS whose store was still in flight at the barrier",
+                        SourceFault::BareBarrier};
 
 constexpr Sections kOnWaits{"4.4", "4.4", "4.4", "5.6"};
 constexpr Sections kOnFlat{"9.2.2", "10.2.2", "9.2.2", "11.1.1"};

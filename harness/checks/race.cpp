@@ -9,7 +9,8 @@ namespace {
 
 constexpr Rule kLdsRace{
     "lds-race", FindingKind::Race,
-    "two waves meet in LDS with no barrier between them, and their order changes an output"};
+    "two waves meet in LDS with no barrier between them, and their order changes an output",
+    SourceFault::Race};
 
 enum Use : u8 { kLoad, kStore, kAtomic, kCompareAndSwap, kUseCount };
 

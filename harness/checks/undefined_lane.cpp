@@ -11,7 +11,8 @@ namespace lanediff {
 namespace {
 
 constexpr Rule kUnwritten{"unwritten-state", FindingKind::UndefinedLane,
-                          "an output depends on a register or memory that was never written"};
+                          "an output depends on a register or memory that was never written",
+                          SourceFault::UndefinedBytes};
 
 // What all but the last instruction of a block need from before it, and what they write.
 struct BodySummary {

@@ -69,6 +69,10 @@ void add_common_options(CLI::App& command, JudgeOptions& options, const std::str
       ->option_text("N")
       ->check(CLI::Range(i64{0}, i64{1} << 62));
   command
+      .add_option("--min-coverage", options.min_coverage,
+                  "How much of a kernel inferred launches must run for a pass (default: 80%)")
+      ->option_text("SHARE");
+  command
       .add_option("--compile-timeout", options.compile_seconds,
                   "When a compiler counts as hung (default: 300)")
       ->option_text("SECONDS")

@@ -4,6 +4,7 @@
 #include "cli/output.h"
 #include "cli/plan.h"
 #include "hosted/run_hosted.h"
+#include "judge/decide.h"
 #include "reports/terminal.h"
 #include "support/error.h"
 
@@ -52,12 +53,11 @@ size_t count_cases(const std::optional<std::string>& folder) {
              : 0;
 }
 
-Result about_the_program(const ExecOptions& options, Verdict verdict, std::string reason) {
-  return {.case_file = options.words.front(),
-          .name = fs::path(options.words.front()).filename(),
-          .device = options.common.device,
-          .verdict = verdict,
-          .reason = std::move(reason)};
+Result about_the_program(const ExecOptions& options, Doubt doubt) {
+  return unjudged({.case_file = options.words.front(),
+                   .name = fs::path(options.words.front()).filename(),
+                   .device = options.common.device},
+                  std::move(doubt));
 }
 
 int execute(const ExecOptions& options) {
@@ -76,13 +76,14 @@ int execute(const ExecOptions& options) {
     results.insert(results.end(), run.results.begin(), run.results.end());
     if (!run.process.succeeded()) {
       failures.push_back(
-          about_the_program(options, Verdict::Error, "the program " + describe_end(run.process)));
+          about_the_program(options, {Reason::BadInput, "the program " + describe_end(run.process)}));
       programs_status = run.process.signal != 0 ? 128 + run.process.signal : run.process.exit_code;
-    } else if (!run.used_the_runtime) {
-      results.push_back(about_the_program(options, Verdict::Undecided,
-                                          library == HostedLibrary::StandIn
-                                              ? "the program never called libamdhip64, release 5, 6 or 7"
-                                              : "the program made no launch that lanediff could see"));
+    } else if (library == HostedLibrary::StandIn ? run.results.empty() : !run.used_the_runtime) {
+      const char* cause = library != HostedLibrary::StandIn
+                              ? "the program made no launch that lanediff could see"
+                          : run.used_the_runtime ? "the program launched no kernel, so nothing was tested"
+                                                 : "the program never called libamdhip64, release 5, 6 or 7";
+      results.push_back(about_the_program(options, {Reason::NothingLaunched, cause}));
     }
   }
   const int status = exit_code(results, failing_verdicts);
@@ -126,8 +127,8 @@ void add_exec_command(CLI::App& app, int& exit_code) {
                  "Save what each launch stored as its `expect`")
       ->needs(capture);
   add_common_options(*command, options->common, "");
-  for (const char* unused :
-       {"--shard", "--compile-timeout", "--save", "--repeat", "--gpu", "--device-timeout"}) {
+  for (const char* unused : {"--shard", "--compile-timeout", "--min-coverage", "--save", "--repeat", "--gpu",
+                             "--device-timeout"}) {
     if (CLI::Option* option = command->get_option_no_throw(unused)) command->remove_option(option);
   }
   command->get_option("--filter")->description("Capture only kernels whose name matches")->needs(capture);

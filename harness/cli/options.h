@@ -23,6 +23,7 @@ struct JudgeOptions {
   std::optional<std::string> shard;
   std::optional<u64> max_steps;
   std::optional<u64> reference_steps;
+  std::optional<std::string> min_coverage;
   unsigned compile_seconds = 300;
   std::vector<std::string> fail_on;
   std::vector<std::string> ignored_rules;

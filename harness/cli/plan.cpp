@@ -6,6 +6,7 @@
 
 #include <regex>
 
+#include "case/share.h"
 #include "checks/checkers.h"
 #include "devices/hip_device.h"
 #include "isa/simd.h"
@@ -43,6 +44,11 @@ std::set<std::string> rules_named(const std::vector<std::string>& names) {
           "--ignore {}: no such rule can be ignored; `lanediff doctor --rules` lists those that can", name);
   }
   return rules;
+}
+
+double share_of(const std::string& text) {
+  if (const std::optional<double> share = parse_share(text)) return *share;
+  throw InputError("--min-coverage {}: write a share from 0 to 1, or a percentage such as 80%", text);
 }
 
 DeviceSettings device_of(const JudgeOptions& options) {
@@ -103,6 +109,7 @@ std::string plan_of(const JudgeOptions& options) {
   for (const std::string& rule : rules_named(options.ignored_rules)) text += rule + '\n';
   if (options.max_steps) text += fmt::format("max {}\n", *options.max_steps);
   if (options.reference_steps) text += fmt::format("reference {}\n", *options.reference_steps);
+  if (options.min_coverage) text += fmt::format("coverage {}\n", share_of(*options.min_coverage));
   for (const Task& task : all_tasks_of(options))
     text += fmt::format("{} {}\n", case_name(task.file), task.target ? task.target->id() : "");
   return digest(text);
@@ -117,6 +124,7 @@ JudgeSettings settings_of(const JudgeOptions& options) {
   settings.run.ignored_rules = rules_named(options.ignored_rules);
   if (options.max_steps) settings.run.limits = {*options.max_steps, *options.max_steps};
   if (options.reference_steps) settings.reference_steps = *options.reference_steps;
+  if (options.min_coverage) settings.min_coverage = share_of(*options.min_coverage);
   settings.save_folder = options.save_folder;
   if (options.filter) settings.selects = matcher_of(*options.filter);
   for (const std::string& word : options.builds) settings.builds.push_back(Build::resolve(word));

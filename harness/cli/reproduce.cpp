@@ -5,6 +5,7 @@
 #include "bisect/fault.h"
 #include "reports/escape.h"
 #include "toolchain/builds.h"
+#include "toolchain/host_program.h"
 
 namespace lanediff {
 namespace {
@@ -20,8 +21,11 @@ std::string pattern_for_exactly(const std::string& name) {
 
 // `words`, then the paths and flags that lead to this result.
 std::string line_for(text::Words words, const JudgeOptions& options, const Task& task, const Result& result) {
-  // A project's file needs its database, and the captures given beside that.
-  for (const std::string& path : task.in_project ? options.paths : text::Words{task.file})
+  // A project's file needs its database, and the captures given beside that. A program that a folder search
+  // found would be run if it were named.
+  const bool is_found_program = !task.is_named && has_main(task.file);
+  const fs::path own = is_found_program ? task.file.parent_path() : task.file;
+  for (const std::string& path : task.in_project ? options.paths : text::Words{own})
     words.push_back(path.starts_with('-') ? "./" + path : path);
 
   const auto add = [&](const char* flag, const auto& value, const auto& usual) {
@@ -29,9 +33,9 @@ std::string line_for(text::Words words, const JudgeOptions& options, const Task&
   };
   const JudgeOptions usual;
   if (task.target) add("--target", task.target->id(), "");
-  if (!is_toml_file(task.file) && !result.kernel.empty()) {
+  if (!is_toml_file(task.file) && !result.kernel.empty() && !is_found_program) {
     add("--filter", pattern_for_exactly(result.kernel), "");
-  } else if (task.in_project) {
+  } else if (task.in_project || is_found_program) {
     add("--filter", pattern_for_exactly(result.case_file), "");
   }
   add("--device", options.device, usual.device);
@@ -41,6 +45,7 @@ std::string line_for(text::Words words, const JudgeOptions& options, const Task&
   add("--compile-timeout", options.compile_seconds, usual.compile_seconds);
   if (options.max_steps) add("--max-steps", std::to_string(*options.max_steps), "");
   if (options.reference_steps) add("--reference-steps", std::to_string(*options.reference_steps), "");
+  if (options.min_coverage) add("--min-coverage", *options.min_coverage, "");
   add("--ignore", text::joined(options.ignored_rules, ","), "");
   return shell_line(words);
 }
@@ -60,6 +65,7 @@ std::string bisect_command(const JudgeOptions& options, const Task& task, const 
                            const Build& last_build) {
   // A Vulkan driver's result has no target.
   if (!is_failure(result) || result.findings.empty() || result.target.empty() ||
+      result.reason_code == Reason::ExpectContradictsSource ||
       !job_of(last_build, {.source = "kernel.ll", .target = Target::parse(result.target)}))
     return "";
   const std::optional<SourceKind> kind =

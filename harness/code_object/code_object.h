@@ -25,6 +25,8 @@ struct Symbol {
   u64 size = 0;
   // Demangled; a function's has no parameter list or return type.
   std::string source_name;
+  // A runtime cannot find it by its name.
+  bool is_local = false;
 };
 
 // Bounds what a damaged file can make lanediff allocate.

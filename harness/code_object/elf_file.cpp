@@ -109,7 +109,8 @@ void read_symbols(const Reader& reader, const SectionHeader& table, ElfFile& fil
                                                              : ElfSymbol::Kind::Label,
                            .address = entry.st_value,
                            .size = entry.st_size,
-                           .section = entry.st_shndx};
+                           .section = entry.st_shndx,
+                           .is_local = entry.getBinding() == elf::STB_LOCAL};
     const ElfSection* section =
         symbol.section < file.sections.size() ? &file.sections[symbol.section] : nullptr;
     if (section != nullptr && (!section->loaded || section->size == 0)) continue;

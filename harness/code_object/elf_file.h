@@ -36,6 +36,7 @@ struct ElfSymbol {
   u64 address = 0;
   u64 size = 0;
   size_t section = 0;
+  bool is_local = false;
 };
 
 struct ElfRelocation {

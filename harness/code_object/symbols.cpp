@@ -17,7 +17,7 @@ using FunctionsByAddress = std::map<u64, Symbol>;
 u64 end_of(const ElfSection& section) { return section.address + section.size; }
 
 Symbol named(const ElfSymbol& symbol) {
-  return {std::string(symbol.name), symbol.address, symbol.size, source_name(symbol.name)};
+  return {std::string(symbol.name), symbol.address, symbol.size, source_name(symbol.name), symbol.is_local};
 }
 
 // Zeros, s_nop and s_code_end.

@@ -52,7 +52,7 @@ TEST_P(Bounds, EndWhereTheyShould) {
   EXPECT_EQ(inside.kind, Stop::Kind::Finished) << inside.message;
   const Stop outside = stop_at(GetParam().outside);
   EXPECT_EQ(outside.kind, Stop::Kind::OutOfBounds);
-  EXPECT_EQ(outside.fault.rule, GetParam().rule);
+  EXPECT_EQ(name_of(outside.fault.rule), GetParam().rule);
 }
 
 INSTANTIATE_TEST_SUITE_P(, Bounds, testing::ValuesIn(kEdges),

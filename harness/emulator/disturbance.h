@@ -31,6 +31,9 @@ struct Disturbance {
   // The order in which the lanes of one instruction apply their atomics.
   bool reverses_lanes = false;
   std::optional<Restart> restart;
+  // With a seed, each inexact float result is rounded up or down at random, and an exact one stays. Seeds
+  // that differ only in their lowest bit make opposite choices.
+  std::optional<u64> rounding_seed;
 
   bool reorders() const { return wave_order != WaveOrder::Forward || reverses_workgroups || reverses_lanes; }
 };

@@ -15,16 +15,23 @@ struct Site {
   const Instruction* instruction = nullptr;
 };
 
+enum class BoundsRule : u8 { Global, ReadOnly, Lds, Scratch, Alignment, Register, Jump };
+
+constexpr std::string_view name_of(BoundsRule rule) {
+  return std::array{"global", "read-only", "lds", "scratch", "alignment", "register", "jump"}.at(
+      static_cast<size_t>(rule));
+}
+
+// No source, however faulty, asks for a register that its descriptor lacks.
+constexpr bool kernel_can_cause(BoundsRule rule) { return rule != BoundsRule::Register; }
+
 // An access outside what the kernel was given. Thrown inside the emulator, and returned as a Stop.
 struct OutOfBounds {
-  // global, read-only, lds, scratch, alignment, register or jump
-  std::string rule;
+  BoundsRule rule = BoundsRule::Global;
   // The buffer that the address is near, if any.
   std::string buffer;
   std::string message;
   u64 lanes = 0;
-  // False where no source, however faulty, asks for it.
-  bool kernel_can_cause = true;
 };
 
 // Why a run ended.

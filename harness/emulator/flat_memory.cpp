@@ -34,7 +34,7 @@ void move_scratch(Transfer& transfer, const Wave& wave, u64 lanes, LaneAddresses
   const u64 base = wave.registers.pair(kFlatScratch);
   const u64 row_bytes = 4 * wave.registers.wave_size;
   if (base - wave.scratch_address() >= kScratchBytesPerWave || base % row_bytes != 0) {
-    throw OutOfBounds{.rule = "scratch",
+    throw OutOfBounds{.rule = BoundsRule::Scratch,
                       .message = fmt::format("FLAT_SCRATCH is {:#x}, which is not this wave's scratch", base),
                       .lanes = lanes};
   }
@@ -46,7 +46,7 @@ void move_scratch(Transfer& transfer, const Wave& wave, u64 lanes, LaneAddresses
 // Hardware picks the memory before it adds the instruction's offset (RDNA3, section 11.1.1), so it sends
 // these lanes to a wild global address.
 void refuse_entry_by_offset(const Instruction& instruction, u64 lanes, const LaneAddresses& addresses,
-                            const char* rule) {
+                            BoundsRule rule) {
   u64 entering = 0;
   for (const unsigned lane : LanesOf(lanes)) {
     if (static_cast<u32>(addresses[lane]) < static_cast<u32>(instruction.addressing.offset))
@@ -97,8 +97,8 @@ void execute_flat(MemoryPort& port, Wave& wave, const Instruction& instruction) 
     if (aperture == kLdsAperture) in_lds |= lane_bit(lane);
     if (aperture == kScratchAperture) in_scratch |= lane_bit(lane);
   }
-  refuse_entry_by_offset(instruction, in_lds, addresses, "lds");
-  refuse_entry_by_offset(instruction, in_scratch, addresses, "scratch");
+  refuse_entry_by_offset(instruction, in_lds, addresses, BoundsRule::Lds);
+  refuse_entry_by_offset(instruction, in_scratch, addresses, BoundsRule::Scratch);
   for (const unsigned lane : LanesOf(in_lds)) addresses[lane] -= kLdsAperture;
   transfer.move(Access::Space::Global, exec & ~in_lds & ~in_scratch, addresses, transfer.whole());
   transfer.move(Access::Space::Lds, in_lds, addresses, transfer.whole());

@@ -56,11 +56,12 @@ OutOfBounds GlobalMemory::explain(u64 address, unsigned bytes, bool writes) cons
   };
   const auto nearest = std::ranges::min_element(allocations_, {}, gap);
   if (nearest == allocations_.end() || gap(*nearest) >= kNearby) {
-    return {.rule = "global", .message = fmt::format("{} at the wild address {:#x}", access, address)};
+    return {.rule = BoundsRule::Global,
+            .message = fmt::format("{} at the wild address {:#x}", access, address)};
   }
   const auto offset = static_cast<i64>(address - nearest->address);
   const bool is_inside = offset >= 0 && static_cast<u64>(offset) + bytes <= nearest->size;
-  return {.rule = is_inside ? "read-only" : "global",
+  return {.rule = is_inside ? BoundsRule::ReadOnly : BoundsRule::Global,
           .buffer = nearest->buffer,
           .message = fmt::format("{} at {:#x}, byte {} of {}, which {}", access, address, offset,
                                  nearest->description,

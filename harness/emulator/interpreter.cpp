@@ -1,6 +1,7 @@
 #include "emulator/interpreter.h"
 
 #include "emulator/memory_instructions.h"
+#include "emulator/random_rounding.h"
 #include "emulator/restart.h"
 #include "support/error.h"
 
@@ -48,7 +49,19 @@ void Interpreter::run(Wave& wave, u64 steps) {
 
     const Instruction& last = block.last();
     current_ = &last;
-    for (const auto& [execute, instruction] : block.body) execute(registers, *instruction);
+    if (!block.has_had_lanes.load(std::memory_order_relaxed) && registers.exec() != 0) [[unlikely]]
+      block.has_had_lanes.store(true, std::memory_order_relaxed);
+    std::optional<RandomRounding> rounding;
+    if (disturbance_.rounding_seed) [[unlikely]] {
+      rounding.emplace(*disturbance_.rounding_seed, wave);
+      for (const auto& [execute, instruction] : block.body) {
+        rounding->choose_for(*instruction);
+        execute(registers, *instruction);
+      }
+      rounding->choose_for(last);
+    } else {
+      for (const auto& [execute, instruction] : block.body) execute(registers, *instruction);
+    }
     registers.clock += block.length;
     const u32 deaf = wave.audience.deaf_to(block.id, registers.exec(), is_memory(last.format));
     for (const unsigned i : LanesOf(all_observers & ~deaf)) observers[i]->block_ran(wave, block);
@@ -117,10 +130,9 @@ void Interpreter::refuse_registers(const Block& block) {
         const unsigned allocated = is_agpr ? dispatch_.agprs : dispatch_.vgprs;
         if (range.end() <= (is_agpr ? kAgpr0 : kVgpr0) + allocated) continue;
         throw OutOfBounds{
-            .rule = "register",
+            .rule = BoundsRule::Register,
             .message = fmt::format("the code uses {}, but the kernel descriptor allocates {} {}",
-                                   register_name(range.end() - 1), allocated, is_agpr ? "AGPRs" : "VGPRs"),
-            .kernel_can_cause = false};
+                                   register_name(range.end() - 1), allocated, is_agpr ? "AGPRs" : "VGPRs")};
       }
     }
   }

@@ -49,7 +49,7 @@ bool fits(Access& access, u64 offset, u64 size, u64 padded_size) {
 }
 
 // For LDS and scratch, where addresses are offsets.
-void check_offsets(Access& access, u64 size, std::string_view rule, std::string_view name) {
+void check_offsets(Access& access, u64 size, BoundsRule rule, std::string_view name) {
   const u64 padded_size = align_up(size, kLoadPadding);
   if (fits(access, furthest_offset(access, 0), size, padded_size)) return;
   u64 outside = 0;
@@ -57,7 +57,7 @@ void check_offsets(Access& access, u64 size, std::string_view rule, std::string_
     if (!fits(access, access.addresses[lane], size, padded_size)) outside |= lane_bit(lane);
   }
   throw OutOfBounds{
-      .rule = std::string(rule),
+      .rule = rule,
       .message = fmt::format("{} at byte {} of {}, which has {} bytes",
                              describe_access(access.bytes, access.writes()),
                              static_cast<i32>(access.addresses[std::countr_zero(outside)]), name, size),
@@ -70,7 +70,7 @@ void check_alignment(const Access& access) {
     if (access.addresses[lane] % access.bytes != 0) misaligned |= lane_bit(lane);
   }
   if (misaligned == 0) return;
-  throw OutOfBounds{.rule = "alignment",
+  throw OutOfBounds{.rule = BoundsRule::Alignment,
                     .message = fmt::format("an atomic of {} bytes at {:#x}, which is not aligned to its size",
                                            access.bytes, access.addresses[std::countr_zero(misaligned)]),
                     .lanes = misaligned};
@@ -155,7 +155,7 @@ void MemoryPort::resolve_global(Access& access) {
 
 void MemoryPort::resolve_lds(Access& access) {
   if (!point_within(pointers_, access, lds_.data(), 0, dispatch_.lds_bytes))
-    check_offsets(access, dispatch_.lds_bytes, "lds", "LDS");
+    check_offsets(access, dispatch_.lds_bytes, BoundsRule::Lds, "LDS");
 }
 
 void MemoryPort::resolve_scratch(Wave& wave, Access& access) {
@@ -165,7 +165,7 @@ void MemoryPort::resolve_scratch(Wave& wave, Access& access) {
   if (dispatch_.kernel.has_dynamic_stack && end > size && end < 2 * size) {
     throw Unsupported("the kernel's stack grows past the emulator's {} bytes for each lane", size);
   }
-  check_offsets(access, size, "scratch", "the lane's scratch");
+  check_offsets(access, size, BoundsRule::Scratch, "the lane's scratch");
   wave.scratch.prepare(end);
   for_each_lane(access.lanes,
                 [&](unsigned lane) { pointers_[lane] = wave.scratch.lane(lane) + access.addresses[lane]; });

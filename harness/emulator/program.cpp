@@ -75,7 +75,7 @@ const Block& Program::block_at(u64 address, unsigned wave_size) const {
     return *known->second;
   std::span<const u8> code = code_at(address);
   if (code.empty()) {
-    throw OutOfBounds{.rule = "jump",
+    throw OutOfBounds{.rule = BoundsRule::Jump,
                       .message = fmt::format("the wave goes on at {:#x}, where there is no code", address)};
   }
   std::vector<Instruction> instructions;
@@ -112,7 +112,12 @@ const Symbol* Program::function_at(u64 address) const {
 std::vector<u64> Program::executed() const {
   const std::scoped_lock lock(mutex_);
   std::vector<u64> addresses;
+  const auto needs_lanes = [](const Instruction& instruction) {
+    return (is_valu(instruction.format) || instruction.format >= Format::Ds) &&
+           instruction.opcode != nullptr && instruction.opcode->lanes != LaneUse::Selected;
+  };
   for (const Block& block : blocks_) {
+    if (!block.has_had_lanes && std::ranges::any_of(block.instructions, needs_lanes)) continue;
     for (const Instruction& instruction : block.instructions) {
       if (function_at(instruction.address) != nullptr) addresses.push_back(instruction.address - base_);
     }
@@ -122,7 +127,8 @@ std::vector<u64> Program::executed() const {
   return addresses;
 }
 
-double Program::coverage(const std::vector<u64>& executed) const {
+double Program::coverage() const {
+  const std::vector<u64> executed = this->executed();
   const std::scoped_lock lock(mutex_);
   std::set<const Symbol*> entered;
   for (const u64 address : executed) entered.insert(function_at(base_ + address));

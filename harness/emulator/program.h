@@ -28,6 +28,7 @@ struct Block {
   unsigned vgprs = 0;
   unsigned agprs = 0;
   bool is_relative_move = false;
+  mutable std::atomic<bool> has_had_lanes{false};
   // Found on first use.
   mutable std::atomic<const Block*> next{nullptr};
   mutable std::atomic<const Block*> taken{nullptr};
@@ -57,11 +58,11 @@ class Program {
 
   // The function that a guest address lies in.
   const Symbol* function_at(u64 address) const;
-  // The instructions that have run, by their addresses in the code object, sorted.
+  // The instructions that have run, by their addresses in the code object, sorted. A block of vector code
+  // counts only once some lane was on in it.
   std::vector<u64> executed() const;
   // Their share of the functions that they lie in.
-  double coverage(const std::vector<u64>& executed) const;
-  double coverage() const { return coverage(executed()); }
+  double coverage() const;
 
  private:
   // One code object may hold kernels for both wave sizes, in which the same bits name other registers.

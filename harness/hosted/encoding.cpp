@@ -20,7 +20,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Detail, label, text)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, kind, side, rule, argument, message, lanes, wave_size, location,
                                    register_name, citation, mend, details, trace)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Result, case_file, name, kernel, target, device, builds, verdict, reason,
-                                   coverage, findings, notes)
+                                   reason_code, asked_only_checkers, coverage, findings, notes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Target, processor, sramecc, xnack)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CaptureSettings, folder, filter, most_for_a_kernel, saves_expected,
                                    keeps_idle_launches)

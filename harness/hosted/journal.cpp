@@ -45,6 +45,7 @@ void merge(Result& known, const Result& more) {
   if (gravity(more.verdict) > gravity(known.verdict)) {
     known.verdict = more.verdict;
     known.reason = more.reason;
+    known.reason_code = more.reason_code;
   }
   known.coverage = std::max(known.coverage, more.coverage);
   add_new(known.findings, more.findings);

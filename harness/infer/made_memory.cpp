@@ -33,12 +33,12 @@ ScalarType type_of(MemoryMaker::Element element, size_t size) {
 
 }  // namespace
 
-MadeMemory::MadeMemory(const Profile& profile, const Plan& plan, bool floats_may_vary)
+MadeMemory::MadeMemory(const Profile& profile, const Plan& plan)
     : profile_(profile),
       choices_(resolved_choices(profile, plan)),
       seed_(plan.seed),
       local_bytes_(plan.lds),
-      floats_may_vary_(floats_may_vary),
+      has_plain_floats_(plan.has_plain_floats),
       open_{.grid = plan.grid, .block = plan.block, .dynamic_lds = profile.has_dynamic_lds ? plan.lds : 0} {
   for (const Parameter& parameter : profile.parameters) open_.arguments.push_back(argument_for(parameter));
   for (const Variable& variable : profile.variables) {
@@ -51,7 +51,7 @@ MadeMemory::MadeMemory(const Profile& profile, const Plan& plan, bool floats_may
 
 Values MadeMemory::values_of(InputId input, u64 instance) const {
   return {profile_.inputs[input], choices_[input], scrambled(scrambled(scrambled(seed_) + input) + instance),
-          floats_may_vary_};
+          has_plain_floats_};
 }
 
 u64 MadeMemory::new_region(InputId input, unsigned depth) {
@@ -137,7 +137,8 @@ Buffer MadeMemory::filled_buffer(InputId input, u64 instance, u64 size) const {
   const Input& memory = profile_.inputs[input];
   Buffer buffer{.name = memory.name,
                 .type = size % size_of(memory.type) == 0 ? memory.type : ScalarType::U8,
-                .initial = Bytes(size)};
+                .initial = Bytes(size),
+                .is_type_guessed = true};
   values_of(input, instance).fill(buffer.type, 0, std::span(buffer.initial).first(std::min(size, kPeriod)));
   for (u64 at = kPeriod; at < size; at += kPeriod)
     std::copy_n(buffer.initial.begin(), std::min(kPeriod, size - at), &buffer.initial[at]);

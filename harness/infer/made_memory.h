@@ -9,7 +9,7 @@ namespace lanediff {
 // region of its own, which becomes a buffer as long as what was touched.
 class MadeMemory final : public MemoryMaker {
  public:
-  MadeMemory(const Profile& profile, const Plan& plan, bool floats_may_vary);
+  MadeMemory(const Profile& profile, const Plan& plan);
 
   // The launch to run with this maker: it has the arguments and variables, but no other buffer.
   const Launch& open_launch() const { return open_; }
@@ -50,7 +50,7 @@ class MadeMemory final : public MemoryMaker {
   std::vector<Choice> choices_;
   u64 seed_;
   u32 local_bytes_;
-  bool floats_may_vary_;
+  bool has_plain_floats_;
   std::vector<Region> regions_;
   u64 touched_bytes_ = 0;
   Launch open_;

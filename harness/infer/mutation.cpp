@@ -54,6 +54,16 @@ Plan Mutator::with_data(Plan plan, Pattern pattern, bool all) {
   return plan;
 }
 
+Plan Mutator::with_fractions(Plan plan) {
+  for (InputId id = 0; id < profile_.inputs.size(); ++id) {
+    const Input& input = profile_.inputs[id];
+    if (holds_floats(input) && !(input.decides && input.kind == Input::Kind::Scalar))
+      plan.choices[id] = {Pattern::Fractions};
+  }
+  plan.seed = draw(1000);
+  return plan;
+}
+
 Plan Mutator::with_groups(Plan plan, std::array<bool, 3> axes) const {
   for (unsigned axis = 0; axis < 3; ++axis) {
     if (axes[axis] && profile_.uses_group_id[axis]) plan.grid[axis] = 2;

@@ -16,6 +16,8 @@ class Mutator {
   // With two workgroups along each of these axes that the kernel uses, and sizes to match.
   Plan with_groups(Plan plan, std::array<bool, 3> axes) const;
   Plan with_block(Plan plan, const Dim3& block) const;
+  // With fractions for its floats, but for a scalar that the code tests.
+  Plan with_fractions(Plan plan);
   // With sizes that take every loop round several times.
   Plan with_large_sizes(Plan plan);
 

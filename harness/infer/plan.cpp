@@ -72,6 +72,8 @@ bool is_size(const Input& input) {
   return is_integer_scalar(input) && input.bits > 8 && (input.bounds_lanes || input.bounds_trips);
 }
 
+bool holds_floats(const Input& input) { return is_float(input.type) || input.hidden_float; }
+
 bool allows_block(const Profile& profile, const Dim3& block) {
   if (profile.required_block) return block == *profile.required_block;
   return volume(block) >= profile.least_block_volume && volume(block) <= profile.most_block_volume;

@@ -8,6 +8,8 @@ namespace lanediff {
 enum class Pattern : u8 {
   // Whole numbers near zero but not zero. On such floats every legal reordering is exact.
   Small,
+  // For floats: those of everyday size with all their digits, and ties. Integers are as in Small.
+  Fractions,
   Ascending,
   // Around the numbers that the code compares it with.
   Near,
@@ -53,6 +55,8 @@ struct Plan {
   Spacing spacing = Spacing::Wide;
   // Sizes, strides and offsets are multiples of a power of two, as tiles and wide loads may require.
   bool is_round = false;
+  // No float is tiny, huge or not a number, whatever its pattern.
+  bool has_plain_floats = false;
   u64 seed = 0;
 
   bool operator==(const Plan&) const = default;
@@ -70,5 +74,6 @@ void fit_sizes(const Profile& profile, Plan& plan);
 std::vector<Choice> resolved_choices(const Profile& profile, const Plan& plan);
 
 bool is_size(const Input& input);
+bool holds_floats(const Input& input);
 
 }  // namespace lanediff

@@ -257,6 +257,12 @@ bool defines(const ReferenceModule& module, const std::string& kernel) {
   return function != nullptr && !function->isDeclaration();
 }
 
+bool defines_variable(const ReferenceModule& module, const std::string& symbol, u64 size) {
+  const llvm::GlobalVariable* variable = module.ir().getNamedGlobal(symbol);
+  return variable != nullptr && variable->hasInitializer() &&
+         module.ir().getDataLayout().getTypeAllocSize(variable->getValueType()) == size;
+}
+
 Profile profile_from_ir(const ReferenceModule& module, const std::string& kernel,
                         const ReferenceModule& named) {
   const llvm::Function* function = module.ir().getFunction(kernel);

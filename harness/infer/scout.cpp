@@ -30,13 +30,20 @@ ReferenceRun Scout::run(const Launch& launch, u64 max_steps, MemoryMaker* maker)
 const Survivor* Scout::attempt(const Plan& plan, u64 max_steps) {
   if (std::ranges::count(tried_, plan) != 0) return nullptr;
   tried_.push_back(plan);
-  auto memory = std::make_unique<MadeMemory>(profile_, plan, settings_.floats_may_vary);
+  auto memory = std::make_unique<MadeMemory>(profile_, plan);
   ReferenceRun outcome = run(memory->open_launch(), max_steps, memory.get());
   // Only a launch that needs no maker can be tried in several orders.
   if (outcome.finished() && outcome.open_choice) outcome = run(memory->closed_launch(), max_steps, nullptr);
   if (first_obstacle_.empty()) first_obstacle_ = outcome.message;
   const bool is_unknown = outcome.end == ReferenceRun::End::Unknown;
   if (!outcome.finished() && !is_unknown) return nullptr;
+  // Only the reference can tell what fast math may make of an infinity or a denormal.
+  if (is_unknown && !plan.has_plain_floats && std::ranges::any_of(profile_.inputs, holds_floats) &&
+      settings_.floats_may_vary()) {
+    Plan plain = plan;
+    plain.has_plain_floats = true;
+    return attempt(plain, max_steps);
+  }
   if (is_unknown) memory->assume_lengths();
   return &survivors_.emplace_back(Survivor{plan, std::move(memory), std::move(outcome.blocks_reached),
                                            outcome.steps, outcome.has_stored || is_unknown, !is_unknown,

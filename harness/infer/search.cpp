@@ -210,6 +210,11 @@ class Search {
     const auto vary_data = [&](const Plan& plan, Pattern pattern) {
       if (!add(mutator_.with_data(plan, pattern, true))) add(mutator_.with_data(plan, pattern, false));
     };
+    // Whole numbers hide every fault of rounding, so this one is judged whatever it costs.
+    if (std::ranges::any_of(profile_.inputs, holds_floats)) {
+      const Survivor* found = scout_.attempt(mutator_.with_fractions(bases.front()->plan), 2 * run_limit_);
+      if (found != nullptr && found->has_stored) chosen_.push_back(found);
+    }
     vary_data(bases.front()->plan, Pattern::Mixed);
     if (std::ranges::any_of(profile_.inputs, is_size)) add(mutator_.with_large_sizes(bases.front()->plan));
     if (settings_.effort == 1) return;
@@ -255,7 +260,7 @@ Inference guess_launches(const Profile& profile, const SearchSettings& settings)
     for (InputId id = 0; id < profile.inputs.size(); ++id) {
       if (profile.inputs[id].kind == Input::Kind::Memory) plan.choices[id] = {pattern};
     }
-    MadeMemory memory(profile, plan, settings.floats_may_vary);
+    MadeMemory memory(profile, plan);
     memory.assume_lengths();
     inference.launches.push_back({memory.closed_launch(), false});
   }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "case/target.h"
 #include "infer/profile.h"
 
@@ -8,7 +10,8 @@ namespace lanediff {
 struct SearchSettings {
   Target target;
   unsigned wave_size = 64;
-  bool floats_may_vary = false;
+  // Whether the source allows contraction or fast math.
+  std::function<bool()> floats_may_vary;
   // What is left for dynamic LDS and __local pointers.
   u32 free_lds = 0;
   // Scales the steps that are spent. One is for the thousands of kernels of a project.

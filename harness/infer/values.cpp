@@ -27,13 +27,6 @@ int largest_exponent(ScalarType type) {
 
 }  // namespace
 
-u64 scrambled(u64 value) {
-  value += 0x9e3779b97f4a7c15;
-  value = (value ^ value >> 30) * 0xbf58476d1ce4e5b9;
-  value = (value ^ value >> 27) * 0x94d049bb133111eb;
-  return value ^ value >> 31;
-}
-
 void Values::fill(ScalarType type, i64 offset, std::span<u8> bytes) const {
   if (!is_float(type) && input_.hidden_float && bytes.size() >= size_of(*input_.hidden_float))
     type = *input_.hidden_float;
@@ -88,19 +81,19 @@ double Values::real(ScalarType type, i64 index, u64 random) const {
   const double small = sign * static_cast<double>(1 + random % 4);
   const double fraction = sign * (1 + std::ldexp(static_cast<double>(random >> 12), -52));
   const int top = largest_exponent(type);
-  switch (pattern_at(random)) {
+  const Pattern pattern = pattern_at(random);
+  const bool is_extreme = pattern == Pattern::Magnitudes || pattern == Pattern::Edges;
+  switch (is_extreme && has_plain_floats_ ? Pattern::Fractions : pattern) {
     case Pattern::Ascending: return static_cast<double>(1 + (index & 7));
     case Pattern::Near: {
       const Landmark* landmark = landmark_at(random);
       return landmark == nullptr ? small : landmark->real + static_cast<double>(random % 3) - 1;
     }
-    case Pattern::Wide:
-      return floats_may_vary_ ? small : std::ldexp(fraction, static_cast<int>(other % 13) - 6);
-    case Pattern::Magnitudes:
-      return floats_may_vary_ ? small : std::ldexp(fraction, static_cast<int>(other % (2 * u64(top))) - top);
+    case Pattern::Fractions:
+      return other % 4 == 0 ? small + 0.5 : std::ldexp(fraction, static_cast<int>(other / 4 % 6) - 3);
+    case Pattern::Wide: return std::ldexp(fraction, static_cast<int>(other % 13) - 6);
+    case Pattern::Magnitudes: return std::ldexp(fraction, static_cast<int>(other % (2 * u64(top))) - top);
     case Pattern::Edges:
-      // Few enough infinities that a short sum may have none.
-      if (floats_may_vary_) return other % 64 == 0 ? sign * kInfinity : other % 4 == 0 ? sign * 0 : small;
       return sign *
              one_of<double>(random, {0, 0, 1, 0.5, 1.5, 2.5, kInfinity, std::nan(""), std::ldexp(1.5, top),
                                      std::ldexp(1, 1 - top), std::ldexp(1.5, -top - 2), 0x1p15});

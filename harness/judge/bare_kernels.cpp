@@ -3,13 +3,10 @@
 #include "infer/calling_kernels.h"
 #include "judge/bare_shader.h"
 #include "judge/captures.h"
-#include "judge/coverage.h"
 #include "judge/crew.h"
 #include "judge/launch_finder.h"
+#include "judge/launch_results.h"
 #include "judge/saved_launch.h"
-#include "judge/tally.h"
-#include "judge/verdict.h"
-#include "reference/reference.h"
 #include "support/error.h"
 
 namespace lanediff {
@@ -23,103 +20,76 @@ std::string shown_name(const Trial& trial, const Kernel& kernel) {
 }
 
 Result result_of_crash(const Trial& trial) {
-  std::vector<Contestant> sides;
-  sides.reserve(trial.compiled().size());
-  for (size_t i = 0; i < trial.compiled().size(); ++i) sides.push_back(trial.contestant(i));
-  Result result = trial.heading();
-  decide(result, sides, {}, {});
-  return result;
+  LaunchEvidence launch;
+  for (const Compiled& compiled : trial.compiled()) {
+    BuildEvidence& build = launch.builds.emplace_back();
+    if (compiled.crash) build.findings = {*compiled.crash};
+  }
+  return decided(trial.heading(), {.question = question_of(trial.settings()), .launches = {launch}});
 }
 
 // Judges one kernel on its captured launches, then on inferred ones.
 class KernelJudge {
  public:
   KernelJudge(const Trial& trial, const KernelPair& pair, const LaunchFinder& finder)
-      : trial_(trial), pair_(pair), finder_(finder), heading_(trial.heading()) {
-    heading_.kernel = shown_name(trial, pair.kernel());
-    heading_.launches = 0;
-  }
+      : trial_(trial), pair_(pair), finder_(finder), launches_(trial, pair.name) {}
 
   Result run(const std::vector<fs::path>& captures, bool is_only) && {
-    try {
-      require_both_sides();
-      for (const fs::path& file : captures) {
-        if (!tally_.is_settled()) judge_capture(file);
-      }
-      for (size_t attempt = 0; attempt < finder_.attempts() && !tally_.is_settled(); ++attempt) {
-        judge_inferred(finder_.find(pair_, attempt));
-        if (tally_.is_decided() || trial_.settings().take_outputs) break;
-      }
-      return conclude(is_only);
-    } catch (const std::exception&) {
-      return result_of_exception(heading_);
+    for (const fs::path& file : captures)
+      judge(std::move(*load_case(file).launch), Origin::Captured, false, "captured in " + file.string());
+    for (size_t attempt = 0; attempt < finder_.attempts() && !launches_.is_settled(); ++attempt) {
+      judge_inferred(finder_.find(pair_, attempt));
+      if (!launches_.wants_more() || trial_.settings().take_outputs) break;
     }
+    if (launches_.is_empty())
+      throw Unsupported("no launch was found that the kernel runs cleanly on: {}", obstacle_);
+    Result result = launches_.result();
+    result.kernel = shown_name(trial_, pair_.kernel());
+    if (result.verdict == Verdict::Undecided && !obstacle_.empty() && result.reason_code != Reason::NoOracle)
+      result.launch_details.push_back({"search", "met an obstacle: " + obstacle_});
+    offer_case(trial_, pair_.name, deciding_, is_only, result);
+    return result;
   }
 
  private:
-  void require_both_sides() const {
-    for (size_t side = 0; side < pair_.sides.size(); ++side) {
-      if (pair_.sides[side].kernel == nullptr && !trial_.compiled()[side].crash)
-        throw Unsupported("only {} has this kernel", side == 0 ? "AFTER" : "BEFORE");
-    }
-  }
-
-  Result judge(const Launch& launch) const {
+  void judge(Launch launch, Origin origin, bool is_scouted, std::string about) {
+    if (launches_.is_settled()) return;
     if (trial_.settings().inspect_launch) trial_.settings().inspect_launch(launch);
-    return judge_launch(trial_, pair_.name, launch, 1);
-  }
-
-  void judge_capture(const fs::path& file) {
-    Launch launch = *load_case(file).launch;
-    Result result = judge(launch);
-    // A real program made this launch, so builds that agree on it are worth more than the kernel's fault.
-    const bool is_undefined =
-        result.reference && result.reference->outcome == ReferenceReport::Outcome::Undefined;
-    if (result.verdict == Verdict::Undecided && is_undefined && pair_.sides.size() == 2) {
-      const ReferenceRun unasked{.end = ReferenceRun::End::Unknown, .message = *result.reason};
-      if (Result plain = judge_launch(trial_, pair_.name, launch, 1, &unasked);
-          plain.verdict == Verdict::Pass)
-        result = std::move(plain);
-    }
-    // No inferred launch may stand in for one that the user gave.
-    result.is_beyond_device |= result.verdict == Verdict::Undecided && !has_stored_nothing(result);
-    result.launch_details.push_back({"launch", "captured in " + file.string()});
-    tally_.add(std::move(result), std::move(launch));
+    if (launches_.add({launch, origin, is_scouted}, Detail{"launch", std::move(about)}))
+      deciding_ = std::move(launch);
   }
 
   void judge_inferred(Inference inference) {
     if (!inference.obstacle.empty()) obstacle_ = inference.obstacle;
     if (trial_.settings().take_outputs && inference.launches.size() > 1) inference.launches.resize(1);
-    for (InferredLaunch& inferred : inference.launches) {
-      if (tally_.is_settled()) return;
-      Result result = judge(inferred.launch);
-      const bool is_cleared =
-          result.reference && result.reference->outcome == ReferenceReport::Outcome::Defined;
-      if (!inferred.is_checked && !is_cleared) doubt_faults(result, finder_.has_ir(), inference.obstacle);
-      result.launch_details.push_back({"launch", "inferred: " + describe_launch(inferred.launch)});
-      tally_.add(std::move(result), std::move(inferred.launch));
+    for (auto& [launch, is_checked] : inference.launches) {
+      std::string about = "inferred: " + describe_launch(launch);
+      judge(std::move(launch), finder_.has_ir() ? Origin::Inferred : Origin::Guessed, is_checked,
+            std::move(about));
     }
-  }
-
-  Result conclude(bool is_only) {
-    if (tally_.is_empty())
-      throw Unsupported("no launch was found that the kernel runs cleanly on: {}", obstacle_);
-    Result result = tally_.result();
-    result.kernel = heading_.kernel;
-    if (has_stored_nothing(result) && !obstacle_.empty())
-      *result.reason += "; another launch was given up: " + obstacle_;
-    settle_coverage(result, trial_, pair_.name);
-    offer_case(trial_, pair_.name, tally_.deciding_launch(), is_only, result);
-    return result;
   }
 
   const Trial& trial_;
   const KernelPair& pair_;
   const LaunchFinder& finder_;
-  Result heading_;
-  Tally tally_;
+  LaunchResults launches_;
+  Launch deciding_;
   std::string obstacle_;
 };
+
+Result judge_kernel(const Trial& trial, const KernelPair& pair, const LaunchFinder& finder,
+                    const std::vector<fs::path>& captures, bool is_only) try {
+  for (size_t side = 0; side < pair.sides.size(); ++side) {
+    if (pair.sides[side].kernel == nullptr && !trial.compiled()[side].crash)
+      throw Unsupported("only {} has this kernel", side == 0 ? "AFTER" : "BEFORE");
+  }
+  return KernelJudge(trial, pair, finder).run(captures, is_only);
+} catch (const std::exception&) {
+  Result heading = trial.heading();
+  heading.kernel = shown_name(trial, pair.kernel());
+  heading.launches = 0;
+  return result_of_exception(heading);
+}
 
 }  // namespace
 
@@ -161,7 +131,7 @@ std::vector<Result> judge_bare_kernels(const Trial& trial) {
   Crew alone(0);
   (settings.crew != nullptr ? *settings.crew : alone).for_each(pairs.size(), [&](size_t i) {
     results[i] =
-        KernelJudge(trial, *pairs[i], finder).run(captures[i], settings.is_only_task && pairs.size() == 1);
+        judge_kernel(trial, *pairs[i], finder, captures[i], settings.is_only_task && pairs.size() == 1);
   });
   return results;
 }

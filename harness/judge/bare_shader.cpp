@@ -1,8 +1,7 @@
 #include "judge/bare_shader.h"
 
-#include "judge/coverage.h"
+#include "judge/launch_results.h"
 #include "judge/saved_launch.h"
-#include "judge/tally.h"
 #include "shader/binding.h"
 #include "shader/seeded_launch.h"
 
@@ -13,24 +12,19 @@ Result judge_bare_shader(const Trial& trial) {
   const Shader& shader = *trial.shader();
   ShaderCase places;
 
-  Tally tally;
-  for (unsigned seed = 0; seed < kSeededLaunches && !tally.is_decided(); ++seed) {
+  LaunchResults launches(trial, shader.entry_point);
+  Launch deciding;
+  for (unsigned seed = 0; seed < kSeededLaunches && launches.wants_more(); ++seed) {
     Launch stated = seeded_launch(shader, seed, places);
     if (settings.inspect_launch) settings.inspect_launch(stated);
-    Result result = judge_launch(trial, shader.entry_point,
-                                 bind_launch(shader, places, stated, trial.request().target), 1);
-    // lavapipe, which counts no steps, does not look for undefined behaviour.
-    const std::optional<ReferenceReport>& reference = result.reference;
-    if (!reference || reference->outcome != ReferenceReport::Outcome::Defined || reference->steps == 0)
-      doubt_faults(result, /*knows_types=*/true, "the reference did not clear it");
-    result.launch_details.push_back({"launch", "seeded: " + describe_launch(stated)});
-    tally.add(std::move(result), std::move(stated));
+    if (launches.add({bind_launch(shader, places, stated, trial.request().target), Origin::Inferred},
+                     Detail{"launch", "seeded: " + describe_launch(stated)}))
+      deciding = std::move(stated);
     if (settings.take_outputs) break;
   }
 
-  Result result = tally.result();
-  settle_coverage(result, trial, shader.entry_point);
-  offer_case(trial, shader.entry_point, tally.deciding_launch(), settings.is_only_task, result, places);
+  Result result = launches.result();
+  offer_case(trial, shader.entry_point, deciding, settings.is_only_task, result, places);
   return result;
 }
 

@@ -12,6 +12,7 @@ bool is_capture(const Task& task) { return task.captures && !task.in_project; }
 
 std::vector<Result> judge_task(const Task& task, JudgeSettings settings) {
   if (is_capture(task) && task.captures->is_claimed(task.file)) return {};
+  settings.runs_programs = task.is_named;
   if (!task.in_project) return judge_case(task.file, task.target, settings);
   settings.project_captures = task.captures;
   return judge_case(*task.in_project, task.target, settings);
@@ -24,6 +25,12 @@ std::vector<Task> plan_tasks(const std::vector<fs::path>& paths,
   const bool has_project = std::ranges::any_of(files, is_compilation_database);
   std::vector<Task> tasks;
   std::vector<Task> last;
+  std::set<fs::path> named;
+  std::error_code ignored;
+  for (const fs::path& path : paths) named.insert(fs::weakly_canonical(path, ignored));
+  const auto is_named = [&](const fs::path& file) {
+    return named.contains(fs::weakly_canonical(file, ignored));
+  };
   const auto add = [&](Task task) {
     for (const std::optional<Target>& target : targets) {
       task.target = target;
@@ -32,7 +39,9 @@ std::vector<Task> plan_tasks(const std::vector<fs::path>& paths,
   };
   for (const fs::path& file : files) {
     if (!is_compilation_database(file)) {
-      add({.file = file, .captures = has_project && captures->add(file) ? captures : nullptr});
+      add({.file = file,
+           .captures = has_project && captures->add(file) ? captures : nullptr,
+           .is_named = is_named(file)});
       continue;
     }
     for (const Case& entry : read_compilation_database(file))

@@ -11,6 +11,8 @@ struct Task {
   std::optional<Case> in_project;
   // For those files, and for the captures given beside them.
   std::shared_ptr<Captures> captures;
+  // False for a file that a folder search found. Nobody asked for its host code to run.
+  bool is_named = true;
 };
 
 // What find_cases finds, on each target, with a compilation database replaced by its HIP files. Captures come

@@ -78,7 +78,8 @@ std::vector<Compiled> compile_with_each(const Builds& builds, const CompileReque
       const char* what =
           failure->kind == Kind::Crashed ? "crashed" : "rejects a source that the other build compiles";
       all[i].crash = Finding{.kind = FindingKind::CompilerCrash,
-                             .message = fmt::format("{} {}:\n{}", builds[i]->word(), what, failure->message)};
+                             .message = fmt::format("{} {}:\n{}", builds[i]->word(), what, failure->message),
+                             .is_relative = failure->kind != Kind::Crashed};
     }
   }
   return all;

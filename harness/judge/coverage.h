@@ -1,14 +1,14 @@
 #pragma once
 
+#include "judge/code_changes.h"
 #include "judge/trial.h"
 
 namespace lanediff {
 
-// Whether the two builds gave the kernel the same code, so that one run stands for both.
-bool has_same_code(const LoadedKernel& before, const LoadedKernel& after);
-
-// Turns Result::executed, which may join several launches, into the coverage and the changes that never ran.
-// `kernel` is a name as find_kernel takes it.
-void settle_coverage(Result& result, const Trial& trial, const std::optional<std::string>& kernel);
+// The share of the kernel's own code that ran. Device-library code and branches that constants rule out do
+// not count. Machine code hides both once they are inlined or left unoptimised, so a share below `enough` is
+// then taken from the IR's blocks that the reference reached.
+double coverage_of(const RanCode& code, const Trial& trial, const std::string& symbol,
+                   const std::set<u32>& ir_blocks, double enough);
 
 }  // namespace lanediff

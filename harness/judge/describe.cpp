@@ -46,7 +46,7 @@ Finding finding_of(const Subject& subject, const Alarm& alarm) {
   if (alarm.reg) finding.register_name = register_name(*alarm.reg);
   finding.citation = alarm.citation;
   finding.mend = alarm.mend;
-  finding.kernel_can_cause = alarm.rule->kernel_can_cause;
+  finding.source_fault = alarm.rule->source_fault;
   return finding;
 }
 

@@ -3,9 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
-
-#include "emulator/address_map.h"
 
 namespace lanediff {
 namespace {
@@ -31,31 +30,18 @@ void Difference::add(u64 element) {
 }
 
 Difference Difference::without(const Difference& other) const {
-  if (!other) return *this;
-  Difference rest{.flags = std::vector<bool>(flags.size())};
-  for (u64 element = 0; element < flags.size(); ++element) {
-    if (flags[element] && !other.flags[element]) rest.add(element);
-  }
-  return rest;
+  return other ? where([&](u64 element) { return !other.has(element); }) : *this;
 }
 
 void Difference::include(const Difference& other) {
-  if (flags.size() < other.flags.size()) flags.resize(other.flags.size());
-  for (u64 element = 0; element < other.flags.size(); ++element) {
+  if (!other) return;
+  if (count == 0) {
+    *this = other;
+    return;
+  }
+  for (u64 element = other.first; element < other.flags.size(); ++element) {
     if (other.flags[element] && !flags[element]) add(element);
   }
-}
-
-double median_magnitude(ScalarType type, const Bytes& content) {
-  std::vector<double> magnitudes;
-  for (size_t at = 0; at < content.size(); at += size_of(type)) {
-    if (const double value = float_at(type, &content[at]); std::isfinite(value))
-      magnitudes.push_back(std::fabs(value));
-  }
-  if (magnitudes.empty()) return 0;
-  const auto middle = magnitudes.begin() + std::ssize(magnitudes) / 2;
-  std::ranges::nth_element(magnitudes, middle);
-  return *middle;
 }
 
 double default_tolerance(ScalarType type) {
@@ -68,27 +54,28 @@ double default_tolerance(ScalarType type) {
   }
 }
 
-Difference compare_elements(ScalarType type, const Bytes& expected, const Bytes& found, double tolerance) {
+bool is_within(double a, double b, double tolerance, double absolute_tolerance) {
+  return std::isfinite(a) && std::isfinite(b) && (tolerance != 0 || absolute_tolerance != 0) &&
+         std::fabs(a - b) <= absolute_tolerance + tolerance * std::max(std::fabs(a), std::fabs(b));
+}
+
+Difference compare_elements(ScalarType type, const Bytes& expected, const Bytes& found, double tolerance,
+                            double absolute_tolerance) {
   if (!is_float(type)) return differing(type, expected, found, [](size_t) { return true; });
-  std::optional<double> typical;
   return differing(type, expected, found, [&](size_t at) {
     const double a = float_at(type, &expected[at]);
     const double b = float_at(type, &found[at]);
-    if (std::isnan(a) && std::isnan(b)) return false;
-    if (tolerance == 0 || !std::isfinite(a) || !std::isfinite(b)) return true;
-    if (!typical) typical = median_magnitude(type, expected);
-    return std::fabs(a - b) > tolerance * std::max({std::fabs(a), std::fabs(b), *typical});
+    return !(std::isnan(a) && std::isnan(b)) && !is_within(a, b, tolerance, absolute_tolerance);
   });
 }
 
-Difference build_dependent_addresses(ScalarType type, const Bytes& first, const Bytes& second) {
-  return differing(type, first, second, [&](size_t at) {
-    const size_t word = at / 8 * 8;
-    if (word + 8 > first.size()) return false;
-    const u64 a = load<u64>(&first[word]);
-    const u64 b = load<u64>(&second[word]);
-    return is_build_dependent_address(a) && a >> 32 == b >> 32;
-  });
+Difference differing_elements(const Buffer& buffer, const Bytes& first, const Bytes& second) {
+  if (!buffer.is_type_guessed || !is_float(buffer.type)) return compare_elements(buffer.type, first, second);
+  const auto is_usual_nan = [&](const u8* element) {
+    return std::bit_cast<u64>(std::fabs(float_at(buffer.type, element))) == 0x7ff8'0000'0000'0000;
+  };
+  return differing(buffer.type, first, second,
+                   [&](size_t at) { return !is_usual_nan(&first[at]) || !is_usual_nan(&second[at]); });
 }
 
 std::string element_text(ScalarType type, const Bytes& content, u64 element) {

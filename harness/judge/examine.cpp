@@ -10,21 +10,24 @@ namespace {
 // Each costs a run.
 constexpr size_t kMaxRestarts = 64;
 
-void weigh_stop(const Subject& subject, Evidence& evidence) {
+void weigh_stop(const Subject& subject, Examination& found) {
   const Stop& stop = subject.run().stop;
   switch (stop.kind) {
     case Stop::Kind::Finished: break;
-    case Stop::Kind::OutOfBounds:
-      evidence.findings.push_back(
-          finding_of_stop(subject, FindingKind::OutOfBounds, stop.fault.rule, stop.message));
-      evidence.findings.back().argument = stop.fault.buffer;
-      evidence.findings.back().kernel_can_cause = stop.fault.kernel_can_cause;
+    case Stop::Kind::OutOfBounds: {
+      Finding finding =
+          finding_of_stop(subject, FindingKind::OutOfBounds, std::string(name_of(stop.fault.rule)));
+      finding.argument = stop.fault.buffer;
+      if (!kernel_can_cause(stop.fault.rule)) finding.source_fault = SourceFault::None;
+      found.findings.push_back(std::move(finding));
       break;
-    case Stop::Kind::Repeating:
-      evidence.findings.push_back(finding_of_stop(subject, FindingKind::Hang, {}, stop.message));
+    }
+    case Stop::Kind::Repeating: found.findings.push_back(finding_of_stop(subject, FindingKind::Hang)); break;
+    case Stop::Kind::Trapped:
+      found.findings.push_back(finding_of_stop(subject, FindingKind::Mismatch, "trap"));
       break;
-
-    default: evidence.obstacle = stop.message;
+    case Stop::Kind::StepLimit: found.obstacle = {Reason::StepLimit, stop.message}; break;
+    case Stop::Kind::Unsupported: found.obstacle = {Reason::Unsupported, stop.message}; break;
   }
 }
 
@@ -37,40 +40,49 @@ bool can_witness(const Subject& subject, FindingKind kind) {
 
 }  // namespace
 
-Finding finding_of_stop(const Subject& subject, FindingKind kind, std::string rule, std::string message) {
-  Finding finding = new_finding(subject, kind, std::move(rule), std::move(message));
+// A code object before v4 cannot say "any", and always states a setting.
+Xnack xnack_of(const Target& asked, const CodeObject& code) {
+  const std::optional<bool> is_on = asked.xnack ? asked.xnack : code.target().xnack;
+  return !is_on ? Xnack::Any : *is_on ? Xnack::On : Xnack::Off;
+}
+
+Finding finding_of_stop(const Subject& subject, FindingKind kind, std::string rule) {
+  Finding finding = new_finding(subject, kind, std::move(rule), subject.run().stop.message);
+  finding.source_fault = SourceFault::Ending;
   add_stop_story(finding, subject, {}, subject.run().stop);
   return finding;
 }
 
-Evidence examine(const Subject& subject, bool is_xnack_on) {
-  Evidence evidence;
-  weigh_stop(subject, evidence);
+Examination examine(const Subject& subject, Xnack xnack) {
+  Examination found;
+  weigh_stop(subject, found);
   std::map<FindingKind, const Alarm*> first_suspicions;
   std::set<Restart> restarts;
   for (const Alarm& alarm : subject.alarms()) {
     // Every release leaves these in most kernels, which is of interest only where XNACK is on.
-    if (alarm.weight == Alarm::Weight::Note && alarm.rule->kind == FindingKind::XnackReplay && !is_xnack_on)
+    if (alarm.weight == Alarm::Weight::Note && alarm.rule->kind == FindingKind::XnackReplay &&
+        xnack != Xnack::On)
       continue;
     if (alarm.weight != Alarm::Weight::Suspicion) {
-      (alarm.weight == Alarm::Weight::Note ? evidence.notes : evidence.findings)
+      (alarm.weight == Alarm::Weight::Note ? found.notes : found.findings)
           .push_back(finding_of(subject, alarm));
     } else if (!can_witness(subject, alarm.rule->kind)) {
       continue;
     } else if (!alarm.restart) {
       first_suspicions.emplace(alarm.rule->kind, &alarm);
     } else if (restarts.insert(*alarm.restart).second && restarts.size() <= kMaxRestarts) {
-      witness_restart(subject, alarm, is_xnack_on, evidence);
+      witness_restart(subject, alarm, xnack != Xnack::Off, found);
     }
   }
-  if (is_xnack_on && restarts.size() > kMaxRestarts) {
-    evidence.obstacle = fmt::format("{} clauses overwrite their sources, and only {} were restarted",
-                                    restarts.size(), kMaxRestarts);
+  if (xnack != Xnack::Off && restarts.size() > kMaxRestarts) {
+    found.obstacle = {Reason::Unsupported,
+                      fmt::format("{} clauses overwrite their sources, and only {} were restarted",
+                                  restarts.size(), kMaxRestarts)};
   }
   for (const auto& [kind, suspicion] : first_suspicions) {
-    (kind == FindingKind::Race ? witness_race : witness_unwritten_state)(subject, *suspicion, evidence);
+    (kind == FindingKind::Race ? witness_race : witness_unwritten_state)(subject, *suspicion, found);
   }
-  return evidence;
+  return found;
 }
 
 bool also_faults(const Subject& subject, const OutOfBounds& fault) {

@@ -4,11 +4,17 @@
 
 namespace lanediff {
 
+// Code for Any must be right with XNACK on too, and LLVM compiles it so.
+enum class Xnack : u8 { Off, Any, On };
+
+// What the user asked for, else the code object's own setting.
+Xnack xnack_of(const Target& asked, const CodeObject& code);
+
 // All that one build shows by itself, but for its values: how its run ended, and what the checkers prove.
-Evidence examine(const Subject& subject, bool is_xnack_on);
+Examination examine(const Subject& subject, Xnack xnack);
 
 // The finding for a run that stopped early.
-Finding finding_of_stop(const Subject& subject, FindingKind kind, std::string rule, std::string message);
+Finding finding_of_stop(const Subject& subject, FindingKind kind, std::string rule = {});
 
 // Whether the build has this fault too, once it is let past those that stop it sooner.
 bool also_faults(const Subject& subject, const OutOfBounds& fault);

@@ -2,15 +2,8 @@
 
 #include "infer/calling_kernels.h"
 #include "judge/bare_kernels.h"
-#include "judge/coverage.h"
-#include "judge/disassembly.h"
-#include "judge/lavapipe.h"
-#include "judge/on_device.h"
-#include "judge/on_emulator.h"
+#include "judge/launch_results.h"
 #include "judge/program.h"
-#include "judge/reference.h"
-#include "judge/transformations.h"
-#include "judge/wave_sizes.h"
 
 namespace lanediff {
 namespace {
@@ -29,9 +22,7 @@ std::vector<Result> judge_loaded(Case subject, const std::optional<Target>& targ
   if (!trial.compiled().back().code.empty())
     heading.kernel = find_kernel(trial.compiled().back().code, loaded.kernel).kernel->name;
   if (!is_selected(settings, heading, loaded.kernel.value_or(heading.kernel))) return {};
-  Result result = judge_launch(trial, loaded.kernel, *loaded.launch, settings.run.threads);
-  settle_coverage(result, trial, loaded.kernel);
-  return {result};
+  return {judge_launch(trial, loaded.kernel, *loaded.launch, settings.run.threads)};
 }
 
 std::vector<Result> judge_guarded(const fs::path& file, const std::function<Case()>& load,
@@ -53,21 +44,10 @@ std::vector<Result> judge_guarded(const fs::path& file, const std::function<Case
 }  // namespace
 
 Result judge_launch(const Trial& trial, const std::optional<std::string>& kernel, const Launch& launch,
-                    unsigned threads, const ReferenceRun* reference) {
-  require_wave_size(trial, kernel);
-  const std::optional<ReferenceRun> asked =
-      reference == nullptr ? ask_reference(trial, kernel, launch) : std::nullopt;
-  const LavapipeOpinion lavapipe(trial, launch, asked ? &*asked : reference);
-  reference = lavapipe.reference();
-  Result result = trial.settings().device.kind == DeviceKind::Emulator
-                      ? judge_on_emulator(trial, kernel, launch, threads, reference)
-                      : judge_on_device(trial, kernel, launch, reference);
-  if (reference != nullptr) weigh_reference(result, *reference, launch);
-  weigh_wave_sizes(result, trial, kernel, launch, reference);
-  lavapipe.weigh(result);
-  result.transformations = report_transformations(trial, kernel);
-  add_disassemblies(result, trial, kernel);
-  return result;
+                    unsigned threads) {
+  LaunchResults launches(trial, kernel);
+  launches.add({.launch = launch, .threads = threads});
+  return launches.result();
 }
 
 std::vector<Result> judge_case(const fs::path& file, const std::optional<Target>& target,

@@ -18,10 +18,15 @@ struct JudgeSettings {
   std::vector<std::shared_ptr<const Build>> builds;
   RunSettings run;
   DeviceSettings device;
-  // Without it, the reference is not asked either.
+  // Without it only the checkers are asked, and no value is compared.
   bool uses_expected = true;
   // IR instructions of a wave, for one launch. With 0 the reference is not asked.
   u64 reference_steps = 10'000'000;
+  // The share of a kernel's own code that inferred launches must run for a pass. With 0, changed code need
+  // not run either.
+  double min_coverage = 0.8;
+  // Whether a source with a `main` is built and run. If not, its kernels get inferred launches.
+  bool runs_programs = true;
   std::chrono::seconds compile_time_limit{300};
   // Picks cases by their path, and kernels by their name. All, if it is empty.
   std::function<bool(const std::string&)> selects;

@@ -51,37 +51,40 @@ void LaunchFinder::add_guide(const fs::path& ir) {
   }
 }
 
-SearchSettings LaunchFinder::settings_for(const KernelPair& pair) const {
+size_t LaunchFinder::attempts() const {
+  return guides_.empty() ? 1 : guides_.size() + (trial_.settings().project_captures ? 1 : 0);
+}
+
+SearchSettings LaunchFinder::settings_for(const KernelPair& pair, size_t attempt) const {
   const Target& target = trial_.request().target;
   const u32 lds = processor_of(target).lds_bytes;
-  SearchSettings settings{.target = target,
-                          .free_lds = lds,
-                          .effort = trial_.settings().project_captures ? 1 : kEffortOutsideProjects};
+  SearchSettings settings{
+      .target = target,
+      .floats_may_vary = [this, name = pair.name] { return trial_.floats_may_vary(name); },
+      .free_lds = lds,
+      .effort = trial_.settings().project_captures && attempt < guides_.size() ? 1 : kEffortOutsideProjects};
   for (size_t side = 0; side < pair.sides.size(); ++side) {
     const Kernel* kernel = pair.sides[side].kernel;
     if (kernel == nullptr) continue;
     settings.wave_size = kernel->wave_size;
     settings.free_lds = std::min(settings.free_lds, lds - std::min(lds, kernel->descriptor.lds_bytes));
-    settings.floats_may_vary =
-        settings.floats_may_vary || trial_.settings().builds[side]->floats_may_vary(
-                                        trial_.request(), trial_.compiled()[side].module, kernel->symbol);
   }
   return settings;
 }
 
 Inference LaunchFinder::find(const KernelPair& pair, size_t attempt) const {
   if (guides_.empty()) {
-    Inference inference = guess_launches(profile_from_metadata(pair.kernel()), settings_for(pair));
+    Inference inference = guess_launches(profile_from_metadata(pair.kernel()), settings_for(pair, attempt));
     inference.obstacle = why_no_ir_;
     return inference;
   }
-  const ReferenceModule& guide = *guides_[attempt];
+  const ReferenceModule& guide = *guides_[attempt % guides_.size()];
   const Kernel* kernel = &pair.kernel();
   if (!defines(guide, kernel->symbol) && pair.sides.front().kernel != nullptr)
     kernel = pair.sides.front().kernel;
   Profile profile = profile_from_ir(guide, kernel->symbol, *guides_.back());
   restrict_to_code(profile, pair);
-  return infer_launches(guide, kernel->symbol, profile, settings_for(pair));
+  return infer_launches(guide, kernel->symbol, profile, settings_for(pair, attempt));
 }
 
 }  // namespace lanediff

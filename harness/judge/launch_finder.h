@@ -13,7 +13,8 @@ class LaunchFinder {
   // The search is many times as quick on the IR that went into the backend. But the optimiser may have
   // dropped an access or a fault, so where its launches decide nothing, the IR that the reference judges by
   // is next.
-  size_t attempts() const { return std::max<size_t>(guides_.size(), 1); }
+  // A kernel of a project then gets the effort of one that the user names.
+  size_t attempts() const;
   // Throws Unsupported.
   Inference find(const KernelPair& pair, size_t attempt) const;
   // Whether the types of arguments and buffers are known.
@@ -21,7 +22,7 @@ class LaunchFinder {
 
  private:
   void add_guide(const fs::path& ir);
-  SearchSettings settings_for(const KernelPair& pair) const;
+  SearchSettings settings_for(const KernelPair& pair, size_t attempt) const;
 
   const Trial& trial_;
   std::vector<std::shared_ptr<const ReferenceModule>> guides_;

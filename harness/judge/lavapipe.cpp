@@ -1,7 +1,7 @@
 #include "judge/lavapipe.h"
 
 #include "devices/vulkan_device.h"
-#include "judge/reference_values.h"
+#include "judge/oracle.h"
 #include "judge/vulkan_latitude.h"
 #include "shader/kernel_abi.h"
 
@@ -68,9 +68,10 @@ void LavapipeOpinion::hold_against_ir(const Shader& shader, const Launch& launch
   for (size_t i = 0; i < outputs.size() && !dissent_; ++i) {
     const Buffer& buffer = launch.buffers[i];
     if (buffer.expected) continue;
-    const Difference wrong = contrast_with_reference(*of_ir_, i, buffer, outputs[i],
-                                                     std::max(kVulkanTolerance, buffer.tolerance.value_or(0)))
-                                 .wrong;
+    const Difference beyond = compare_elements(buffer.type, of_ir_->buffers[i], outputs[i], kVulkanTolerance);
+    const Difference wrong = Oracle(*of_ir_, i, buffer).assess(outputs[i]).wrong.where([&](u64 element) {
+      return beyond.has(element);
+    });
     if (!wrong) continue;
     remark_ = "differs from RADV's IR";
     const char* cause = is_exact_ ? "the shader does something undefined, or one of the two drivers is wrong"
@@ -98,15 +99,14 @@ void LavapipeOpinion::stand_in(const Launch& launch, std::vector<Bytes> outputs)
   }
 }
 
-void LavapipeOpinion::weigh(Result& result) const {
-  if (remark_) result.launch_details.push_back({"lavapipe", *remark_});
+void LavapipeOpinion::add_to(LaunchEvidence& evidence, std::vector<Detail>& details) const {
+  if (remark_) details.push_back({"lavapipe", *remark_});
   if (!dissent_) return;
   // A build that follows its IR is not at fault, but nothing then says that its values are right.
-  if (is_exact_ && result.verdict == Verdict::Pass) {
-    result.verdict = Verdict::Undecided;
-    result.reason = dissent_->message;
+  if (is_exact_) {
+    evidence.obstacle = {Reason::BuildsMayDiffer, dissent_->message};
   } else {
-    result.notes.push_back(*dissent_);
+    evidence.builds.back().notes.push_back(*dissent_);
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "judge/evidence.h"
 #include "judge/trial.h"
 #include "reference/reference.h"
 
@@ -15,7 +16,8 @@ class LavapipeOpinion {
   // What the builds are held against. Where the IR's run finished it is that one, which also knows how far
   // each float may stray; lavapipe's then has to agree with it.
   const ReferenceRun* reference() const { return stand_in_ ? &*stand_in_ : of_ir_; }
-  void weigh(Result& result) const;
+  bool stands_in() const { return stand_in_.has_value(); }
+  void add_to(LaunchEvidence& evidence, std::vector<Detail>& details) const;
 
  private:
   void hold_against_ir(const Shader& shader, const Launch& launch, const std::vector<Bytes>& outputs);

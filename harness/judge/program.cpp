@@ -2,12 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <list>
+
 #include "checks/checkers.h"
 #include "code_object/source_name.h"
 #include "judge/bare_kernels.h"
-#include "judge/coverage.h"
+#include "judge/launch_results.h"
 #include "judge/saved_launch.h"
-#include "judge/tally.h"
 #include "support/error.h"
 #include "toolchain/host_program.h"
 #include "toolchain/installed.h"
@@ -56,89 +57,85 @@ class ProgramJudge {
     // Only a program that BEFORE cut short has more launches to show.
     if (trial_.compiled().size() == 2) runs_.push_back(program_.run(1, !runs_[0].process.succeeded()));
     for (size_t i = 0; i < program_.count(); ++i) judge(program_.launch(i));
-    for (const Tally& tally : tallies_) results_.push_back(tally.result());
-    weigh_endings();
-    for (size_t i = 0; i < tallies_.size(); ++i) {
-      settle_coverage(results_[i], trial_, kernels_[i]);
-      offer_case(trial_, kernels_[i], tallies_[i].deciding_launch(), tallies_.size() == 1, results_[i]);
+    const auto failed = std::ranges::find_if(runs_, fails);
+    const bool is_afters_alone = failed != runs_.end() && failed != runs_.begin() && is_own_failure(*failed);
+    for (const Kernel& kernel : kernels_) {
+      results_.push_back(
+          kernel.launches.result(is_afters_alone ? std::optional(ending_of(*failed)) : std::nullopt));
+      offer_case(trial_, kernel.name, kernel.deciding, kernels_.size() == 1, results_.back());
     }
+    if (failed != runs_.end()) add_unexplained_failure(*failed);
     // Such as a kernel that only warms the GPU up.
-    if (!std::ranges::all_of(results_, has_stored_nothing)) std::erase_if(results_, has_stored_nothing);
+    const auto is_idle = [](const Result& result) { return result.reason_code == Reason::NothingStored; };
+    if (!std::ranges::all_of(results_, is_idle)) std::erase_if(results_, is_idle);
     add_obstacles();
     return std::move(results_);
   }
 
  private:
+  struct Kernel {
+    std::string name;
+    LaunchResults launches;
+    Launch deciding;
+  };
+
+  static bool fails(const HostedRun& run) { return !run.process.succeeded(); }
+
   void judge(ProgramLaunch launch) {
-    Result result = trial_.heading();
-    result.kernel = source_name(launch.kernel);
-    if (!is_selected(trial_.settings(), result, result.kernel)) return;
+    if (!is_selected(trial_.settings(), trial_.heading(), source_name(launch.kernel))) return;
+    const auto known = std::ranges::find(kernels_, launch.kernel, &Kernel::name);
+    Kernel& kernel = known != kernels_.end()
+                         ? *known
+                         : kernels_.emplace_back(launch.kernel, LaunchResults(trial_, launch.kernel));
+    const Detail about{"launch", "the program's: " + describe_launch(launch.launch)};
+    bool is_deciding = false;
     try {
       if (trial_.settings().inspect_launch) trial_.settings().inspect_launch(launch.launch);
-      result = judge_launch(trial_, launch.kernel, launch.launch, trial_.settings().run.threads);
+      is_deciding =
+          kernel.launches.add({.launch = launch.launch, .threads = trial_.settings().run.threads}, about);
     } catch (const std::exception&) {
-      result = result_of_exception(result);
+      is_deciding = kernel.launches.add_obstacle(doubt_of_exception(trial_.heading().case_file), about);
     }
-    // The program does make this launch, so no other can stand in for it.
-    result.is_beyond_device = !has_stored_nothing(result);
-    result.launch_details.push_back({"launch", "the program's: " + describe_launch(launch.launch)});
-    const size_t place = std::ranges::find(kernels_, launch.kernel) - kernels_.begin();
-    if (place == kernels_.size()) {
-      kernels_.push_back(launch.kernel);
-      tallies_.emplace_back();
-    }
-    tallies_[place].add(std::move(result), std::move(launch.launch));
+    if (is_deciding) kernel.deciding = std::move(launch.launch);
   }
 
-  // A program that checks its own results says which build is right, where nothing else does.
-  void weigh_endings() {
-    const auto fails = [](const HostedRun& run) { return !run.process.succeeded(); };
-    const auto failed = std::ranges::find_if(runs_, fails);
-    if (failed == runs_.end()) return;
-    const bool is_decisive = !std::ranges::all_of(runs_, fails) && is_own_failure(*failed);
-    const bool blames_after = failed != runs_.begin();
-    bool is_explained = false;
-    for (Result& result : results_) {
-      if (is_decisive && result.verdict == Verdict::Differs) {
-        result.verdict = blames_after ? Verdict::Regressed : Verdict::Fixed;
-        result.reason = fmt::format("with {} alone, the program {}", blames_after ? "AFTER" : "BEFORE",
-                                    ending_of(*failed));
-      }
-      is_explained |=
-          !result.findings.empty() && (result.verdict != Verdict::Fixed || (is_decisive && !blames_after));
-    }
-    if (is_explained) return;
-    add_undecided(fmt::format("{}the program {}",
-                              !is_decisive   ? ""
-                              : blames_after ? "with AFTER alone, "
-                                             : "with BEFORE alone, ",
-                              ending_of(*failed)));
+  void add_unexplained_failure(const HostedRun& failed) {
+    const bool is_its_alone = !std::ranges::all_of(runs_, fails) && is_own_failure(failed);
+    const bool is_befores = is_its_alone && &failed == runs_.data();
+    const auto explains_it = [&](const Result& result) {
+      return !result.findings.empty() && (result.verdict != Verdict::Fixed || is_befores);
+    };
+    if (std::ranges::any_of(results_, explains_it)) return;
+    add_undecided({Reason::ProgramFailed, fmt::format("{}the program {}",
+                                                      !is_its_alone ? ""
+                                                      : is_befores  ? "with BEFORE alone, "
+                                                                    : "with AFTER alone, ",
+                                                      ending_of(failed))});
   }
 
   void add_obstacles() {
     for (const Result& result : runs_.front().results) {
-      const auto is_its = [&](const std::string& kernel) { return source_name(kernel) == result.kernel; };
+      const auto is_its = [&](const Kernel& kernel) { return source_name(kernel.name) == result.kernel; };
       // Such as a library's kernel, or a call that the runtime lacks.
       if (result.verdict == Verdict::Pass || std::ranges::any_of(kernels_, is_its)) continue;
       const std::string cause =
           result.findings.empty() ? result.reason.value_or("") : result.findings.front().message;
-      add_undecided(result.kernel.empty() ? cause : fmt::format("in `{}`: {}", result.name, cause));
+      add_undecided({Reason::Unsupported,
+                     result.kernel.empty() ? cause : fmt::format("in `{}`: {}", result.name, cause)});
     }
-    if (program_.count() == 0 && results_.empty()) add_undecided("the program launches none of its kernels");
+    if (program_.count() == 0 && results_.empty())
+      add_undecided({Reason::NothingLaunched, "the program launches none of its kernels"});
   }
 
-  void add_undecided(std::string reason) {
-    if (!is_selected(trial_.settings(), trial_.heading(), "")) return;
-    results_.push_back(trial_.heading());
-    results_.back().reason = std::move(reason);
+  void add_undecided(Doubt doubt) {
+    if (is_selected(trial_.settings(), trial_.heading(), ""))
+      results_.push_back(unjudged(trial_.heading(), std::move(doubt)));
   }
 
   const Trial& trial_;
   CapturedProgram program_;
   std::vector<HostedRun> runs_;
-  // One of each for a kernel.
-  std::vector<std::string> kernels_;
-  std::vector<Tally> tallies_;
+  std::list<Kernel> kernels_;
   std::vector<Result> results_;
 };
 
@@ -164,8 +161,6 @@ HostedRun CapturedProgram::run(size_t build, bool captures) {
 
 ProgramLaunch CapturedProgram::launch(size_t index) const {
   Case captured = load_case(cases_[index]);
-  // The source says how floats may round.
-  for (Buffer& buffer : captured.launch->buffers) buffer.tolerance.reset();
   const auto has_the_symbol = [&](const Compiled& one) {
     return std::ranges::any_of(one.code, [&](const auto& code) {
       return std::ranges::find(code->kernels(), *captured.kernel, &Kernel::symbol) != code->kernels().end();
@@ -182,7 +177,7 @@ bool is_program(const Trial& trial) {
     return !one.code.empty() && !one.code.front()->kernels().empty();
   };
   // A project's program is made of more files than the one with its `main`.
-  return !trial.subject().launch && !trial.settings().project_captures &&
+  return trial.settings().runs_programs && !trial.subject().launch && !trial.settings().project_captures &&
          std::ranges::all_of(trial.compiled(), has_kernels) && has_main(trial.subject().source);
 }
 

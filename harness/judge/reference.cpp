@@ -80,13 +80,13 @@ ReferenceRun run_side(const Trial& trial, size_t side, const std::optional<std::
   }
 }
 
-bool is_asked(const Trial& trial) {
+}  // namespace
+
+bool is_reference_asked(const Trial& trial) {
   const auto has_code = [](const Compiled& one) { return !one.crash; };
   return trial.settings().uses_expected && trial.settings().reference_steps != 0 &&
          std::ranges::any_of(trial.compiled(), has_code);
 }
-
-}  // namespace
 
 std::shared_ptr<const ReferenceModule> reference_module(const Trial& trial) {
   const std::optional<size_t> side = chosen_side(trial);
@@ -96,16 +96,25 @@ std::shared_ptr<const ReferenceModule> reference_module(const Trial& trial) {
   return entry.module;
 }
 
+const OwnCode* own_code_of(const Trial& trial) {
+  const std::optional<size_t> side = chosen_side(trial);
+  if (!side || !entry_of(trial, *side).module) return nullptr;
+  const fs::path& file = *entry_of(trial, *side).file;
+  ReferenceCache& cache = trial.reference_cache();
+  std::call_once(cache.loads_own_code, [&] { cache.own_code.emplace(ReferenceModule::load(file)); });
+  return &*cache.own_code;
+}
+
 std::optional<ReferenceRun> ask_reference(const Trial& trial, const std::optional<std::string>& kernel,
                                           const Launch& launch) {
-  const std::optional<size_t> side = is_asked(trial) ? chosen_side(trial) : std::nullopt;
+  const std::optional<size_t> side = is_reference_asked(trial) ? chosen_side(trial) : std::nullopt;
   if (!side) return std::nullopt;
   return run_side(trial, *side, kernel, launch);
 }
 
 std::optional<ReferenceRun> ask_reference(const Trial& trial, const std::optional<std::string>& kernel,
                                           const Launch& launch, const ReferenceOptions& machine) {
-  const std::optional<size_t> side = is_asked(trial) ? chosen_side(trial) : std::nullopt;
+  const std::optional<size_t> side = is_reference_asked(trial) ? chosen_side(trial) : std::nullopt;
   if (!side) return std::nullopt;
   return run_side(trial, *side, kernel, launch, machine);
 }
@@ -113,14 +122,14 @@ std::optional<ReferenceRun> ask_reference(const Trial& trial, const std::optiona
 std::optional<ReferenceRun> ask_reference_of_side(const Trial& trial, size_t side,
                                                   const std::optional<std::string>& kernel,
                                                   const Launch& launch) {
-  if (!is_asked(trial) || !entry_of(trial, side).module) return std::nullopt;
+  if (!is_reference_asked(trial) || !entry_of(trial, side).module) return std::nullopt;
   return run_side(trial, side, kernel, launch);
 }
 
 std::optional<ReferenceRun> ask_reference_of_before(const Trial& trial,
                                                     const std::optional<std::string>& kernel,
                                                     const Launch& launch) {
-  if (!is_asked(trial) || chosen_side(trial) != 1U) return std::nullopt;
+  if (!is_reference_asked(trial) || chosen_side(trial) != 1U) return std::nullopt;
   const Entry& own = entry_of(trial, 0);
   if (!own.module || own.file == entry_of(trial, 1).file) return std::nullopt;
   return run_side(trial, 0, kernel, launch);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "infer/own_code.h"
 #include "judge/trial.h"
 #include "reference/reference.h"
 
@@ -27,9 +28,9 @@ std::optional<ReferenceRun> ask_reference_of_before(const Trial& trial,
 // Unsupported where no build's IR can be read.
 std::shared_ptr<const ReferenceModule> reference_module(const Trial& trial);
 
-// Says in a judged result what the reference did, and takes back all blame that may belong to the kernel.
-void weigh_reference(Result& result, const ReferenceRun& run, const Launch& launch);
-// Makes it `undecided` for that reason, unless it has a finding that no kernel can cause.
-void take_back_blame(Result& result, std::string reason);
+// Of that module. Null where there is none.
+const OwnCode* own_code_of(const Trial& trial);
+
+bool is_reference_asked(const Trial& trial);
 
 }  // namespace lanediff

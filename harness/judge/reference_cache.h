@@ -3,6 +3,7 @@
 #include <map>
 #include <mutex>
 
+#include "infer/own_code.h"
 #include "reference/reference.h"
 #include "toolchain/build.h"
 
@@ -19,6 +20,8 @@ struct ReferenceCache {
 
   std::mutex mutex;
   std::map<const Build*, Entry> entries;
+  std::once_flag loads_own_code;
+  std::optional<OwnCode> own_code;
 };
 
 }  // namespace lanediff

@@ -1,31 +1,28 @@
 #pragma once
 
-#include <span>
-
-#include "judge/contestant.h"
+#include "judge/witness.h"
 
 namespace lanediff {
 
 // Tells whether a difference is the doing of what hardware leaves to chance: the order of waves, of
-// workgroups, and of the lanes in an atomic. The first question costs up to three reruns of each side.
+// workgroups, and of the lanes in an atomic. Making one costs up to three reruns of each build.
 class SchedulingProbe {
  public:
-  explicit SchedulingProbe(std::span<const Contestant> sides) : sides_(sides) {}
+  // Of each build that finished.
+  explicit SchedulingProbe(const std::vector<const Subject*>& subjects);
 
-  // `found` differs from `wanted`, which is the buffer's expected values or another build's.
-  bool explains(size_t buffer, const Bytes& wanted, const Bytes& found, double tolerance, bool is_expected);
+  // `difference` is from `wanted`, which is an oracle's values or else another build's.
+  bool explains(size_t buffer, const Difference& difference, const Bytes& wanted, bool is_oracle) const;
 
  private:
   struct Rerun {
     const Subject* subject;
     bool is_of_lanes;
-    Change change;
+    Run run;
   };
 
-  const std::vector<Rerun>& reruns();
-
-  std::span<const Contestant> sides_;
-  std::optional<std::vector<Rerun>> reruns_;
+  size_t builds_;
+  std::vector<Rerun> reruns_;
 };
 
 }  // namespace lanediff

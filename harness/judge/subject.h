@@ -24,7 +24,7 @@ class Subject {
   const Dispatch& dispatch() const { return dispatch_; }
   const Run& run() const { return run_; }
   const std::vector<Alarm>& alarms() const { return alarms_; }
-  double coverage() const { return program_->coverage(executed_); }
+  const StepLimits& limits() const { return settings_.limits; }
   // By the first run, as Program::executed gives them.
   const std::vector<u64>& executed() const { return executed_; }
 

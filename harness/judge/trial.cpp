@@ -1,5 +1,6 @@
 #include "judge/trial.h"
 
+#include "judge/decide.h"
 #include "judge/reference_cache.h"
 #include "judge/shader_trial.h"
 #include "support/error.h"
@@ -34,14 +35,7 @@ Side Trial::side(size_t build) const {
   return compiled_.size() == 1 ? Side::Only : build == 0 ? Side::Before : Side::After;
 }
 
-Contestant Trial::contestant(size_t build) const {
-  Contestant contestant{.side = side(build)};
-  if (compiled_[build].crash) contestant.evidence.findings.push_back(*compiled_[build].crash);
-  return contestant;
-}
-
-bool Trial::floats_may_vary(const std::optional<std::string>& kernel, const Launch& launch) const {
-  if (std::ranges::none_of(launch.buffers, is_float, &Buffer::type)) return false;
+bool Trial::floats_may_vary(const std::optional<std::string>& kernel) const {
   if (shader_) return true;
   for (size_t i = 0; i < compiled_.size(); ++i) {
     if (compiled_[i].crash) continue;
@@ -56,19 +50,21 @@ bool is_selected(const JudgeSettings& settings, const Result& heading, const std
          (!kernel.empty() && settings.selects(kernel));
 }
 
-Result result_of_exception(Result heading) {
+Doubt doubt_of_exception(const std::string& case_file) {
   try {
     throw;
   } catch (const Unsupported& obstacle) {
-    heading.verdict = Verdict::Undecided;
-    heading.reason = obstacle.what();
+    return {Reason::Unsupported, obstacle.what()};
   } catch (const std::exception& error) {
     const std::string message = error.what();
-    heading.verdict = Verdict::Error;
-    heading.reason =
-        message.find(heading.case_file) != std::string::npos ? message : heading.case_file + ": " + message;
+    return {Reason::BadInput,
+            message.find(case_file) != std::string::npos ? message : case_file + ": " + message};
   }
-  return heading;
+}
+
+Result result_of_exception(Result heading) {
+  Doubt doubt = doubt_of_exception(heading.case_file);
+  return unjudged(std::move(heading), std::move(doubt));
 }
 
 }  // namespace lanediff

@@ -1,14 +1,11 @@
 #pragma once
 
 #include "judge/compiled.h"
-#include "judge/contestant.h"
 #include "judge/judge.h"
 
 namespace lanediff {
 
 struct ReferenceCache;
-struct ReferenceRun;
-
 struct Shader;
 
 // A case's source as every build compiled it: what all its kernels and launches share. Safe to share between
@@ -30,10 +27,8 @@ class Trial {
   const Result& heading() const { return heading_; }
 
   Side side(size_t build) const;
-  // With its compiler's crash, if there was one, and no run yet.
-  Contestant contestant(size_t build) const;
-  // Whether correct builds of the kernel may round this launch's floats differently.
-  bool floats_may_vary(const std::optional<std::string>& kernel, const Launch& launch) const;
+  // Whether the source lets correct builds of the kernel round floats differently.
+  bool floats_may_vary(const std::optional<std::string>& kernel) const;
   ReferenceCache& reference_cache() const { return *reference_cache_; }
 
  private:
@@ -49,12 +44,13 @@ class Trial {
 // Whether the user's filter picks the case that `heading` names, or this kernel of it.
 bool is_selected(const JudgeSettings& settings, const Result& heading, const std::string& kernel);
 
-// Judges one launch on the chosen device. `kernel` is a name as find_kernel takes it. A caller that has what
-// ask_reference gives may pass it. Throws InputError and Unsupported.
+// Judges one given launch on the chosen device. `kernel` is a name as find_kernel takes it. Throws InputError
+// and Unsupported.
 Result judge_launch(const Trial& trial, const std::optional<std::string>& kernel, const Launch& launch,
-                    unsigned threads, const ReferenceRun* reference = nullptr);
+                    unsigned threads);
 
-// The result for the exception that is being handled.
+// For the exception that is being handled, in that case.
+Doubt doubt_of_exception(const std::string& case_file);
 Result result_of_exception(Result heading);
 
 }  // namespace lanediff

@@ -1,5 +1,6 @@
 #include "judge/vulkan_latitude.h"
 
+#include "judge/oracle.h"
 #include "shader/shader.h"
 #include "support/error.h"
 #include "toolchain/cache.h"
@@ -12,22 +13,23 @@ std::string subgroups_of(u32 size) {
   return size == 0 ? "subgroups of any size" : fmt::format("subgroups of {}", size);
 }
 
-Difference open_elements(const ReferenceRun& run, size_t index, const Buffer& buffer) {
-  const unsigned size = size_of(buffer.type);
-  Difference open{.flags = std::vector<bool>(buffer.initial.size() / size)};
-  for (const std::vector<bool>* flags : {&run.undefined[index], &run.unsettled[index]}) {
-    for (size_t at = 0; at < flags->size(); ++at) {
-      if ((*flags)[at]) open.add(at / size);
-    }
-  }
-  return open;
-}
-
 }  // namespace
 
-std::optional<std::string> VulkanLatitude::excuse(const DeviceSide& side, const DeviceSide* first,
-                                                  size_t index, const Difference& difference,
-                                                  const Bytes& wanted, const Bytes& found) {
+Difference VulkanLatitude::beyond_rounding(size_t index, const Bytes& wanted, const Bytes& found,
+                                           Difference difference) {
+  const Buffer& buffer = launch_.buffers[index];
+  const Difference far = compare_elements(buffer.type, wanted, found, default_tolerance(buffer.type));
+  if (!meaning().finished()) return difference.where([&](u64 element) { return far.has(element); });
+  const Oracle oracle(meaning(), index, buffer);
+  const Difference unbounded = differing_elements(buffer, oracle.with_bounds(wanted, found), found);
+  const Difference approximate = oracle.approximate();
+  return difference.where(
+      [&](u64 element) { return unbounded.has(element) && (far.has(element) || !approximate.has(element)); });
+}
+
+std::optional<std::string> VulkanLatitude::excuse(const Execution& side, const Execution* first, size_t index,
+                                                  const Difference& difference, const Bytes& wanted,
+                                                  const Bytes& found) {
   if (std::optional<std::string> reason = excuse_by_subgroups(side, first)) return reason;
   const Buffer& buffer = launch_.buffers[index];
   if (!buffer.tolerance && !compare_elements(buffer.type, wanted, found, kVulkanTolerance))
@@ -39,18 +41,21 @@ std::optional<std::string> VulkanLatitude::excuse(const DeviceSide& side, const 
   // Expected values say how floats are to be rounded, but not in which order atomics happen.
   const bool uses_atomics = trial_.shader()->uses_atomics;
   if (first == nullptr && !uses_atomics) return {};
-  const bool is_open = run.finished()
-                           ? run.open_choice || !difference.without(open_elements(run, index, buffer))
-                           : uses_atomics && first != nullptr;
+  const auto is_all_open = [&] {
+    const Oracle oracle(run, index, buffer);
+    Difference settled = difference.without(oracle.partly_undefined()).without(oracle.unsettled());
+    return !settled.without(oracle.assess(found).open).without(oracle.assess(wanted).open);
+  };
+  const bool is_open = run.finished() ? run.open_choice || is_all_open() : uses_atomics && first != nullptr;
   if (!is_open) return {};
   return fmt::format("correct drivers may differ in `{}`, which depends on {}rounding or on undefined values",
                      buffer.name, uses_atomics ? "the order of atomics, on " : "");
 }
 
-std::optional<std::string> VulkanLatitude::excuse_by_subgroups(const DeviceSide& side,
-                                                               const DeviceSide* first) const {
-  const u32 size = side.run->subgroup_size;
-  const u32 other = first != nullptr ? first->run->subgroup_size : trial_.subject().shader.subgroup_size;
+std::optional<std::string> VulkanLatitude::excuse_by_subgroups(const Execution& side,
+                                                               const Execution* first) const {
+  const u32 size = side.subgroup_size;
+  const u32 other = first != nullptr ? first->subgroup_size : trial_.subject().shader.subgroup_size;
   if (!trial_.shader()->uses_subgroups || (size == other && size != 0)) return {};
   if (first != nullptr)
     return fmt::format("the outputs differ, but one run had {} and the other {}", subgroups_of(other),

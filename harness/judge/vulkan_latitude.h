@@ -1,6 +1,6 @@
 #pragma once
 
-#include "judge/device_side.h"
+#include "judge/executor.h"
 #include "judge/trial.h"
 #include "reference/reference.h"
 
@@ -14,12 +14,14 @@ class VulkanLatitude {
  public:
   VulkanLatitude(const Trial& trial, const Launch& launch) : trial_(trial), launch_(launch) {}
 
+  // Those of the differing elements that are not just rounded otherwise.
+  Difference beyond_rounding(size_t index, const Bytes& wanted, const Bytes& found, Difference difference);
   // Why a side's buffer may differ from `wanted`, which the case expects or else `first` gave.
-  std::optional<std::string> excuse(const DeviceSide& side, const DeviceSide* first, size_t index,
+  std::optional<std::string> excuse(const Execution& side, const Execution* first, size_t index,
                                     const Difference& difference, const Bytes& wanted, const Bytes& found);
 
  private:
-  std::optional<std::string> excuse_by_subgroups(const DeviceSide& side, const DeviceSide* first) const;
+  std::optional<std::string> excuse_by_subgroups(const Execution& side, const Execution* first) const;
   const ReferenceRun& meaning();
 
   const Trial& trial_;

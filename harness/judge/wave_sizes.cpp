@@ -1,8 +1,7 @@
 #include "judge/wave_sizes.h"
 
 #include "case/wave_size.h"
-#include "judge/decision.h"
-#include "judge/reference_values.h"
+#include "judge/oracle.h"
 #include "shader/shader.h"
 #include "support/error.h"
 
@@ -16,7 +15,12 @@ bool has_code(const Trial& trial) {
 bool is_defined(const ReferenceRun& run) { return run.finished() && !run.open_choice; }
 
 bool gives(const ReferenceRun& run, size_t index, const Buffer& buffer, const Bytes& content) {
-  return !contrast_with_reference(run, index, buffer, content, tolerance_of(buffer, true)).wrong;
+  const Difference beyond =
+      compare_elements(buffer.type, run.buffers[index], content,
+                       buffer.tolerance.value_or(default_tolerance(buffer.type)), buffer.absolute_tolerance);
+  return !Oracle(run, index, buffer).assess(content).wrong.where([&](u64 element) {
+    return beyond.has(element);
+  });
 }
 
 bool gives_expected(const ReferenceRun& run, const Launch& launch) {
@@ -86,27 +90,30 @@ void require_wave_size(const Trial& trial, const std::optional<std::string>& ker
   }
 }
 
-void weigh_wave_sizes(Result& result, const Trial& trial, const std::optional<std::string>& kernel,
-                      const Launch& launch, const ReferenceRun* reference) {
-  if (!has_code(trial)) return;
+void add_wave_sizes(std::vector<Detail>& details, const Trial& trial,
+                    const std::optional<std::string>& kernel) {
+  if (!has_code(trial) || !has_wave32(trial.request().target)) return;
   const unsigned before = wave_size_of(trial, 0, kernel);
   const unsigned after = wave_size_of(trial, trial.compiled().size() - 1, kernel);
-  if (has_wave32(trial.request().target)) {
-    result.launch_details.push_back({"waves", before == after
-                                                  ? fmt::format("{} lanes", after)
-                                                  : fmt::format("{} lanes, then {}", before, after)});
-  }
-  if (result.verdict == Verdict::Undecided ||
-      std::ranges::none_of(result.findings, &Finding::may_be_the_kernels))
-    return;
+  details.push_back({"waves", before == after ? fmt::format("{} lanes", after)
+                                              : fmt::format("{} lanes, then {}", before, after)});
+}
+
+std::optional<Doubt> wave_size_latitude(const Trial& trial, const std::optional<std::string>& kernel,
+                                        const Launch& launch, const ReferenceRun* reference) {
+  if (!has_code(trial)) return std::nullopt;
+  const unsigned before = wave_size_of(trial, 0, kernel);
+  const unsigned after = wave_size_of(trial, trial.compiled().size() - 1, kernel);
   if (before != after && !means_the_same_on_both_sides(trial, kernel, launch)) {
-    take_back_blame(
-        result, fmt::format("BEFORE has waves of {} lanes and AFTER of {}, and the kernel may depend on that",
-                            before, after));
-  } else if (reference != nullptr && reference->finished() && !gives_expected(*reference, launch)) {
-    if (std::optional<std::string> cause = assumption_of(trial, kernel, launch, after))
-      take_back_blame(result, std::move(*cause));
+    return Doubt{
+        Reason::WaveSize,
+        fmt::format("BEFORE has waves of {} lanes and AFTER of {}, and the kernel may depend on that", before,
+                    after)};
   }
+  if (reference == nullptr || !reference->finished() || gives_expected(*reference, launch))
+    return std::nullopt;
+  std::optional<std::string> cause = assumption_of(trial, kernel, launch, after);
+  return cause ? std::optional(Doubt{Reason::WaveSize, std::move(*cause)}) : std::nullopt;
 }
 
 }  // namespace lanediff

@@ -12,9 +12,12 @@ unsigned wave_size_of(const Trial& trial, size_t side, const std::optional<std::
 // Throws Unsupported where code was built for another size than the case's `wave_size`.
 void require_wave_size(const Trial& trial, const std::optional<std::string>& kernel);
 
-// Names the size in a judged result, and takes back blame that the size may explain: the builds differ in it,
-// or the expected values are for another.
-void weigh_wave_sizes(Result& result, const Trial& trial, const std::optional<std::string>& kernel,
-                      const Launch& launch, const ReferenceRun* reference);
+// Names the size, where the target has two.
+void add_wave_sizes(std::vector<Detail>& details, const Trial& trial,
+                    const std::optional<std::string>& kernel);
+
+// Where the size may explain a finding: the builds differ in it, or the expected values are for another.
+std::optional<Doubt> wave_size_latitude(const Trial& trial, const std::optional<std::string>& kernel,
+                                        const Launch& launch, const ReferenceRun* reference);
 
 }  // namespace lanediff

@@ -7,6 +7,7 @@
 #include "explain/location.h"
 #include "explain/replay.h"
 #include "judge/describe.h"
+#include "judge/sensitivity.h"
 
 namespace lanediff {
 namespace {
@@ -30,14 +31,27 @@ size_t first_changed_buffer(const Change& change) {
   return std::ranges::find_if(change.buffers, &Difference::operator bool) - change.buffers.begin();
 }
 
-void mark_unstable(const Change& change, Evidence& evidence) {
+void mark_unstable(const Change& change, Examination& found) {
   for (size_t i = 0; i < change.buffers.size(); ++i) {
-    if (change.buffers[i]) evidence.unstable[i].include(change.buffers[i]);
+    if (change.buffers[i]) found.unstable[i].include(change.buffers[i]);
   }
 }
 
-bool is_proof(const Change& change, Evidence& evidence) {
-  if (change.obstacle && !evidence.obstacle) evidence.obstacle = change.obstacle;
+// Atomics in another order round floats otherwise, which is no change.
+void drop_rounding(Change& change, const Subject& subject) {
+  if (!subject.run().has_used_atomics) return;
+  RoundingProbe probe(subject);
+  for (size_t i = 0; i < change.buffers.size(); ++i) {
+    if (!change.buffers[i]) continue;
+    change.buffers[i] =
+        sort_by_rounding(std::array{&probe}, i, subject.dispatch().launch.buffers[i],
+                         subject.run().buffers[i], change.rerun.buffers[i], change.buffers[i], 0)
+            .unexplained;
+  }
+}
+
+bool is_proof(const Change& change, Examination& found) {
+  if (change.obstacle && !found.obstacle) found.obstacle = change.obstacle;
   return static_cast<bool>(change);
 }
 
@@ -52,15 +66,13 @@ Change change_under(const Subject& subject, const Disturbance& disturbance) {
   const StepLimits limits = subject.options().limits;
   const auto is_out_of_steps = [](const Run& run) { return run.stop.kind == Stop::Kind::StepLimit; };
   if (first.finished() && rerun.finished()) {
-    for (size_t i = 0; i < first.buffers.size(); ++i) {
-      const Buffer& buffer = subject.dispatch().launch.buffers[i];
-      const double tolerance =
-          disturbance.reorders() ? std::max(buffer.tolerance.value_or(0), default_tolerance(buffer.type)) : 0;
-      change.buffers.push_back(compare_elements(buffer.type, first.buffers[i], rerun.buffers[i], tolerance));
-    }
+    const std::vector<Buffer>& buffers = subject.dispatch().launch.buffers;
+    for (size_t i = 0; i < buffers.size(); ++i)
+      change.buffers.push_back(differing_elements(buffers[i], first.buffers[i], rerun.buffers[i]));
   } else if (rerun.stop.kind == Stop::Kind::Unsupported ||
              (is_out_of_steps(rerun) && !Subject::dwarfs(limits, first))) {
-    change.obstacle = "in a rerun, " + rerun.stop.message;
+    change.obstacle = {is_out_of_steps(rerun) ? Reason::StepLimit : Reason::Unsupported,
+                       "in a rerun, " + rerun.stop.message};
   } else if (is_out_of_steps(first)) {
     change.ends_differently = Subject::dwarfs(limits, rerun);
   } else {
@@ -69,15 +81,16 @@ Change change_under(const Subject& subject, const Disturbance& disturbance) {
   return change;
 }
 
-void witness_unwritten_state(const Subject& subject, const Alarm& suspicion, Evidence& evidence) {
+void witness_unwritten_state(const Subject& subject, const Alarm& suspicion, Examination& found) {
   const std::vector<Buffer>& buffers = subject.dispatch().launch.buffers;
   for (const Junk junk : {Junk{Junk::Kind::Zeros}, Junk{Junk::Kind::Ones}, Junk{Junk::Kind::Random, 2}}) {
     const Disturbance disturbance{.junk = junk};
     const Change change = change_under(subject, disturbance);
-    if (!is_proof(change, evidence)) continue;
+    if (!is_proof(change, found)) continue;
     const auto report = [&](std::string message, std::optional<size_t> buffer) {
       Finding finding = new_finding(subject, FindingKind::UndefinedLane, std::string(suspicion.rule->name),
                                     std::move(message));
+      finding.source_fault = suspicion.rule->source_fault;
       if (buffer) finding.argument = buffers[*buffer].name;
       if (!add_proof(finding, subject, disturbance, change, buffer.value_or(0),
                      "with " + Junk{}.description(), "with " + junk.description())) {
@@ -88,39 +101,40 @@ void witness_unwritten_state(const Subject& subject, const Alarm& suspicion, Evi
                                  "the first read of something unwritten: " +
                                      (suspicion.reg ? register_name(*suspicion.reg) : "memory")});
       }
-      evidence.findings.push_back(std::move(finding));
+      found.findings.push_back(std::move(finding));
     };
     if (change.ends_differently)
       return report("how the kernel ends depends on registers or memory that were never written",
                     std::nullopt);
     for (size_t i = 0; i < buffers.size(); ++i) {
-      if (!change.buffers[i] || evidence.unstable.contains(i)) continue;
+      if (!change.buffers[i] || found.unstable.contains(i)) continue;
       report(share_of_buffer(buffers[i], change.buffers[i].count) +
                  " depend on registers or memory that were never written",
              i);
     }
-    mark_unstable(change, evidence);
+    mark_unstable(change, found);
   }
 }
 
-void witness_race(const Subject& subject, const Alarm& suspicion, Evidence& evidence) {
+void witness_race(const Subject& subject, const Alarm& suspicion, Examination& found) {
   for (const WaveOrder order : {WaveOrder::Reverse, WaveOrder::Interleaved}) {
     const Disturbance disturbance{.wave_order = order};
-    const Change change = change_under(subject, disturbance);
-    if (!is_proof(change, evidence)) continue;
+    Change change = change_under(subject, disturbance);
+    drop_rounding(change, subject);
+    if (!is_proof(change, found)) continue;
     Finding finding = finding_of(subject, suspicion);
     add_proof(finding, subject, disturbance, change, first_changed_buffer(change), "with waves in order",
               order == WaveOrder::Reverse ? "in reverse" : "interleaved");
-    evidence.findings.push_back(std::move(finding));
-    mark_unstable(change, evidence);
+    found.findings.push_back(std::move(finding));
+    mark_unstable(change, found);
     return;
   }
 }
 
-void witness_restart(const Subject& subject, const Alarm& suspicion, bool is_xnack_on, Evidence& evidence) {
+void witness_restart(const Subject& subject, const Alarm& suspicion, bool may_restart, Examination& found) {
   const Disturbance disturbance{.restart = suspicion.restart};
   const Change change = change_under(subject, disturbance);
-  if (is_xnack_on ? !is_proof(change, evidence) : !change) return;
+  if (may_restart ? !is_proof(change, found) : !change) return;
   Finding finding = finding_of(subject, suspicion);
   if (const std::optional<Replay> replay = explain_replay(subject.dispatch(), subject.options(disturbance))) {
     finding.lanes = replay->lanes;
@@ -132,7 +146,7 @@ void witness_restart(const Subject& subject, const Alarm& suspicion, bool is_xna
   add_proof(finding, subject, disturbance, change, first_changed_buffer(change), "undisturbed", "restarted");
   // The clause is the cause. The chain from the wrong store would only lead back to it.
   finding.trace.resize(own_steps);
-  (is_xnack_on ? evidence.findings : evidence.notes).push_back(std::move(finding));
+  (may_restart ? found.findings : found.notes).push_back(std::move(finding));
 }
 
 }  // namespace lanediff

@@ -1,6 +1,7 @@
 #include "nightly/config.h"
 
 #include "case/setting.h"
+#include "case/share.h"
 #include "case/target.h"
 #include "case/text.h"
 #include "toolchain/text.h"
@@ -62,16 +63,26 @@ text::Words targets_of(const Setting* entry) {
   return targets;
 }
 
+// As the flag takes it.
+std::optional<std::string> share_at(const Setting& table, std::string_view key) {
+  const Setting* entry = table.find(key);
+  if (entry == nullptr) return std::nullopt;
+  if (!parse_share(entry->text)) entry->fail("`{}` must be a share from 0 to 1, or a percentage", key);
+  return entry->text;
+}
+
 void add_jobs(const Setting& table, std::vector<JobConfig>& jobs) {
-  table.allow_only({"name", "builds", "baseline", "targets", "devices", "suites", "filter", "ignore",
-                    "max_steps", "reference_steps", "compile_timeout", "device_timeout", "repeat", "gpu"},
-                   "a job");
+  table.allow_only(
+      {"name", "builds", "baseline", "targets", "devices", "suites", "filter", "ignore", "max_steps",
+       "reference_steps", "min_coverage", "compile_timeout", "device_timeout", "repeat", "gpu"},
+      "a job");
   JobConfig job{.targets = targets_of(table.find("targets")),
                 .suites = words_of(&table.require("suites", "a job")),
                 .filter = text_at(table, "filter"),
                 .ignored_rules = words_of(table.find("ignore")),
                 .max_steps = number_at(table, "max_steps", 1, kMostSteps),
                 .reference_steps = number_at(table, "reference_steps", 0, kMostSteps),
+                .min_coverage = share_at(table, "min_coverage"),
                 .compile_seconds = number_at(table, "compile_timeout", 1, kMostSeconds),
                 .device_seconds = number_at(table, "device_timeout", 1, kMostSeconds),
                 .repeats = number_at(table, "repeat", 1, 10'000),

@@ -23,6 +23,7 @@ struct JobConfig {
   std::vector<std::string> ignored_rules;
   std::optional<u64> max_steps;
   std::optional<u64> reference_steps;
+  std::optional<std::string> min_coverage;
   std::optional<u64> compile_seconds;
   std::optional<u64> device_seconds;
   std::optional<u64> repeats;

@@ -25,8 +25,8 @@ std::string digest_of_jobs(const NightlyConfig& config) {
 // What else changes a verdict.
 std::string limits_of(const JobConfig& job) {
   const auto shown = [](const std::optional<u64>& limit) { return limit ? std::to_string(*limit) : ""; };
-  return fmt::format("{}|{}|{}\n", fmt::join(job.ignored_rules, "\t"), shown(job.max_steps),
-                     shown(job.reference_steps));
+  return fmt::format("{}|{}|{}{}\n", fmt::join(job.ignored_rules, "\t"), shown(job.max_steps),
+                     shown(job.reference_steps), job.min_coverage ? '|' + *job.min_coverage : "");
 }
 
 // The reduced cases of earlier nights are no part of a suite that merely happens to hold them.
@@ -147,6 +147,7 @@ Result job_error(const NightlyConfig& config, const JobConfig& job, std::string 
           .builds = job.builds,
           .verdict = Verdict::Error,
           .reason = std::move(reason),
+          .reason_code = Reason::BadInput,
           .job = job.name};
 }
 

@@ -101,6 +101,8 @@ class ReferenceModule {
   virtual const llvm::Module& ir() const = 0;
   // A function's blocks are numbered in their order, from this.
   virtual u32 first_block_of(const llvm::Function& function) const = 0;
+  // The function or variable that an address of a run lies in, and how far into it.
+  virtual std::optional<std::pair<std::string, u64>> symbol_at(u64 address) const = 0;
   // `kernel` is its symbol. Throws InputError where the launch does not fit the kernel.
   virtual ReferenceRun run(const std::string& kernel, const Launch& launch,
                            const ReferenceOptions& options) const = 0;

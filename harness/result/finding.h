@@ -24,6 +24,24 @@ enum class FindingKind : u8 {
 // `check` and `run` have only one build. Both is for outputs that differ when nothing says which is right.
 enum class Side : u8 { Only, Before, After, Both };
 
+// What a faulty source must have for a correct compiler to make a fault of it.
+enum class SourceFault : u8 {
+  // No source can cause it.
+  None,
+  // Other values than the oracle's.
+  Values,
+  // Other values than the case expects, though they are what the IR means.
+  Expectation,
+  // A stray access, a trap or an endless loop.
+  Ending,
+  UndefinedBytes,
+  Race,
+  // A barrier with no release fence before it.
+  BareBarrier,
+  // A flag that is set with no release, which leaves no mark that the reference could see.
+  RelaxedFlag,
+};
+
 std::string_view name_of(FindingKind kind);
 std::string_view name_of(Side side);
 
@@ -83,11 +101,13 @@ struct Finding {
   std::string mend;
   std::vector<Detail> details;
   std::vector<TraceStep> trace;
-  // Set by a rule that is unlike the rest of its kind.
-  std::optional<bool> kernel_can_cause;
+  // From its rule's row.
+  SourceFault source_fault = SourceFault::None;
+  // Only the other build shows that this one is at fault.
+  bool is_relative = false;
 
   // Whether a correct compiler makes this fault too, of a faulty kernel.
-  bool may_be_the_kernels() const;
+  bool may_be_the_kernels() const { return source_fault != SourceFault::None; }
   // Survives recompiling, so that two builds' findings can be matched.
   std::string signature() const;
 };

@@ -19,11 +19,6 @@ std::string_view name_of(Verdict verdict) {
       static_cast<size_t>(verdict));
 }
 
-bool Finding::may_be_the_kernels() const {
-  return kernel_can_cause.value_or(kind != FindingKind::MissingWait && kind != FindingKind::XnackReplay &&
-                                   kind != FindingKind::Hazard && kind != FindingKind::CompilerCrash);
-}
-
 std::string Finding::signature() const { return fmt::format("{}/{}/{}", name_of(kind), rule, argument); }
 
 int exit_code(std::span<const Result> results, const std::optional<std::set<Verdict>>& fail_on) {

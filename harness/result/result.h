@@ -5,6 +5,7 @@
 #include <span>
 
 #include "result/finding.h"
+#include "result/reason.h"
 #include "result/reference_report.h"
 #include "result/transformations.h"
 
@@ -51,12 +52,14 @@ struct Result {
 
   Verdict verdict = Verdict::Undecided;
   std::optional<std::string> reason;
-  // It is undecided for a limit of lanediff or of the device, and not for anything in the launch.
-  bool is_beyond_device = false;
-  // The share of the last build's instructions that ran.
+  // Set with `reason`, but for results that an older release wrote.
+  std::optional<Reason> reason_code;
+  // The share of the last build's own code that ran.
   std::optional<double> coverage;
-  // Their addresses in its code object, sorted. Only the judge reads them, to join several launches.
-  std::vector<u64> executed;
+  // The share of the stored elements that an oracle or the other build vouched for, or convicted.
+  std::optional<double> compared;
+  // As under `run` and `exec`, which compare no values.
+  bool asked_only_checkers = false;
   // Code of AFTER that BEFORE lacks, and that never ran.
   std::vector<Stretch> unrun_changes;
   // For a kernel that no case describes: how many launches were judged, and about the one that decided.
@@ -78,6 +81,11 @@ struct Result {
   // In a nightly run: its part of the matrix, and whether a second try passed.
   std::string job;
   bool passed_on_retry = false;
+
+  void set_reason(Doubt doubt) {
+    reason_code = doubt.reason;
+    reason = std::move(doubt.text);
+  }
 };
 
 // 1 if any result has a fault, else 2 for an error, else 3 for an undecided one, else 0. With `fail_on`, only

@@ -36,6 +36,10 @@ const verdictText = verdict => `${SIGNS[verdict]} ${verdict}`;
 const verdictLabel = (verdict, text = verdictText(verdict)) => make('span', {class: `verdict ${verdict}`}, text);
 const caseOf = result => [result.job, result.case, result.kernel].filter(Boolean).join('  ·  ');
 const columnOf = result => (result.target || 'no target') + (result.device === 'emulator' ? '' : ` on ${result.device}`);
+const percent = share => `${Math.floor(share * 100 + 1e-9)}%`;
+const basisOf = result => [result.coverage !== null && `${percent(result.coverage)} ran`,
+                           result.compared !== null && `${percent(result.compared)} compared`,
+                           result.checkers_only && 'checkers only'].filter(Boolean).join(', ');
 const gistOf = result => (result.reason || result.findings[0]?.message || '').split('\n')[0];
 const placeOf = at => `${at.function || ''}+0x${at.pc.toString(16)}`;
 

@@ -25,6 +25,16 @@ function showPage() {
     report.night && `Started ${report.night.trend.at(-1).started}`,
     report.shard && `Only shard ${report.shard.index} of ${report.shard.count}`,
   ]);
+  const spread = field => {
+    const shares = results.map(result => result[field]).filter(share => share !== null).sort((a, b) => a - b);
+    return shares.length > 0 && `median ${percent(shares[(shares.length - 1) >> 1])}, least ${percent(shares[0])}`;
+  };
+  const builds = [...new Set(results.map(result => result.builds.join(' → ')))].filter(Boolean);
+  filled(byId('basis'), {}, [facts([
+    ['builds', builds.slice(0, MOST_ITEMS).join(';  ') + (builds.length > MOST_ITEMS ? ';  …' : '')],
+    ['coverage', spread('coverage')],
+    ['output compared', results.some(result => result.checkers_only) ? 'none: only the checkers were asked' : spread('compared')],
+  ])]);
   filled(byId('sections'), {}, [sections.map(sectionView), listView('No longer run', report.night?.gone),
                                 listView('Remarks', report.night?.remarks)]);
   if (report.night) showTrend(report.night.trend);

@@ -24,7 +24,8 @@ function showMatrix(sections) {
   function showPage() {
     const shown = column.value ? [column.value] : columns;
     const cell = (indices, name) =>
-      make('td', {}, indices.filter(index => columnOf(results[index]) === name).map(index => resultButton(index, {tabindex: -1})));
+      make('td', {}, indices.filter(index => columnOf(results[index]) === name).map(
+          index => [resultButton(index, {tabindex: -1}), make('div', {class: 'faint'}, basisOf(results[index]))]));
     table.replaceChildren(head('case', ...shown), make('tbody', {}, rows.slice(first, first + PAGE_ROWS).map(
         ([title, indices]) => row(make('th', {scope: 'row'}, title), ...shown.map(name => cell(indices, name))))));
     table.querySelector('button')?.setAttribute('tabindex', 0);

@@ -89,7 +89,7 @@ class Mutator {
 
   static Objections objections_to(const Subject& subject) {
     if (!subject.run().finished()) throw InputError("{}", subject.run().stop.message);
-    const Evidence evidence = examine(subject, true);
+    const Examination evidence = examine(subject, Xnack::On);
     Objections objections{.notes = evidence.notes.size()};
     for (const Finding& finding : evidence.findings) objections.findings.insert(finding.signature());
     return objections;

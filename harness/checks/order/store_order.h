@@ -14,10 +14,12 @@ inline constexpr Rule kAtFence{
     "another wave reads global memory whose store was still in flight after a fence"};
 inline constexpr Rule kAtBarrier{
     "store-at-barrier", FindingKind::MissingWait,
-    "another wave acquires global memory whose store was still in flight at the barrier", true};
+    "another wave acquires global memory whose store was still in flight at the barrier",
+    SourceFault::BareBarrier};
 inline constexpr Rule kAtFlag{
     "store-at-flag", FindingKind::MissingWait,
-    "another wave acquires global memory whose store was still in flight when a flag was set", true};
+    "another wave acquires global memory whose store was still in flight when a flag was set",
+    SourceFault::RelaxedFlag};
 inline constexpr std::array kRules{&kAtFence, &kAtBarrier, &kAtFlag};
 
 inline bool is_suspicion(const Alarm& alarm) {

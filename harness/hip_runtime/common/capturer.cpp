@@ -7,7 +7,6 @@
 
 #include "case/write_case.h"
 #include "hip_runtime/common/element_types.h"
-#include "judge/elements.h"
 #include "support/error.h"
 #include "support/file_lock.h"
 #include "toolchain/digest.h"
@@ -119,17 +118,13 @@ void Capturer::save(const Function& function, const Target& target, Launch launc
     assign_element_types(launch, *function.kernel, outputs);
     for (size_t i = 0; i < launch.buffers.size(); ++i) {
       Buffer& buffer = launch.buffers[i];
-      if (settings_.saves_expected && has_finished && !with_junk.contains(buffer.name)) {
+      if (settings_.saves_expected && has_finished && !with_junk.contains(buffer.name))
         expect(buffer, std::move(outputs[i]), memory);
-      } else if (is_float(buffer.type)) {
-        // HIP allows contraction, which a code object does not show.
-        buffer.tolerance = default_tolerance(buffer.type);
-      }
     }
     write(function, target, std::move(launch));
   } catch (const std::runtime_error& obstacle) {
-    reporter_.report(Verdict::Undecided, fmt::format("a launch of `{}` is not captured: {}",
-                                                     short_name(*function.kernel), obstacle.what()));
+    reporter_.report(Reason::Unsupported, fmt::format("a launch of `{}` is not captured: {}",
+                                                      short_name(*function.kernel), obstacle.what()));
   }
 }
 

@@ -121,6 +121,7 @@ void assign_element_types(Launch& launch, const Kernel& kernel, const std::vecto
     std::set<std::optional<ScalarType>> declared;
     for (const std::string& type : declared_types(buffer, launch, types)) declared.insert(pointee_of(type));
     std::optional<ScalarType> type = declared.size() == 1 ? *declared.begin() : std::nullopt;
+    buffer.is_type_guessed = !type;
     if (!type) type = float_type_by_content(buffer.initial, outputs[i]);
     buffer.type = type.value_or(ScalarType::U32);
     if (buffer.initial.size() % size_of(buffer.type) != 0) buffer.type = ScalarType::U8;

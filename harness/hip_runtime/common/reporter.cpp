@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <utility>
 
+#include "judge/decide.h"
 #include "reports/terminal.h"
 #include "support/error.h"
 
@@ -49,12 +50,10 @@ void Reporter::report(const Result& result) {
     fmt::print(stderr, "{}", terminal_report(result, false));
 }
 
-void Reporter::report(Verdict verdict, const std::string& reason) {
-  const Result result{.case_file = program_invocation_name,
-                      .name = program_invocation_short_name,
-                      .verdict = verdict,
-                      .reason = reason};
-  if (is_news(result)) fmt::print(stderr, "lanediff: {}\n", printable(reason));
+void Reporter::report(Reason reason, const std::string& text) {
+  const Result result =
+      unjudged({.case_file = program_invocation_name, .name = program_invocation_short_name}, {reason, text});
+  if (is_news(result)) fmt::print(stderr, "lanediff: {}\n", printable(text));
   report(result);
 }
 
@@ -64,21 +63,21 @@ Status Reporter::report_exception() {
   } catch (const Refusal& refusal) {
     return refusal.status;
   } catch (const Unsupported& obstacle) {
-    report(Verdict::Undecided, obstacle.what());
+    report(Reason::Unsupported, obstacle.what());
     return Status::NotSupported;
   } catch (const std::bad_alloc&) {
-    report(Verdict::Undecided, "the host has too little memory for lanediff's copy of the program's");
+    report(Reason::Unsupported, "the host has too little memory for lanediff's copy of the program's");
     return Status::OutOfMemory;
   } catch (const std::exception& error) {
-    report(Verdict::Error, error.what());
+    report(Reason::BadInput, error.what());
     return Status::Unknown;
   }
 }
 
 void Reporter::during_launch(Result heading, const std::function<void()>& work) const {
   if (!journal_) return work();
-  heading.reason = "the process ended while this kernel was running";
-  journal_->add_provisional(heading);
+  journal_->add_provisional(unjudged(
+      std::move(heading), {Reason::ProgramFailed, "the process ended while this kernel was running"}));
   const auto take_back = [](const Journal* journal) { journal->take_back_provisional(); };
   const std::unique_ptr<const Journal, decltype(take_back)> guard(&*journal_);
   work();

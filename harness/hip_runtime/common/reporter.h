@@ -16,7 +16,7 @@ class Reporter {
   bool is_news(const Result& result) const;
   void report(const Result& result);
   // For what concerns the whole program. It is said at once too, beside the program's own output.
-  void report(Verdict verdict, const std::string& reason);
+  void report(Reason reason, const std::string& text);
   // Reports the exception that is being handled, unless it is a Refusal. Returns what the call should.
   Status report_exception();
 

@@ -58,7 +58,7 @@ std::unique_ptr<Module> Device::load(std::string_view image, const std::optional
     memory.place(*module);
     return module;
   } catch (const InputError& error) {
-    reporter.report(Verdict::Error, error.what());
+    reporter.report(Reason::BadInput, error.what());
     throw Refusal{std::strstr(error.what(), "has no code for") != nullptr ? Status::NoBinaryForGpu
                                                                           : Status::InvalidImage};
   }

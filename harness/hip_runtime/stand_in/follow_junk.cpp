@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "hip_runtime/common/element_types.h"
+#include "judge/decide.h"
 
 namespace lanediff::hip {
 namespace {
@@ -17,37 +17,30 @@ void report_effect(const Origin& origin, const std::string& effect, Reporter& re
 }
 
 // By the names of their buffers.
-std::map<std::string, Origin> take_findings(const Dispatch& dispatch, Result& result) {
+std::map<std::string, Origin> take_findings(const Result& heading, LaunchEvidence& evidence) {
   std::map<std::string, Origin> origins;
-  for (Finding& finding : std::exchange(result.findings, {})) {
+  BuildEvidence& build = evidence.builds.front();
+  for (Finding& finding : std::exchange(build.findings, {})) {
     if (finding.kind != FindingKind::UndefinedLane || finding.argument.empty()) {
-      result.findings.push_back(std::move(finding));
+      build.findings.push_back(std::move(finding));
       continue;
     }
-    Result origin = result;
-    origin.verdict = Verdict::Wrong;
-    origin.findings = {finding};
-    origin.notes.clear();
-    const Buffer& buffer = *std::ranges::find(dispatch.launch.buffers, finding.argument, &Buffer::name);
-    if (is_declared_as_structs(buffer, dispatch.launch, dispatch.kernel)) {
-      origin.verdict = Verdict::Undecided;
-      origin.reason = "those bytes may be the padding of a struct; a second build would tell";
-    }
-    origins[finding.argument] = std::make_shared<const Result>(std::move(origin));
+    const LaunchEvidence alone{.builds = {{.findings = {finding}}}, .source = evidence.source};
+    origins[finding.argument] = std::make_shared<const Result>(
+        decided(heading, {.question = Question::Program, .launches = {alone}}));
     finding.message += ", but have not reached the host";
-    result.notes.push_back(std::move(finding));
+    build.notes.push_back(std::move(finding));
   }
-  if (result.verdict == Verdict::Wrong && result.findings.empty())
-    result.verdict = result.reason ? Verdict::Undecided : Verdict::Pass;
   return origins;
 }
 
 }  // namespace
 
-void follow_junk(const Subject& subject, Result& result, DeviceMemory& memory, Reporter& reporter) {
+void follow_junk(const Subject& subject, const Result& heading, LaunchEvidence& evidence,
+                 DeviceMemory& memory, Reporter& reporter) {
   const Dispatch& dispatch = subject.dispatch();
   const Run& actual = subject.run();
-  const std::map<std::string, Origin> own = take_findings(dispatch, result);
+  const std::map<std::string, Origin> own = take_findings(heading, evidence);
   const Origin inherited = memory.junk.first_origin(dispatch.launch);
   if (own.empty() && !inherited) return;
   const Origin usual = inherited ? inherited : own.begin()->second;

@@ -6,7 +6,8 @@
 #include "checks/checkers.h"
 #include "hip_runtime/common/element_types.h"
 #include "hip_runtime/stand_in/follow_junk.h"
-#include "judge/on_emulator.h"
+#include "judge/decide.h"
+#include "judge/gather.h"
 #include "support/error.h"
 
 namespace lanediff::hip {
@@ -28,7 +29,7 @@ class DefaultFloatEnvironment {
 Bytes read_in_place(u64 address, u64 size) { return {pointer_to(address), pointer_to(address + size)}; }
 
 bool has_left_the_snapshot(const Run& run) {
-  return run.stop.kind == Stop::Kind::OutOfBounds && run.stop.fault.rule == "global";
+  return run.stop.kind == Stop::Kind::OutOfBounds && run.stop.fault.rule == BoundsRule::Global;
 }
 
 class LoadWatcher final : public Observer {
@@ -101,8 +102,8 @@ std::unique_ptr<Launcher::Attempt> Launcher::run_within_reach(const KernelCall& 
     attempt->snapshot = take_snapshot(call, memory_.map(), read_in_place, reach);
     // Junk is followed by comparing runs, which threads would blur.
     if (memory_.junk.first_origin(attempt->snapshot.launch)) attempt->settings.threads = 1;
-    attempt->subject.emplace(record.program, *call.function.kernel, attempt->snapshot.launch,
-                             attempt->settings);
+    attempt->subject = std::make_shared<const Subject>(record.program, *call.function.kernel,
+                                                       attempt->snapshot.launch, attempt->settings);
     if (!has_left_the_snapshot(attempt->subject->run()) || reach == Reach::Everything) return attempt;
     attempt->subject.reset();
     if (!attempt->snapshot.is_partial) reach = std::max(reach, Reach::Regions);
@@ -111,7 +112,7 @@ std::unique_ptr<Launcher::Attempt> Launcher::run_within_reach(const KernelCall& 
   }
 }
 
-Result Launcher::judge(Attempt& attempt, Result heading, bool is_xnack_on, bool has_company) const {
+LaunchEvidence Launcher::gather(Attempt& attempt, Xnack xnack, bool has_company) const {
   const Subject& subject = *attempt.subject;
   const Stop& stop = subject.run().stop;
   Launch& launch = attempt.snapshot.launch;
@@ -124,20 +125,18 @@ Result Launcher::judge(Attempt& attempt, Result heading, bool is_xnack_on, bool 
   };
   if (stop.kind == Stop::Kind::Repeating && (has_company || std::ranges::any_of(launch.buffers, is_shared)) &&
       keeps_loading(subject)) {
-    heading.reason =
-        "the kernel may be waiting for the host or another stream, and lanediff runs one at a time";
-    return heading;
+    return {.builds = {{}},
+            .obstacle = Doubt{Reason::Unsupported,
+                              "the kernel may be waiting for the host or another stream, and "
+                              "lanediff runs one at a time"}};
   }
-  Evidence evidence = examine(subject, is_xnack_on);
-  if (stop.kind == Stop::Kind::Trapped)
-    evidence.findings.push_back(finding_of_stop(subject, FindingKind::Mismatch, "trap", stop.message));
-  heading.verdict = !evidence.findings.empty() ? Verdict::Wrong
-                    : evidence.obstacle        ? Verdict::Undecided
-                                               : Verdict::Pass;
-  heading.reason = evidence.obstacle;
-  heading.findings = std::move(evidence.findings);
-  heading.notes = std::move(evidence.notes);
-  return heading;
+  LaunchEvidence evidence{.builds = {evidence_of(execution_of(attempt.subject, xnack))}};
+  for (const Buffer& buffer : launch.buffers) {
+    if (!evidence.builds[0].findings.empty() &&
+        is_declared_as_structs(buffer, launch, subject.dispatch().kernel))
+      evidence.source.padded.insert(buffer.name);
+  }
+  return evidence;
 }
 
 Status Launcher::run_and_report(const KernelCall& call, const Target& target, bool has_company) {
@@ -146,31 +145,38 @@ Status Launcher::run_and_report(const KernelCall& call, const Target& target, bo
   if (!record.program)
     record.program = std::make_shared<const Program>(module.code, module.base, module.image);
   const bool captures = capturer_ && capturer_->wants(call.function);
-  const bool xnack = is_xnack_on(target, *module.code);
+  // As on a GPU, XNACK is off unless it is asked for.
+  const Xnack xnack = xnack_of(target, *module.code) == Xnack::On ? Xnack::On : Xnack::Off;
 
   RunSettings settings = settings_;
   if (captures || volume(call.grid) < kLeastWorkgroupsForThreads) settings.threads = 1;
   // With XNACK off, a restart could give only a note, and each costs a run.
   for (const Rule* rule : all_rules()) {
-    if (!xnack && rule->kind == FindingKind::XnackReplay) settings.ignored_rules.emplace(rule->name);
+    if (xnack == Xnack::Off && rule->kind == FindingKind::XnackReplay)
+      settings.ignored_rules.emplace(rule->name);
   }
   std::unique_ptr<Attempt> attempt;
-  Result result;
+  LaunchEvidence evidence;
   while (true) {
     if (!record.takes_shortcuts) settings.threads = 1;
     const Reach least = captures ? Reach::Pointers : record.takes_shortcuts ? Reach::Near : Reach::Regions;
     attempt = run_within_reach(call, record, std::max(record.reach, least), settings);
-    result = judge(*attempt, heading_of(call.function, target), xnack, has_company);
+    evidence = gather(*attempt, xnack, has_company);
     // Threads and windows are shortcuts to `pass`. Anything else comes from a run that can be repeated
     // exactly.
-    if (result.verdict == Verdict::Pass || (settings.threads == 1 && !attempt->snapshot.is_partial)) break;
+    if (decide_launch(evidence, Question::Program).gravity == Gravity::Pass ||
+        (settings.threads == 1 && !attempt->snapshot.is_partial))
+      break;
     record.takes_shortcuts = false;
   }
   std::set<std::string> with_junk;
-  for (const Finding& finding : result.findings) {
+  for (const Finding& finding : evidence.builds[0].findings) {
     if (finding.kind == FindingKind::UndefinedLane) with_junk.insert(finding.argument);
   }
-  if (attempt->subject->run().finished()) follow_junk(*attempt->subject, result, memory_, reporter_);
+  const Result heading = heading_of(call.function, target);
+  if (attempt->subject->run().finished())
+    follow_junk(*attempt->subject, heading, evidence, memory_, reporter_);
+  Result result = decided(heading, {.question = Question::Program, .launches = {std::move(evidence)}});
   // It grows with each launch, and is slow to count.
   if (std::has_single_bit(++record.launches) || reporter_.is_news(result))
     result.coverage = record.program->coverage();

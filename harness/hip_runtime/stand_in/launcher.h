@@ -2,7 +2,8 @@
 
 #include "hip_runtime/common/capturer.h"
 #include "hip_runtime/stand_in/device_memory.h"
-#include "judge/subject.h"
+#include "judge/evidence.h"
+#include "judge/examine.h"
 
 namespace lanediff::hip {
 
@@ -27,12 +28,12 @@ class Launcher {
   struct Attempt {
     RunSettings settings;
     Snapshot snapshot;
-    std::optional<Subject> subject;
+    std::shared_ptr<const Subject> subject;
   };
 
   std::unique_ptr<Attempt> run_within_reach(const KernelCall& call, Record& record, Reach reach,
                                             RunSettings settings) const;
-  Result judge(Attempt& attempt, Result heading, bool is_xnack_on, bool has_company) const;
+  LaunchEvidence gather(Attempt& attempt, Xnack xnack, bool has_company) const;
   Status run_and_report(const KernelCall& call, const Target& target, bool has_company);
   void deliver(const Launch& launch, const Run& run) const;
 

@@ -10,6 +10,7 @@ class Options:
     jobs: int
     filter: str | None
     max_steps: int | None
+    min_coverage: str | None
     ignored_rules: list[str]
     uses_expected: bool
 

@@ -61,6 +61,7 @@ class Case:
     flags: Sequence[str] = ()
     expect: Mapping[str, ArrayLike] = field(default_factory=dict)
     tolerance: float | None = None
+    absolute_tolerance: float | None = None
     wave_size: int | None = None
 
     def save(self, folder: StrPath) -> Path:
@@ -80,6 +81,8 @@ class Case:
             lines.append(f"wave_size = {operator.index(self.wave_size)}")
         if self.tolerance is not None:
             lines.append(f"tolerance = {float(self.tolerance)}")
+        if self.absolute_tolerance is not None:
+            lines.append(f"absolute_tolerance = {float(self.absolute_tolerance)}")
         for index, name in enumerate(self.args):
             lines += ["", "[[arg]]", f"name = {_toml(name)}", *self._argument_lines(name, file.parent / f"arg{index}")]
         file.write_text("\n".join(lines) + "\n", "utf-8")

@@ -77,6 +77,8 @@ class Result:
     # What the program prints, and all that its JSON report holds.
     text: str
     fields: Mapping[str, Any] = field(compare=False)
+    reason_code: str | None = None
+    compared: float | None = None
 
     def __bool__(self) -> bool:
         return self.verdict in (Verdict.PASS, Verdict.FIXED)
@@ -152,5 +154,6 @@ def _read_finding(fields: dict[str, Any]) -> Finding:
 def read_results(report: str, texts: list[str]) -> Results:
     return Results(Result(fields["case"], fields["kernel"], fields["target"], Verdict(fields["verdict"]),
                           fields["reason"], fields["coverage"], tuple(map(_read_finding, fields["findings"])),
-                          tuple(map(_read_finding, fields["notes"])), text.rstrip(), fields)
+                          tuple(map(_read_finding, fields["notes"])), text.rstrip(), fields,
+                          fields["reason_code"], fields["compared"])
                    for fields, text in zip(json.loads(report)["results"], texts))

@@ -3,6 +3,7 @@
 
 #include "reference/decode/decoder.h"
 #include "reference/decode/ir_file.h"
+#include "reference/machine/addresses.h"
 #include "reference/machine/outcome.h"
 #include "support/error.h"
 
@@ -25,6 +26,15 @@ class LoadedModule final : public ReferenceModule, public Program {
   u32 first_block_of(const llvm::Function& function) const override {
     const std::vector<const llvm::Function*>& all = tables_.layout.functions;
     return functions_[std::ranges::find(all, &function) - all.begin()].code.first_block;
+  }
+
+  std::optional<std::pair<std::string, u64>> symbol_at(u64 address) const override {
+    const Layout& layout = tables_.layout;
+    if (const u64 index = function_at(address); index < layout.functions.size())
+      return {{layout.functions[index]->getName().str(), address - function_address(index)}};
+    if (const u64 index = variable_at(address); index < layout.global_variables.size())
+      return {{layout.global_variables[index].name, address - variable_address(index)}};
+    return std::nullopt;
   }
 
   ReferenceRun run(const std::string& kernel, const Launch& launch,

@@ -25,6 +25,7 @@ constexpr u64 kFirstVariableCell = 256;
 
 constexpr u64 kFunctionsStart = 0x0f00'0000'0000;
 constexpr u64 function_address(u64 index) { return kFunctionsStart + index * 256; }
+constexpr u64 function_at(u64 address) { return (address - kFunctionsStart) / 256; }
 
 constexpr u64 kVariablesStart = 0x1000'0000'0000;
 constexpr u64 variable_address(u64 index) { return kVariablesStart + (index << 30) + 0x1000'0000; }

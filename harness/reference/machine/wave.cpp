@@ -138,8 +138,7 @@ void Wave::call_next() {
     if (callee.values[lane] != address) lanes &= ~mask_of(lane);
   }
   caller.uncalled &= ~lanes;
-  const Function* function =
-      address % 256 == 0 ? machine.program.function((address - kFunctionsStart) / 256) : nullptr;
+  const Function* function = address % 256 == 0 ? machine.program.function(function_at(address)) : nullptr;
   if (function == nullptr) stop_undefined("a call through a pointer that leads to no function");
   if (function->ops.empty()) stop_unknown(fmt::format("the external function `{}`", function->name));
   if (function->signature != std::pair{std::bit_cast<const void*>(op.immediate), unsigned{op.input_width}})

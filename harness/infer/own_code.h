@@ -1,0 +1,33 @@
+#pragma once
+
+#include <mutex>
+#include <set>
+
+#include "reference/reference.h"
+
+namespace lanediff {
+
+// By its symbol: a function of ROCm's device libraries or of HIP's runtime.
+bool is_library_function(std::string_view symbol);
+
+// Tells how much of a kernel's own IR has run. Safe to share between threads.
+class OwnCode {
+ public:
+  struct Reach {
+    // Of the instructions outside the device libraries that constants do not rule out.
+    double share = 0;
+    bool misses_library_code = false;
+  };
+
+  // It works on copies in the module's LLVM context, so nothing else may use this module.
+  explicit OwnCode(std::shared_ptr<const ReferenceModule> module) : module_(std::move(module)) {}
+
+  // `blocks` are numbered as in ReferenceRun::blocks_reached.
+  Reach reach(const std::string& kernel, const std::set<u32>& blocks) const;
+
+ private:
+  std::shared_ptr<const ReferenceModule> module_;
+  mutable std::mutex mutex_;
+};
+
+}  // namespace lanediff

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "judge/evidence.h"
+
+namespace lanediff {
+
+// Whether a finding of that build is held against it. What a correct compiler also makes of a faulty source
+// counts only where something clears the source.
+bool is_blamed(const Finding& finding, size_t build, const LaunchEvidence& launch, Question question);
+
+// Whether AFTER has a blamed finding that BEFORE lacks.
+bool has_new_fault(const LaunchEvidence& launch, Question question);
+
+// Why a finding that is not blamed may be the source's or the launch's own doing.
+Doubt doubt_about(const Finding& finding, const LaunchEvidence& launch);
+
+}  // namespace lanediff

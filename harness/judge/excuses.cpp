@@ -1,0 +1,159 @@
+#include "judge/excuses.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "case/source_kind.h"
+#include "judge/addresses.h"
+
+namespace lanediff {
+namespace {
+
+Doubt not_compared(const Buffer& buffer, std::string_view cause) {
+  return {Reason::NotCompared, fmt::format("`{}` {}", buffer.name, cause)};
+}
+
+void set_all_aside(const Buffer& buffer, Remainder& remainder, std::string_view cause) {
+  const u64 count = buffer.initial.size() / size_of(buffer.type);
+  remainder.set_aside({.flags = std::vector<bool>(count, true), .count = count}, not_compared(buffer, cause));
+}
+
+}  // namespace
+
+void Remainder::set_aside(const Difference& elements, Doubt why) {
+  if (!elements) return;
+  if (elements.count > uncompared.count) doubt = std::move(why);
+  uncompared.include(elements);
+  unexplained = unexplained.without(uncompared);
+}
+
+Excuses::Excuses(const Trial& trial, const std::optional<std::string>& kernel, const Launch& launch,
+                 std::span<const Execution> executions)
+    : trial_(trial), kernel_(kernel), launch_(launch), executions_(executions) {
+  if (trial.settings().device.kind == DeviceKind::Vulkan) vulkan_.emplace(trial, launch);
+}
+
+bool Excuses::may_round() {
+  if (!may_round_) may_round_ = trial_.floats_may_vary(kernel_);
+  return *may_round_;
+}
+
+RoundingProbe* Excuses::probe_of(const Execution& execution) {
+  const Subject* twin = execution.finished_twin();
+  return twin == nullptr ? nullptr : &probes_.try_emplace(twin, *twin).first->second;
+}
+
+// A real device has addresses of its own, in the words where the emulator has its.
+Difference Excuses::by_addresses(size_t index, const Content& wanted, const Content& found,
+                                 Remainder& remainder, const ReferenceModule* module) const {
+  if (!remainder.unexplained) return {};
+  const Subject* twin = found.execution->finished_twin();
+  const Subject* other = wanted.execution != nullptr ? wanted.execution->finished_twin() : nullptr;
+  if (twin == nullptr || (other == nullptr && module == nullptr)) return {};
+  const Buffer& buffer = launch_.buffers[index];
+  const SortedAddresses sorted = sort_addresses(
+      buffer, remainder.unexplained, other != nullptr ? other->run().buffers[index] : wanted.bytes,
+      other != nullptr ? AddressBook::of(other->dispatch().program) : AddressBook::of(*module),
+      twin->run().buffers[index], AddressBook::of(twin->dispatch().program));
+  remainder.unexplained = remainder.unexplained.without(sorted.same);
+  remainder.set_aside(
+      sorted.unnamed,
+      not_compared(buffer, "holds addresses of constants, LDS or the stack, which each build chooses"));
+  return sorted.other;
+}
+
+void Excuses::by_rounding(size_t index, const Content& wanted, const Content& found, Remainder& remainder) {
+  const Buffer& buffer = launch_.buffers[index];
+  if (!remainder.unexplained) return;
+  if (buffer.tolerance || buffer.absolute_tolerance != 0) {
+    const Difference beyond = compare_elements(buffer.type, wanted.bytes, found.bytes,
+                                               buffer.tolerance.value_or(0), buffer.absolute_tolerance);
+    remainder.unexplained = remainder.unexplained.where([&](u64 element) { return beyond.has(element); });
+  }
+  if (!remainder.unexplained || buffer.tolerance == 0.0) return;
+  if (vulkan_) {
+    remainder.unexplained =
+        vulkan_->beyond_rounding(index, wanted.bytes, found.bytes, std::move(remainder.unexplained));
+  } else {
+    by_sensitivity(index, wanted, found, remainder);
+  }
+}
+
+void Excuses::by_sensitivity(size_t index, const Content& wanted, const Content& found,
+                             Remainder& remainder) {
+  const Buffer& buffer = launch_.buffers[index];
+  const Subject* twin = found.execution->finished_twin();
+  // Built code does not show what its source allowed.
+  const std::optional<SourceKind> kind = source_kind(trial_.subject().source);
+  const bool is_source_unknown =
+      wanted.execution != nullptr && (kind == SourceKind::CodeObject || kind == SourceKind::Assembly);
+  const bool reorders_sums = twin != nullptr && twin->run().has_used_atomics && is_float(buffer.type);
+  if (!is_source_unknown && !reorders_sums && !buffer.tolerance && !may_round()) return;
+
+  std::vector<RoundingProbe*> probes;
+  if (wanted.execution != nullptr) probes.push_back(probe_of(*wanted.execution));
+  probes.push_back(probe_of(*found.execution));
+  if (std::ranges::count(probes, nullptr) != 0) {
+    if (!is_float(buffer.type)) return;
+    remainder.obstacle = {
+        Reason::BuildsMayDiffer,
+        fmt::format("the floats of `{}` differ, and the emulator cannot run the code to tell "
+                    "how far rounding moves them; set `tolerance`",
+                    buffer.name)};
+    return remainder.set_aside(Difference(remainder.unexplained), *remainder.obstacle);
+  }
+  if (probes.front() == probes.back()) probes.resize(1);
+  const double tolerance = buffer.is_type_guessed || buffer.tolerance ? 0 : default_tolerance(buffer.type);
+  RoundingSorted sorted =
+      sort_by_rounding(probes, index, buffer, wanted.bytes, found.bytes, remainder.unexplained, tolerance);
+  remainder.unexplained = std::move(sorted.unexplained);
+  remainder.set_aside(sorted.swamped,
+                      not_compared(buffer, "differs, but rounding alone can change all its digits"));
+}
+
+// The checkers have a finding for each of these, which is weighed by itself.
+void Excuses::by_instability(size_t index, const Content& wanted, const Content& found,
+                             Remainder& remainder) const {
+  const Buffer& buffer = launch_.buffers[index];
+  for (const Execution* execution : {wanted.execution, found.execution}) {
+    const Examination& examination = execution->examination;
+    const auto unstable = examination.unstable.find(index);
+    if (unstable == examination.unstable.end()) continue;
+    // A few other orders show only some of the elements that a race decides.
+    const bool is_raced =
+        std::ranges::count(examination.findings, FindingKind::Race, &Finding::kind) != 0 &&
+        2 * remainder.unexplained.without(unstable->second).count <= remainder.unexplained.count;
+    remainder.set_aside(is_raced ? Difference(remainder.unexplained) : unstable->second,
+                        not_compared(buffer, "depends on a race or on unwritten state"));
+  }
+}
+
+void Excuses::by_chance(size_t index, const Content& wanted, const Content& found, Remainder& remainder) {
+  const Buffer& buffer = launch_.buffers[index];
+  const bool is_oracle = wanted.execution == nullptr;
+  if (remainder.unexplained && !is_oracle) by_instability(index, wanted, found, remainder);
+  if (!remainder.unexplained) return;
+  if (vulkan_) {
+    if (std::optional<std::string> excuse = vulkan_->excuse(
+            *found.execution, wanted.execution, index, remainder.unexplained, wanted.bytes, found.bytes)) {
+      remainder.obstacle = {Reason::BuildsMayDiffer, std::move(*excuse)};
+      remainder.set_aside(Difference(remainder.unexplained), *remainder.obstacle);
+    }
+    return;
+  }
+  std::vector<const Subject*> twins;
+  for (const Execution& execution : executions_) {
+    const Subject* twin = execution.finished_twin();
+    if (twin != nullptr && std::ranges::count(twins, twin) == 0) twins.push_back(twin);
+  }
+  if (twins.empty()) return;
+  if (!is_oracle &&
+      std::ranges::all_of(twins, [](const Subject* twin) { return twin->run().has_read_environment; }))
+    return set_all_aside(buffer, remainder, "differs, and the kernel reads a clock or a hardware id");
+  if (!scheduling_) scheduling_.emplace(twins);
+  if (scheduling_->explains(index, remainder.unexplained, wanted.bytes, is_oracle))
+    set_all_aside(buffer, remainder, "depends on scheduling: on the order of waves, workgroups or atomics");
+}
+
+}  // namespace lanediff

@@ -1,0 +1,136 @@
+#include "judge/executor.h"
+
+#include <algorithm>
+
+#include "devices/hip_device.h"
+#include "devices/vulkan_device.h"
+#include "judge/trial.h"
+#include "support/error.h"
+
+namespace lanediff {
+namespace {
+
+// One IR instruction may become a long loop, as a wide division or a copy does.
+constexpr u64 kStepsPerIrStep = 10'000;
+// A run that was stopped counts as a hang beside one that took this share of the time.
+constexpr double kQuickShare = 0.1;
+
+class EmulatorExecutor final : public Executor {
+ public:
+  EmulatorExecutor(const Trial& trial, unsigned threads)
+      : target_(trial.request().target), settings_(trial.settings().run) {
+    settings_.threads = threads;
+  }
+
+  Execution run(const KernelCode& code, const Launch& launch) const override {
+    return execution_of(std::make_shared<const Subject>(code.kernel, launch, settings_),
+                        xnack_of(target_, *code.kernel.code));
+  }
+
+ private:
+  Target target_;
+  RunSettings settings_;
+};
+
+// A real device shows how a kernel ended and its outputs, and nothing else.
+Execution execution_of(DeviceRun run, const Launch& launch, const DeviceSettings& settings) {
+  Execution execution{.quick_reference_steps = UINT64_MAX, .subgroup_size = run.subgroup_size};
+  const auto finding = [&](FindingKind kind, std::string rule = {}) {
+    return Finding{
+        .kind = kind,
+        .rule = std::move(rule),
+        .argument = run.buffer,
+        .message = run.message,
+        .source_fault = kind == FindingKind::CompilerCrash ? SourceFault::None : SourceFault::Ending};
+  };
+  std::vector<Finding>& findings = execution.examination.findings;
+  switch (run.end) {
+    case DeviceRun::End::CompilerCrashed: findings = {finding(FindingKind::CompilerCrash)}; break;
+    case DeviceRun::End::Faulted: findings = {finding(FindingKind::OutOfBounds, "device")}; break;
+    case DeviceRun::End::Trapped: findings = {finding(FindingKind::Mismatch, "trap")}; break;
+    case DeviceRun::End::Hung: findings = {finding(FindingKind::Hang)}; break;
+    case DeviceRun::End::TimedOut:
+      execution.hang = finding(FindingKind::Hang);
+      execution.examination.obstacle = {Reason::StepLimit, run.message};
+      break;
+    case DeviceRun::End::Finished:
+      execution.has_stored =
+          !std::ranges::equal(run.outputs.front(), launch.buffers, {}, {}, &Buffer::initial);
+      execution.is_quick = run.seconds <= kQuickShare * static_cast<double>(settings.time_limit.count());
+      for (std::vector<Bytes>& buffers : run.outputs)
+        execution.outputs.push_back(std::make_shared<const std::vector<Bytes>>(std::move(buffers)));
+  }
+  return execution;
+}
+
+class HipExecutor final : public Executor {
+ public:
+  explicit HipExecutor(const JudgeSettings& settings) : settings_(settings) {}
+
+  Execution run(const KernelCode& code, const Launch& launch) const override {
+    Execution execution =
+        execution_of(run_on_hip(code.kernel, launch, settings_.device), launch, settings_.device);
+    const auto twin = std::make_shared<std::optional<std::unique_ptr<const Subject>>>();
+    execution.emulated = [this, twin, kernel = code.kernel, &launch] {
+      if (!*twin) *twin = emulate(kernel, launch);
+      return (*twin)->get();
+    };
+    return execution;
+  }
+
+ private:
+  std::unique_ptr<const Subject> emulate(const LoadedKernel& kernel, const Launch& launch) const try {
+    return std::make_unique<const Subject>(kernel, launch, settings_.run);
+  } catch (const Unsupported&) {
+    return nullptr;
+  }
+
+  const JudgeSettings& settings_;
+};
+
+class VulkanExecutor final : public Executor {
+ public:
+  explicit VulkanExecutor(const Trial& trial) : trial_(trial) {}
+
+  Execution run(const KernelCode& code, const Launch& launch) const override {
+    const DeviceSettings& device = trial_.settings().device;
+    return execution_of(run_on_vulkan(*code.build.vulkan_driver(), *trial_.shader(), launch,
+                                      trial_.subject().shader.subgroup_size, device),
+                        launch, device);
+  }
+
+ private:
+  const Trial& trial_;
+};
+
+}  // namespace
+
+const Subject* Execution::finished_twin() const {
+  const Subject* subject = emulated();
+  return subject != nullptr && subject->run().finished() ? subject : nullptr;
+}
+
+std::unique_ptr<Executor> Executor::of(const Trial& trial, unsigned threads) {
+  switch (trial.settings().device.kind) {
+    case DeviceKind::Hip: return std::make_unique<HipExecutor>(trial.settings());
+    case DeviceKind::Vulkan: return std::make_unique<VulkanExecutor>(trial);
+    default: return std::make_unique<EmulatorExecutor>(trial, threads);
+  }
+}
+
+Execution execution_of(std::shared_ptr<const Subject> subject, Xnack xnack) {
+  const Run& run = subject->run();
+  const StepLimits& limits = subject->limits();
+  Execution execution{.printed = run.printed,
+                      .has_stored = run.has_stored || !run.printed.empty(),
+                      .examination = examine(*subject, xnack),
+                      .quick_reference_steps = std::min(limits.workgroup, limits.launch) / kStepsPerIrStep,
+                      .is_quick = Subject::dwarfs(limits, run),
+                      .is_emulated = true};
+  if (run.finished()) execution.outputs.emplace_back(subject, &run.buffers);
+  if (run.stop.kind == Stop::Kind::StepLimit) execution.hang = finding_of_stop(*subject, FindingKind::Hang);
+  execution.emulated = [subject = std::move(subject)] { return subject.get(); };
+  return execution;
+}
+
+}  // namespace lanediff

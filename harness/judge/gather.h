@@ -1,0 +1,37 @@
+#pragma once
+
+#include "judge/evidence.h"
+#include "judge/executor.h"
+#include "judge/trial.h"
+
+namespace lanediff {
+
+struct LaunchRequest {
+  const Launch& launch;
+  Origin origin = Origin::Given;
+  // The search ran some IR of the kernel on it, and met no undefined behaviour.
+  bool is_scouted = false;
+  unsigned threads = 1;
+};
+
+// The evidence of one launch, and what a report and the coverage need of it.
+struct Gathered {
+  LaunchEvidence evidence;
+  std::optional<ReferenceReport> reference;
+  std::vector<Detail> details;
+  // For each build, as Program::executed gives them. Empty where the device hides its code.
+  std::vector<std::vector<u64>> executed;
+  std::vector<u32> ir_blocks;
+};
+
+Question question_of(const JudgeSettings& settings);
+
+// Runs every build and the reference on a launch. `kernel` is a name as find_kernel takes it. Throws
+// InputError and Unsupported. `variables` are outputs too, whether or not the launch lists them.
+Gathered gather(const Trial& trial, const std::optional<std::string>& kernel, const LaunchRequest& request,
+                const std::vector<Buffer>& variables);
+
+// What an execution shows by itself.
+BuildEvidence evidence_of(const Execution& execution);
+
+}  // namespace lanediff

@@ -1,0 +1,126 @@
+#include "judge/launch_results.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "case/source_kind.h"
+#include "judge/coverage.h"
+#include "judge/disassembly.h"
+#include "judge/transformations.h"
+#include "judge/variables.h"
+
+namespace lanediff {
+namespace {
+
+std::optional<std::string> idle_compiler(const Trial& trial) {
+  const Builds& builds = trial.settings().builds;
+  if (source_kind(trial.subject().source) != SourceKind::CodeObject || builds.back()->is_prebuilt() ||
+      question_of(trial.settings()) != Question::Values)
+    return std::nullopt;
+  return builds.back()->word();
+}
+
+}  // namespace
+
+LaunchResults::LaunchResults(const Trial& trial, std::optional<std::string> kernel)
+    : trial_(trial),
+      kernel_(std::move(kernel)),
+      variables_(writable_variables(trial, kernel_)),
+      evidence_{.question = question_of(trial.settings()), .idle_compiler = idle_compiler(trial)},
+      executed_(trial.compiled().size()) {}
+
+bool LaunchResults::add(const LaunchRequest& request, std::optional<Detail> about) {
+  return record(gather(trial_, kernel_, request, variables_), std::move(about));
+}
+
+bool LaunchResults::add_obstacle(Doubt doubt, Detail about) {
+  return record(
+      {.evidence = {.builds = std::vector<BuildEvidence>(executed_.size()), .obstacle = std::move(doubt)}},
+      std::move(about));
+}
+
+bool LaunchResults::record(Gathered gathered, std::optional<Detail> about) {
+  const LaunchDecision decision = decide_launch(gathered.evidence, evidence_.question);
+  evidence_.launches.push_back(std::move(gathered.evidence));
+  decision_.reset();
+  if (decision.gravity == Gravity::SetAside) {
+    set_aside_.push_back(*decision.doubt);
+  } else {
+    for (size_t build = 0; build < gathered.executed.size(); ++build) {
+      std::vector<u64> all;
+      std::ranges::set_union(executed_[build], gathered.executed[build], std::back_inserter(all));
+      executed_[build] = std::move(all);
+    }
+    ir_blocks_.insert(gathered.ir_blocks.begin(), gathered.ir_blocks.end());
+  }
+  if (gravest_ && decision.gravity <= *gravest_) return false;
+  gravest_ = decision.gravity;
+  deciding_ = {std::move(gathered.reference), std::move(gathered.details)};
+  if (about) deciding_.details.push_back(std::move(*about));
+  return true;
+}
+
+bool LaunchResults::is_settled() const {
+  return gravest_ == Gravity::Regressed || (gravest_ == Gravity::Wrong && executed_.size() == 1);
+}
+
+bool LaunchResults::wants_more() const {
+  if (!gravest_ || gravest_ < Gravity::Pass) return true;
+  if (gravest_ > Gravity::Fixed) return false;
+  if (!decision_) decision_ = decision({});
+  const std::optional<Reason> reason = decision_->reason_code;
+  return reason && is_lack_of_evidence(*reason) && reason != Reason::NoOracle;
+}
+
+std::optional<ReachEvidence> LaunchResults::measure_reach(Result& result) const {
+  if (executed_.back().empty()) return std::nullopt;
+  const LoadedKernel after = find_kernel(trial_.compiled().back().code, kernel_);
+  const Listing listing(after, executed_.back());
+  const RanCode ran{listing, executed_.back()};
+  // One launch is all that can be printed.
+  const double least = trial_.settings().take_outputs ? 0 : trial_.settings().min_coverage;
+  const bool is_needed =
+      std::ranges::all_of(evidence_.launches, is_chosen_by_lanediff, &LaunchEvidence::origin);
+  ReachEvidence reach{coverage_of(ran, trial_, after.kernel->symbol, ir_blocks_, is_needed ? least : 0),
+                      least};
+  result.coverage = reach.coverage;
+  if (executed_.size() == 1 || executed_.front().empty()) return reach;
+
+  const LoadedKernel before = find_kernel(trial_.compiled().front().code, kernel_);
+  const auto has_run = [&](const Listing::BasicBlock& block) { return ran.has_run(block); };
+  if (std::ranges::all_of(listing.blocks(), has_run) || has_same_code(before, after)) return reach;
+  const Listing older(before, executed_.front());
+  result.unrun_changes = unrun_changes({older, executed_.front()}, ran);
+  if (least == 0 || !is_code_alike(older, listing)) return reach;
+  for (const Stretch& stretch : result.unrun_changes)
+    reach.unrun_changed_instructions += stretch.instructions;
+  return reach;
+}
+
+Result LaunchResults::decision(const std::optional<std::string>& program_failure) const {
+  Result heading = trial_.heading();
+  Evidence evidence = evidence_;
+  evidence.reach = measure_reach(heading);
+  evidence.program_failure = program_failure;
+  return decided(std::move(heading), evidence);
+}
+
+Result LaunchResults::result(const std::optional<std::string>& program_failure) const {
+  Result result = decision_ && !program_failure ? *decision_ : decision(program_failure);
+  for (const Compiled& compiled : trial_.compiled()) {
+    if (!compiled.code.empty()) result.kernel = find_kernel(compiled.code, kernel_).kernel->name;
+  }
+  result.reference = deciding_.reference;
+  result.launch_details = deciding_.details;
+  if (!trial_.subject().launch) result.launches = evidence_.launches.size() - set_aside_.size();
+  if (gravest_ >= Gravity::Pass && !set_aside_.empty()) {
+    result.launch_details.push_back({"skipped", fmt::format("{} more, the first because {}",
+                                                            set_aside_.size(), set_aside_.front().text)});
+  }
+  result.transformations = report_transformations(trial_, kernel_);
+  add_disassemblies(result, trial_, kernel_);
+  return result;
+}
+
+}  // namespace lanediff

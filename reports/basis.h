@@ -1,0 +1,16 @@
+#pragma once
+
+// What results rest on, in the words that every format uses.
+
+#include "result/result.h"
+
+namespace lanediff {
+
+// Such as "llc-19 -> llc-22".
+std::string builds_text(const Result& result);
+// Such as "97% ran in 3 launches, 100% compared". Empty where nothing ran.
+std::string basis_text(const Result& result);
+// Sentences on the median and the least of both shares, for two results or more.
+std::vector<std::string> basis_summary(std::span<const Result> results);
+
+}  // namespace lanediff
