@@ -34,12 +34,12 @@ def main() -> int:
         MODELS[name](case)
         problems += [f"{name}: the model does not give {file}" for file in case.missing_files()]
         for path in stale_files(case):
-            if check_only:
+            if path.name not in case.files:
+                problems.append(f"{name}: the model does not give {path.name}; remove it")
+            elif check_only:
                 problems.append(f"{name}: {path.name} is stale; run kernels/regenerate.py")
-            elif path.name in case.files:
-                path.write_text(case.files[path.name])
             else:
-                path.unlink()
+                path.write_text(case.files[path.name])
     for problem in problems:
         print(problem, file=sys.stderr)
     return 1 if problems else 0

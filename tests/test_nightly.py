@@ -170,11 +170,12 @@ def test_two_runs_at_once_make_two_nights_and_the_cache_keeps_its_limit(nights):
     for value in range(3):
         nights.add_case(f"c{value}", value + 1)
     nights.configure(top="cache_mib = 1")
-    stale = nights.folder / "cache/files/stale"
+    (nights.folder / "large.ll").write_text(STORE.format(value=9) + ";" * (2 << 20))
+    assert nights.lanediff("check", "llc-22", "large.ll").returncode == 0
+    stale = max((nights.folder / "cache/files").iterdir(), key=lambda file: file.stat().st_size)
     release = nights.folder / "cache/llvm/17/llc"
-    for file in (stale, release):
-        file.parent.mkdir(parents=True)
-        file.write_bytes(bytes(2 << 20))
+    release.parent.mkdir(parents=True)
+    release.write_bytes(bytes(2 << 20))
     runs = [nights.start(), nights.start()]
     assert [(run.communicate(), run.returncode)[1] for run in runs] == [0, 0]
     assert nights.query("SELECT night, count(*) FROM outcomes GROUP BY night") == [(1, 3), (2, 3)]

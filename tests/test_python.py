@@ -119,3 +119,15 @@ def test_the_example(request):
     example = ROOT / "examples/python/test_saxpy.py"
     assert len(example.read_text().splitlines()) <= 10
     runpy.run_path(example)["test_saxpy"](type("Request", (), {"path": example}))
+
+
+def test_save_writes_over_its_own_files_until_they_are_edited(tmp_path):
+    first, second = (lanediff.Case("k.ll", {"data": np.full(4, value, np.int32)}) for value in (1, 2))
+    first.save(tmp_path)
+    (tmp_path / ".lanediff-python").unlink()
+    first.save(tmp_path)
+    file = second.save(tmp_path)
+    file.write_text("# mine")
+    with pytest.raises(lanediff.InputError, match="case.toml: was edited"):
+        first.save(tmp_path)
+    assert file.read_text() == "# mine" and np.load(tmp_path / "arg0.npy")[0] == 2

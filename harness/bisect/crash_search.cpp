@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "bisect/inquiry.h"
+#include "support/error.h"
 
 namespace lanediff {
 namespace {
@@ -40,7 +41,10 @@ bool blame_maker_of_refused_code(Inquiry& inquiry, const Turn& turn, const Pass&
 bool blame_optimiser(Inquiry& inquiry, const PassRun& last) {
   const Pass& pass = inquiry.pass(last.pass);
   const auto crashes = [&](size_t limit) {
-    return inquiry.lab.observe(inquiry.setup.limited_to(limit), {"-S", "-emit-llvm"}).failure.has_value();
+    const std::optional<CompileFailure> failure =
+        inquiry.lab.observe(inquiry.setup.limited_to(limit), {"-S", "-emit-llvm"}).failure;
+    if (failure && failure->kind == CompileFailure::Kind::Unusable) throw InputError("{}", failure->message);
+    return failure.has_value();
   };
   if (!crashes(last.number)) return false;
   inquiry.blame_stage(stage::kOptimiser, "The compiler dies in this pass, or just after it.", {last.pass});

@@ -3,7 +3,8 @@
 #include <fmt/format.h>
 
 #include "bisect/fault.h"
-#include "bisect/tether.h"
+#include "bisect/shell.h"
+#include "support/broken_machine.h"
 #include "support/error.h"
 #include "toolchain/builds.h"
 
@@ -107,10 +108,12 @@ BuildReport Examiner::run_command(const std::string& word, const fs::path& folde
   }
   command.words.push_back(word);
   command.environment = {"LANEDIFF_BUILD=" + word, "LANEDIFF_COMPILER=" + program};
-  const ProcessResult result = run_tethered(command, folder);
+  const ProcessResult result = run_in_folder(command, folder);
   if (result.exit_code == kNotExecutable || result.exit_code == kNotFound)
     throw InputError("--test {}: cannot run it in {}: {}", *test_.command, folder.string(),
                      text::trimmed(result.output));
+  if (result.signal != 0 && was_killed_from_outside(result))
+    throw InputError("--test {}: {}", *test_.command, machine_fault(result).value_or(""));
   if (result.succeeded()) return BuildReport::of_command(Outcome::Good, {});
   return BuildReport::of_command(result.exit_code == kCannotTell ? Outcome::Unclear : Outcome::Bad,
                                  result.signal != 0

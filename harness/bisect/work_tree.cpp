@@ -1,6 +1,7 @@
 #include "bisect/work_tree.h"
 
-#include "bisect/tether.h"
+#include "bisect/shell.h"
+#include "support/broken_machine.h"
 #include "support/bytes.h"
 #include "support/error.h"
 #include "toolchain/digest.h"
@@ -63,7 +64,7 @@ ProcessResult try_git(const fs::path& folder, const std::vector<std::string>& wo
       .environment = {"LC_ALL=C"},
       .time_limit = std::chrono::hours(10)};
   text::append(command.words, words);
-  return run_tethered(command, folder);
+  return run_in_folder(command, folder);
 }
 
 std::string git(const fs::path& folder, const std::vector<std::string>& words) {
@@ -162,10 +163,15 @@ std::optional<fs::path> WorkTree::prepare(const std::string& commit, bool retrie
     const std::vector<fs::path> names = files_under(kept / "files");
     copy_files(names, kept / "files", tree());
     for (const fs::path& name : names) mark_stale(tree() / name);
-  } else if (const ProcessResult result = run_tethered(shell_command(recipe_.make), tree());
+  } else if (const ProcessResult result = run_in_folder(shell_command(recipe_.make), tree());
              result.signal != 0) {
     throw InputError("--make {}: died of signal {} at {}; the same command goes on from there", recipe_.make,
                      result.signal, commit);
+  } else if (const std::optional<std::string> fault = machine_fault(result)) {
+    // Remembered as a commit that does not build, it would be skipped for good.
+    throw InputError(
+        "--make {}: could not work on this machine at {}: {}; the same command goes on from there",
+        recipe_.make, commit, *fault);
   } else if (!result.succeeded() || !fs::exists(tree() / compiler_path())) {
     write_file(log, result.output +
                         (result.succeeded() ? "The build made no " + compiler_path().string()
@@ -181,8 +187,7 @@ std::optional<fs::path> WorkTree::prepare(const std::string& commit, bool retrie
   return failure;
 }
 
-// Each commit reaches the tree by a path of its own. A wrapper script may be the same file in all of them,
-// and the cache would take them for one compiler.
+// Each commit reaches the tree by a path of its own, so that no two are taken for one compiler.
 std::string WorkTree::build_word(const std::string& commit) const {
   if (recipe_.compiler.empty()) return {};
   const fs::path alias = folder_ / "kept" / commit / "tree";

@@ -6,6 +6,7 @@
 #include "hosted/run_hosted.h"
 #include "judge/decide.h"
 #include "reports/terminal.h"
+#include "support/broken_machine.h"
 #include "support/error.h"
 
 namespace lanediff {
@@ -78,6 +79,7 @@ int execute(const ExecOptions& options) {
       failures.push_back(
           about_the_program(options, {Reason::BadInput, "the program " + describe_end(run.process)}));
       programs_status = run.process.signal != 0 ? 128 + run.process.signal : run.process.exit_code;
+      if (was_killed_from_outside(run.process)) break;
     } else if (library == HostedLibrary::StandIn ? run.results.empty() : !run.used_the_runtime) {
       const char* cause = library != HostedLibrary::StandIn
                               ? "the program made no launch that lanediff could see"

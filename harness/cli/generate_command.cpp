@@ -33,7 +33,7 @@ void add_generate_command(CLI::App& app, int& /*exit_code*/) {
     for (u64 index = 0; index < options->count; ++index) {
       const GeneratedKernel kernel =
           generate_kernel(options->seed, index, platforms[index % platforms.size()]);
-      write_generated(kernel, target, fs::path(options->folder) / kernel.name);
+      write_generated(kernel, {&kernel, 1}, target, fs::path(options->folder) / kernel.name);
     }
     fmt::print("{} kernel{} in {}\n", options->count, options->count == 1 ? "" : "s", options->folder);
   });

@@ -71,7 +71,7 @@ int execute(const Options& options) {
   const JudgeOptions& common = options.common;
   check_outputs(common);
   const std::optional<std::set<Verdict>> failing_verdicts = failing_verdicts_of(common);
-  std::FILE* const report = common.json == "-" ? stderr : stdout;
+  std::FILE* const report = text_stream(common);
   HuntOptions plan{.seed = options.seed.value_or(std::time(nullptr)),
                    .folder = options.folder,
                    .jobs = jobs_of(common),
@@ -98,7 +98,7 @@ int execute(const Options& options) {
   others.json.reset();
   write_outputs(others, results_of(found));
   if (common.json == "-") fmt::print("{}", json_of(found, plan.seed));
-  if (common.json && common.json != "-") write_file(*common.json, json_of(found, plan.seed));
+  if (common.json && common.json != "-") write_report_file("--json", *common.json, json_of(found, plan.seed));
   return exit_code(results_of(found), failing_verdicts);
 }
 

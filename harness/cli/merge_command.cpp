@@ -11,15 +11,11 @@
 namespace lanediff {
 namespace {
 
-struct MergeOptions : NightlyOptions {
-  std::vector<std::string> files;
-};
-
-int execute(const MergeOptions& options) {
+int execute(const NightlyOptions& options) {
   const std::optional<std::set<Verdict>> failing_verdicts = failing_verdicts_of(options.common);
   std::vector<ReportPart> parts;
-  parts.reserve(options.files.size());
-  for (const std::string& file : options.files)
+  parts.reserve(options.common.paths.size());
+  for (const std::string& file : options.common.paths)
     parts.push_back({file, read_json_report(read_file(file), file)});
   if (!options.config.empty()) return conclude_nightly(options, std::move(parts));
 
@@ -39,10 +35,10 @@ int execute(const MergeOptions& options) {
 }  // namespace
 
 void add_merge_command(CLI::App& app, int& exit_code) {
-  const auto options = std::make_shared<MergeOptions>();
+  const auto options = std::make_shared<NightlyOptions>();
   CLI::App* command =
       app.add_subcommand("merge", "Join the results of shards, or turn JSON results into another format");
-  command->add_option("FILE", options->files, "What --json wrote")->required()->type_name("");
+  command->add_option("FILE", options->common.paths, "What --json wrote")->required()->type_name("");
   CLI::Option* fail_on = add_fail_on_option(*command, options->common);
   add_report_options(*command, options->common);
   CLI::Option* nightly =

@@ -67,7 +67,7 @@ NightlyConfig enter_config(NightlyOptions& options) {
   if (options.folder) config.folder = fs::absolute(*options.folder);
   std::error_code error;
   if (const fs::path real = fs::weakly_canonical(config.folder, error); !error) config.folder = real;
-  make_outputs_absolute(options.common);
+  make_paths_absolute(options.common);
   if (!text::environment_value("LANEDIFF_CACHE").empty()) setenv("LANEDIFF_CACHE", cache_root().c_str(), 1);
   fs::current_path(config.file.parent_path());
   return config;

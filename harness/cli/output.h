@@ -11,8 +11,10 @@ namespace lanediff {
 // Empties the JSON that an earlier shard left where this one will write. If this one then dies, that file
 // cannot stand in for it in a merge.
 void discard_old_shard(const JudgeOptions& options);
-// Before a long run, and without harm to what the files hold now.
+// Before a long run, and without harm to what the files hold now. Refuses a file that holds anything but an
+// earlier report.
 void check_outputs(const JudgeOptions& options);
+void write_report_file(const char* flag, const std::string& file, std::string_view content);
 void write_outputs(const JudgeOptions& options, const Report& report);
 void write_outputs(const JudgeOptions& options, std::span<const Result> results);
 
@@ -21,6 +23,6 @@ std::FILE* text_stream(const JudgeOptions& options);
 bool wants_colour(std::FILE* stream);
 
 // So that the files stay where they are when the working folder changes.
-void make_outputs_absolute(JudgeOptions& options);
+void make_paths_absolute(JudgeOptions& options);
 
 }  // namespace lanediff

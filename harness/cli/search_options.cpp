@@ -6,7 +6,6 @@
 #include "cli/plan.h"
 #include "reports/terminal.h"
 #include "support/error.h"
-#include "support/replace_file.h"
 
 namespace lanediff {
 
@@ -54,7 +53,7 @@ void write_search_report(const JudgeOptions& options, const std::string& text, c
   if (options.json == "-") fmt::print("{}", json);
   if (std::fflush(stdout) != 0)
     throw InputError("cannot write to standard output: {}", std::generic_category().message(errno));
-  if (options.json && options.json != "-") replace_file(*options.json, json);
+  if (options.json && options.json != "-") write_report_file("--json", *options.json, json);
 }
 
 int run_search(const std::function<int()>& command) {

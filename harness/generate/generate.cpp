@@ -1,5 +1,6 @@
 #include "generate/generate.h"
 
+#include "case/case_folder.h"
 #include "case/write_case.h"
 #include "generate/statements.h"
 
@@ -73,13 +74,24 @@ std::string module_of(std::span<const GeneratedKernel> kernels) {
   return fmt::format("{}\n{}", fmt::join(declarations, "\n"), definitions);
 }
 
-fs::path write_generated(const GeneratedKernel& kernel, const std::optional<Target>& target,
-                         const fs::path& folder) {
-  fs::create_directories(folder);
-  const fs::path source = folder / "kernel.ll";
-  write_file(source, module_of({&kernel, 1}));
-  return write_case({.source = source, .target = target, .flags = kernel.flags, .launch = kernel.launch},
-                    folder);
+fs::path write_generated(const GeneratedKernel& kernel, std::span<const GeneratedKernel> module,
+                         const std::optional<Target>& target, const fs::path& folder) {
+  const auto write_into = [&](const fs::path& place) {
+    Case subject{
+        .source = place / "kernel.ll", .target = target, .flags = kernel.flags, .launch = kernel.launch};
+    if (module.size() > 1) subject.kernel = kernel.name;
+    write_file(subject.source, module_of(module));
+    return write_case(subject, place);
+  };
+  const CaseFolder own(folder, CaseWriter::Generate);
+  if (!own.is_free()) {
+    const TemporaryFolder twin;
+    write_into(twin.path());
+    own.adopt_if_same_as(twin.path());
+  }
+  fs::path file;
+  own.write([&] { file = write_into(folder); });
+  return file;
 }
 
 }  // namespace lanediff

@@ -24,8 +24,9 @@ GeneratedKernel generate_kernel(u64 seed, u64 index, const Platform& platform = 
 
 std::string module_of(std::span<const GeneratedKernel> kernels);
 
-// Writes kernel.ll and its case into `folder`, and returns the case file. Throws InputError.
-fs::path write_generated(const GeneratedKernel& kernel, const std::optional<Target>& target,
-                         const fs::path& folder);
+// Writes `module` as kernel.ll, and the case of `kernel`, which is in it. Returns the case file. Throws
+// InputError, also where that would write over a user's file.
+fs::path write_generated(const GeneratedKernel& kernel, std::span<const GeneratedKernel> module,
+                         const std::optional<Target>& target, const fs::path& folder);
 
 }  // namespace lanediff

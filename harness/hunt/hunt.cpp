@@ -4,7 +4,7 @@
 #include <regex>
 
 #include "bisect/ir_compiler.h"
-#include "case/write_case.h"
+#include "case/case_folder.h"
 #include "generate/generate.h"
 #include "hunt/rota.h"
 #include "judge/trial.h"
@@ -25,13 +25,8 @@ constexpr u64 kKeptPerObstacle = 20;
 Triage::Keep keeping(const GeneratedKernel& kernel, std::span<const GeneratedKernel> module,
                      const Target& target) {
   return [&kernel, module, &target](const fs::path& parent) {
-    const fs::path folder = parent / kernel.name;
-    fs::path file = write_generated(kernel, target, folder);
-    if (module.size() == 1) return file;
-    Case subject = load_case(file);
-    subject.kernel = kernel.name;
-    write_file(subject.source, module_of(module));
-    return write_case(subject, folder);
+    const CaseFolder folder = CaseFolder::first_free(parent / kernel.name, CaseWriter::Generate);
+    return write_generated(kernel, module, target, folder.path());
   };
 }
 

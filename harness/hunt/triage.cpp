@@ -1,7 +1,10 @@
 #include "hunt/triage.h"
 
+#include <unistd.h>
+
 #include "bisect/fault.h"
 #include "bisect/passes.h"
+#include "case/case_folder.h"
 #include "reduce/reduce.h"
 #include "support/error.h"
 
@@ -25,12 +28,10 @@ std::string signature_of(const Result& failure) {
 
 // An earlier hunt with this seed may have left the same kernel there.
 fs::path moved_under(const fs::path& folder, const fs::path& case_file) {
-  const fs::path own = folder / case_file.parent_path().filename();
-  fs::create_directories(own);
-  for (const fs::path& file : std::vector<fs::path>(fs::directory_iterator(case_file.parent_path()), {}))
-    fs::rename(file, own / file.filename());
-  fs::remove(case_file.parent_path());
-  return own / case_file.filename();
+  const CaseFolder own =
+      CaseFolder::first_free(folder / case_file.parent_path().filename(), CaseWriter::Generate);
+  CaseFolder(case_file.parent_path(), CaseWriter::Generate).move_to(own);
+  return own.path() / case_file.filename();
 }
 
 }  // namespace
@@ -114,9 +115,9 @@ void Triage::reduce_first(const std::string& name) {
   lock.unlock();
   std::optional<Reduction> reduction;
   try {
-    reduction =
-        reduce(first, {}, settings_,
-               {.folder = folder_ / name / "reduced", .budget = budget(10s, 60s), .runs_llvm_reduce = false});
+    const CaseFolder folder = CaseFolder::first_free(folder_ / name / "reduced", CaseWriter::Reduce);
+    reduction = reduce(first, {}, settings_,
+                       {.folder = folder.path(), .budget = budget(10s, 60s), .runs_llvm_reduce = false});
   } catch (const std::runtime_error&) {
     // The kernel is reported whole, and `reduce` on it says why.
     reduction.reset();
@@ -138,8 +139,7 @@ std::vector<Cause> Triage::finish() {
     all.push_back({.name = kWaiting, .kernels = waiting_.size(), .result = waiting_.front()});
   for (const Result& failure : waiting_) all.back().cases.emplace_back(failure.case_file);
   // It goes only if it is empty.
-  std::error_code ignored;
-  fs::remove(folder_ / kWaiting, ignored);
+  rmdir((folder_ / kWaiting).c_str());
   std::ranges::sort(all, std::greater{}, &Cause::kernels);
   return all;
 }

@@ -9,6 +9,7 @@
 #include "judge/bare_kernels.h"
 #include "judge/launch_results.h"
 #include "judge/saved_launch.h"
+#include "support/broken_machine.h"
 #include "support/error.h"
 #include "toolchain/host_program.h"
 #include "toolchain/installed.h"
@@ -45,7 +46,7 @@ bool is_own_failure(const HostedRun& run) {
   const auto is_judged = [](const Result& result) {
     return result.verdict == Verdict::Pass || !result.findings.empty();
   };
-  return !run.process.timed_out && std::ranges::all_of(run.results, is_judged);
+  return !run.process.timed_out && !machine_fault(run.process) && std::ranges::all_of(run.results, is_judged);
 }
 
 class ProgramJudge {

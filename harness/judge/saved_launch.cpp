@@ -2,21 +2,13 @@
 
 #include <fmt/format.h>
 
+#include "case/case_folder.h"
 #include "case/write_case.h"
 #include "code_object/source_name.h"
 #include "toolchain/digest.h"
 
 namespace lanediff {
 namespace {
-
-constexpr std::string_view kMark = "# Written by lanediff --save, which may write over it.\n";
-
-bool is_free(const fs::path& folder) {
-  std::error_code ignored;
-  if (!fs::exists(folder, ignored) || fs::is_empty(folder, ignored)) return true;
-  return fs::is_regular_file(folder / "case.toml", ignored) &&
-         read_file(folder / "case.toml").starts_with(kMark);
-}
 
 // Instances of a template, and files of one name, differ in the digest.
 std::string folder_name(const Case& subject) {
@@ -38,17 +30,18 @@ std::string size_text(const Dim3& size) {
 }  // namespace
 
 fs::path save_launch(Case subject, const fs::path& folder, bool is_only) {
-  fs::path own = is_only && is_free(folder) ? folder : folder / folder_name(subject);
-  while (!is_free(own)) own += "_";
-  std::error_code ignored;
-  fs::create_directories(own, ignored);
-  // The copy with calling kernels lies in the cache, which may be emptied.
-  if (subject.source != subject.file) {
-    write_file(own / "kernel.ll", read_file(subject.source));
-    subject.source = own / "kernel.ll";
-  }
-  fs::path file = write_case(subject, own);
-  write_file(file, std::string(kMark) + read_file(file));
+  CaseFolder own(folder, CaseWriter::Save);
+  if (!is_only || !own.is_free())
+    own = CaseFolder::first_free(folder / folder_name(subject), CaseWriter::Save);
+  fs::path file;
+  own.write([&] {
+    // The copy with calling kernels lies in the cache, which may be emptied.
+    if (subject.source != subject.file) {
+      write_file(own.path() / "kernel.ll", read_file(subject.source));
+      subject.source = own.path() / "kernel.ll";
+    }
+    file = write_case(subject, own.path());
+  });
   return file;
 }
 

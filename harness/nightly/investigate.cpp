@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "bisect/passes.h"
+#include "case/case_folder.h"
 #include "reduce/reduce.h"
 #include "support/error.h"
 #include "toolchain/text.h"
@@ -128,9 +129,10 @@ size_t investigate(std::span<const Result> results, std::span<TestState> states,
     });
     attempt(found, "Not reduced", [&] {
       const auto [subject, target, settings] = retrials.of(result);
+      const CaseFolder folder =
+          CaseFolder::first_free(options.folder / folder_name(result, done + 1), CaseWriter::Reduce);
       const Reduction reduction = reduce(subject, target, settings,
-                                         {.folder = options.folder / folder_name(result, done + 1),
-                                          .budget = share_of_time(own_deadline, 1)});
+                                         {.folder = folder.path(), .budget = share_of_time(own_deadline, 1)});
       found.reduced_case = reduction.case_file;
       return fmt::format("Reduced from {} lines of IR to {}{}.", reduction.before.lines,
                          reduction.after.lines, reduction.ran_out_of_time ? ", when time ran out" : "");

@@ -6,6 +6,7 @@
 #include "reports/json.h"
 #include "support/error.h"
 #include "support/replace_file.h"
+#include "toolchain/builds.h"
 #include "toolchain/cache.h"
 #include "toolchain/cache_space.h"
 #include "toolchain/digest.h"
@@ -92,6 +93,13 @@ std::optional<std::string> KeptResults::key_of(const Task& task, const JudgeSett
   for (size_t i = 0; i < settings.builds.size(); ++i) {
     const Module& module = trial.compiled()[i].module;
     text::append(words, {settings.builds[i]->identity(), describe(module.code), describe(module.ir)});
+    // With no case, the judge may compile more than this module, such as kernels that call plain functions.
+    if (const std::optional<Job> job =
+            trial.subject().launch ? std::nullopt : job_of(*settings.builds[i], trial.request())) {
+      const CacheKey compiler = job->cache_key({});
+      if (!compiler.lasts) return {};
+      text::append(words, compiler.words);
+    }
   }
   if (settings.reference_steps != 0)
     words.push_back(

@@ -82,8 +82,6 @@ int NightKeeper::conclude(std::vector<Result> results, const std::vector<MatrixJ
   night.trend.push_back(totals);
 
   const fs::path reduced = config_.folder / "reduced" / fmt::format("night-{}", number);
-  // What a killed run left.
-  fs::remove_all(reduced);
   if (const size_t left =
           investigate(results, standings.states, jobs, {reduced, config_.search_budget, threads});
       left != 0 && config_.search_budget.count() != 0) {

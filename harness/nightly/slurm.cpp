@@ -1,9 +1,9 @@
 #include "nightly/slurm.h"
 
 #include <fmt/format.h>
-#include <fnmatch.h>
 #include <unistd.h>
 
+#include <regex>
 #include <set>
 #include <thread>
 
@@ -12,6 +12,7 @@
 #include "support/error.h"
 #include "support/process.h"
 #include "support/replace_file.h"
+#include "support/temporary_name.h"
 #include "toolchain/digest.h"
 #include "toolchain/text.h"
 
@@ -40,9 +41,10 @@ ProcessResult run_slurm(Words words) {
 // The folder may hold the user's own files too.
 fs::path cleared_of_last_run(const fs::path& folder) {
   make_folder(folder);
+  remove_leftovers(folder);
+  const std::regex log(R"(shard-\d+-job-\d+\.log)");
   for (const fs::path& file : fs::directory_iterator(folder)) {
-    const char* own = fs::is_directory(file) ? "lanediff-??????" : "shard-*-job-*.log";
-    if (fnmatch(own, file.filename().c_str(), 0) == 0) fs::remove_all(file);
+    if (fs::is_regular_file(file) && std::regex_match(file.filename().string(), log)) fs::remove(file);
   }
   return folder;
 }

@@ -1,11 +1,14 @@
 #include "reduce/llvm_reduce.h"
 
+#include <fcntl.h>
 #include <poll.h>
+#include <sys/stat.h>
 
 #include <future>
 
-#include "bisect/tether.h"
+#include "bisect/shell.h"
 #include "support/descriptor.h"
+#include "support/error.h"
 #include "toolchain/installed.h"
 #include "toolchain/ir_text.h"
 
@@ -67,6 +70,15 @@ Words choose_passes(const Tool& tool) {
                                                 : Words{};
 }
 
+// Opens both its ends.
+int open_new_pipe(const fs::path& name) {
+  const int pipe = mkfifo(name.c_str(), S_IRUSR | S_IWUSR) == 0 ? open(name.c_str(), O_RDWR | O_CLOEXEC) : -1;
+  if (pipe < 0)
+    throw InputError("{}: cannot make a pipe there: {}", name.string(),
+                     std::generic_category().message(errno));
+  return pipe;
+}
+
 std::optional<std::string> next_question(int pipe) {
   pollfd readable{.fd = pipe, .events = POLLIN};
   std::string line(PIPE_BUF, '\0');
@@ -95,7 +107,7 @@ std::optional<std::string> run_llvm_reduce(const Candidate& start, Tester& teste
 
   const Descriptor questions(open_new_pipe(folder / "question"));
   const Descriptor answers(open_new_pipe(folder / "answer"));
-  const std::future<ProcessResult> run = std::async(std::launch::async, run_tethered, command, folder);
+  const std::future<ProcessResult> run = std::async(std::launch::async, run_in_folder, command, folder);
   std::optional<std::string> last;
   std::exception_ptr error;
   while (run.wait_for(std::chrono::seconds(0)) != std::future_status::ready) {

@@ -1,17 +1,17 @@
 #include "reduce/reduce.h"
 
 #include "bisect/passes.h"
+#include "case/case_folder.h"
 #include "case/write_case.h"
 #include "reduce/function.h"
 #include "reduce/issue_report.h"
 #include "reduce/shrinker.h"
 #include "support/error.h"
+#include "support/replace_file.h"
 
 namespace lanediff {
 namespace {
 
-constexpr std::string_view kMark =
-    "# Written by lanediff reduce, which may write over this folder's files.\n";
 constexpr int kLastFlushingRelease = 10;
 
 struct Start {
@@ -19,25 +19,6 @@ struct Start {
   Candidate candidate;
   size_t lines = 0;
 };
-
-// Before the long search, and with nothing of the user's at risk.
-void claim_folder(const fs::path& folder) {
-  std::error_code error;
-  const bool is_ours =
-      fs::is_regular_file(folder / "case.toml", error) && read_file(folder / "case.toml").starts_with(kMark);
-  if (fs::is_directory(folder, error) && !is_ours) {
-    for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
-      const fs::path name = entry.path().filename();
-      if (name == "kernel.ll" || name == "report.md" ||
-          text::is_any(name.extension().string(), {".toml", ".txt", ".npy"}))
-        throw InputError("{}: holds {}, and the reduced case could write over it; name a new folder",
-                         folder.string(), name.string());
-    }
-  }
-  fs::create_directories(folder, error);
-  if (error) throw InputError("{}: cannot make the folder: {}", folder.string(), error.message());
-  const TemporaryFolder proof(folder);
-}
 
 Start find_start(const Failure& failure, const JudgeSettings& settings) {
   const Restatement restated = restate_in_ir(failure, settings);
@@ -101,9 +82,7 @@ fs::path write_files(const Candidate& candidate, const Tester& tester, const fs:
   } else {
     subject.launch.emplace();
   }
-  fs::path file = write_case(subject, folder);
-  write_file(file, std::string(kMark) + read_file(file));
-  return file;
+  return write_case(subject, folder);
 }
 
 }  // namespace
@@ -111,9 +90,13 @@ fs::path write_files(const Candidate& candidate, const Tester& tester, const fs:
 Reduction reduce(const Case& subject, const std::optional<Target>& target, const JudgeSettings& settings,
                  const ReduceOptions& options) {
   const auto deadline = std::chrono::steady_clock::now() + options.budget;
+  const CaseFolder folder(options.folder, CaseWriter::Reduce);
+  folder.require_nothing_at_risk();
   const Failure failure = find_failure(subject, target, settings);
   auto [tester, candidate, lines] = find_start(failure, settings);
-  claim_folder(options.folder);
+  // A folder that cannot be written is met before the long search.
+  make_folder(options.folder);
+  TemporaryFolder(options.folder).write("proof", "");
   Reduction reduction{.before = size_of(candidate), .obstacle = tester.obstacle()};
   reduction.before.lines = lines;
   if (!reduction.obstacle) {
@@ -123,7 +106,7 @@ Reduction reduce(const Case& subject, const std::optional<Target>& target, const
   }
   reduction.after = size_of(candidate);
   reduction.tests = tester.tests();
-  reduction.case_file = write_files(candidate, tester, options.folder);
+  folder.write([&] { reduction.case_file = write_files(candidate, tester, options.folder); });
   reduction.result = judge_case(reduction.case_file, {}, tester.settings()).front();
   if (tester.fault().outcome_in(reduction.result) != Outcome::Bad)
     throw Unsupported("{}: as written, it no longer has the fault: {}", reduction.case_file.string(),
@@ -131,7 +114,8 @@ Reduction reduce(const Case& subject, const std::optional<Target>& target, const
   if (options.bisection_budget.count() > 0)
     reduction.passes =
         bisect_passes(load_case(reduction.case_file), {}, tester.settings(), options.bisection_budget);
-  write_file(options.folder / "report.md", issue_report(reduction, tester));
+  const std::string report = issue_report(reduction, tester);
+  folder.write([&] { write_file(options.folder / "report.md", report); });
   return reduction;
 }
 

@@ -1,12 +1,14 @@
 #include "support/files.h"
 
+#include <sys/stat.h>
+
 #include <cerrno>
-#include <cstdlib>
 #include <fstream>
 #include <sstream>
 #include <system_error>
 
 #include "support/error.h"
+#include "support/temporary_name.h"
 
 namespace lanediff {
 namespace {
@@ -38,12 +40,9 @@ void write_file(const fs::path& file, std::string_view content) {
   if (!out) throw InputError("{}: cannot write it: {}", file.string(), last_system_error());
 }
 
-TemporaryFolder::TemporaryFolder(const fs::path& parent) {
-  std::string pattern = (parent / "lanediff-XXXXXX").string();
-  if (mkdtemp(pattern.data()) == nullptr) {
+TemporaryFolder::TemporaryFolder(const fs::path& parent) : path_(parent / temporary_name()) {
+  if (mkdir(path_.c_str(), S_IRWXU) != 0)
     throw InputError("{}: cannot make a folder there: {}", parent.string(), last_system_error());
-  }
-  path_ = pattern;
 }
 
 TemporaryFolder::~TemporaryFolder() {

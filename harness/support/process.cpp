@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <spawn.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -15,6 +16,7 @@
 #include "support/descriptor.h"
 #include "support/error.h"
 #include "support/process_group.h"
+#include "support/tether.h"
 
 namespace lanediff {
 namespace {
@@ -43,10 +45,11 @@ std::vector<char*> null_terminated(std::vector<std::string>& strings) {
 }
 
 // Returns an error number.
-int spawn(pid_t& child, const Command& command, const posix_spawn_file_actions_t* files,
+int spawn(pid_t& child, const Command& command, const Tether& tether, const posix_spawn_file_actions_t* files,
           const posix_spawnattr_t& attributes) {
   std::vector<std::string> words = command.words;
   std::vector<std::string> environment = environment_with(command.environment);
+  environment.push_back(tether.mark());
   return posix_spawnp(&child, words.at(0).c_str(), files, &attributes, null_terminated(words).data(),
                       null_terminated(environment).data());
 }
@@ -60,7 +63,7 @@ void set_end(ProcessResult& result, int status) {
   if (WIFEXITED(status)) result.exit_code = WEXITSTATUS(status);
 }
 
-pid_t spawn_group_leader(const Command& command, int output) {
+pid_t spawn_group_leader(const Command& command, const Tether& tether, int output) {
   posix_spawn_file_actions_t files;
   posix_spawn_file_actions_init(&files);
   posix_spawn_file_actions_adddup2(&files, output, STDOUT_FILENO);
@@ -71,11 +74,20 @@ pid_t spawn_group_leader(const Command& command, int output) {
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
 
   pid_t child = 0;
-  const int error = spawn(child, command, &files, attributes);
+  const int error = spawn(child, command, tether, &files, attributes);
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&files);
   if (error != 0) refuse_to_run(command, error);
+  tether.hold(-child);
   return child;
+}
+
+// Reaps the children that have ended, and says whether `child` has.
+bool reap_until(pid_t child, int& status) {
+  while (const pid_t ended = waitpid(-1, &status, WNOHANG)) {
+    if (ended == child || ended < 0) return true;
+  }
+  return false;
 }
 
 enum class Pipe { Read, Quiet, Closed };
@@ -93,12 +105,13 @@ Pipe read_some(int pipe, int wait_milliseconds, std::string& output) {
 }  // namespace
 
 ProcessResult run_process(const Command& command) {
+  Tether tether;
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) refuse_to_run(command, errno);
   const Descriptor reader(ends[0]);
   ProcessGroup group([&] {
     const Descriptor writer(ends[1]);
-    return spawn_group_leader(command, writer.get());
+    return spawn_group_leader(command, tether, writer.get());
   });
 
   // The end of the output says little: a child can close it early, or leave it open in a daemon.
@@ -111,6 +124,7 @@ ProcessResult run_process(const Command& command) {
     result.timed_out = Clock::now() > deadline;
   }
   const int status = group.finish();
+  if (result.timed_out) tether.end_descendants();
   while (result.output.size() < kOutputLimit && read_some(reader.get(), 0, result.output) == Pipe::Read) {
   }
   set_end(result, status);
@@ -118,6 +132,9 @@ ProcessResult run_process(const Command& command) {
 }
 
 ProcessResult run_attached(const Command& command) {
+  Tether tether;
+  // It has no process group of its own, so its orphans are kept in sight by adopting them.
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
   sigset_t awaited;
   sigset_t usual;
   sigemptyset(&awaited);
@@ -129,18 +146,23 @@ ProcessResult run_attached(const Command& command) {
   posix_spawnattr_setsigmask(&attributes, &usual);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
   pid_t child = 0;
-  const int error = spawn(child, command, nullptr, attributes);
+  const int error = spawn(child, command, tether, nullptr, attributes);
   posix_spawnattr_destroy(&attributes);
+  if (error == 0) tether.hold(child);
 
   int status = 0;
-  while (error == 0 && waitpid(child, &status, WNOHANG) == 0) {
+  bool is_asked_to_end = false;
+  while (error == 0 && !reap_until(child, status)) {
     // The time limit is for a SIGCHLD that another thread takes.
     constexpr timespec kPatience{.tv_sec = 1};
     siginfo_t sender{};
     const int signal = sigtimedwait(&awaited, &sender, &kPatience);
+    if (signal <= 0 || signal == SIGCHLD) continue;
+    is_asked_to_end = true;
     // The terminal signals the program itself.
-    if (signal > 0 && signal != SIGCHLD && sender.si_code != SI_KERNEL) kill(child, signal);
+    if (sender.si_code != SI_KERNEL) kill(child, signal);
   }
+  if (is_asked_to_end) tether.end_descendants(/*are_adopted=*/true);
   pthread_sigmask(SIG_SETMASK, &usual, nullptr);
   if (error != 0) refuse_to_run(command, error);
   ProcessResult result;

@@ -30,7 +30,8 @@ struct ProcessResult {
 ProcessResult run_process(const Command& command);
 
 // Runs a program as a shell would: with lanediff's own input, output and terminal, and no time limit. A
-// signal that asks lanediff to end goes to the program. Throws InputError if it cannot be started.
+// signal that asks lanediff to end goes to the program, and what that leaves running is then ended. No other
+// child may run meanwhile. Throws InputError if it cannot be started.
 ProcessResult run_attached(const Command& command);
 
 }  // namespace lanediff

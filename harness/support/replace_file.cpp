@@ -2,14 +2,41 @@
 
 #include <unistd.h>
 
+#include <charconv>
 #include <fstream>
 #include <random>
 
 #include "support/error.h"
 
 namespace lanediff {
+namespace {
+
+void write_to_descriptor(int descriptor, const fs::path& file, std::string_view content) {
+  while (!content.empty()) {
+    const ssize_t count = write(descriptor, content.data(), content.size());
+    if (count < 0 && errno != EINTR)
+      throw InputError("{}: cannot write it: {}", file.string(), std::generic_category().message(errno));
+    content.remove_prefix(std::max<ssize_t>(count, 0));
+  }
+}
+
+}  // namespace
+
+std::optional<int> descriptor_named(const fs::path& file) {
+  if (file == "/dev/stdout") return STDOUT_FILENO;
+  if (file == "/dev/stderr") return STDERR_FILENO;
+  if (file.parent_path() != "/dev/fd" && file.parent_path() != "/proc/self/fd") return {};
+  const std::string name = file.filename();
+  int number = 0;
+  const auto [end, error] = std::from_chars(name.data(), name.data() + name.size(), number);
+  return error == std::errc() && *end == '\0' ? std::optional(number) : std::nullopt;
+}
 
 void replace_file(const fs::path& file, std::string_view content) {
+  if (const std::optional<int> descriptor = descriptor_named(file)) {
+    write_to_descriptor(*descriptor, file, content);
+    return;
+  }
   std::error_code error;
   const fs::file_status old = fs::symlink_status(file, error);
   const fs::path folder = fs::absolute(file).parent_path();

@@ -3,7 +3,6 @@
 #include "support/error.h"
 #include "toolchain/cache.h"
 #include "toolchain/compile.h"
-#include "toolchain/digest.h"
 #include "toolchain/linker.h"
 
 namespace lanediff {
@@ -62,9 +61,8 @@ Module assemble(const Job& job) {
   folders.insert(folders.begin(), fs::current_path());
   std::set<fs::path> includes;
   collect_includes(assembly, folders, includes);
-  text::Words key = job.cache_key(words);
-  key.push_back(file_stamp(words.front()));
-  key.insert(key.end(), includes.begin(), includes.end());
+  const CacheKey key =
+      job.cache_key(words).add_tool(words.front()).add(text::Words(includes.begin(), includes.end()));
 
   const Module module = run_cached(key, [&](const fs::path& scratch) -> StepResult {
     const fs::path object = scratch / "module.o";

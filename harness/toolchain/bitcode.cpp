@@ -2,7 +2,6 @@
 
 #include "support/error.h"
 #include "toolchain/cache.h"
-#include "toolchain/digest.h"
 #include "toolchain/failure.h"
 #include "toolchain/installed.h"
 #include "toolchain/job.h"
@@ -31,7 +30,7 @@ Module disassemble_bitcode(const fs::path& file, const Compiler* reader) {
     if (!failure) return {{.ir = words.back()}};
     return {{.failure = CompileFailure{CompileFailure::Kind::Unusable, failure->message}}};
   };
-  const text::Words key = {file_stamp(tool), reader != nullptr ? reader->identity : "", copy};
+  const CacheKey key = CacheKey().add_tool(tool).add({reader != nullptr ? reader->identity : "", copy});
   return naming_source(run_cached(key, disassemble), copy, file);
 }
 

@@ -113,8 +113,19 @@ TEST_F(Resolve, InstallsAReleaseOnceHoweverManyAsk) {
 
 TEST_F(Resolve, RedoesAnInterruptedInstall) {
   fake_conda_client(R"(cp "$llc" "$prefix/bin/llc")");
-  write_script("cache/llvm/9/bin/llc", "exit 1");
+  write("cache/llvm/9.lanediff-begun", "");
+  const fs::path half = write("cache/llvm/9/bin/half", "");
   EXPECT_EQ(release_of("llvm@9"), 9);
+  EXPECT_FALSE(fs::exists(half));
+}
+
+TEST_F(Resolve, InstallsBesideAFolderThatItDidNotMake) {
+  fake_conda_client(R"(cp "$llc" "$prefix/bin/llc")");
+  const fs::path mine = write("cache/llvm/9/bin/llc", "mine");
+  EXPECT_EQ(release_of("llvm@9"), 9);
+  EXPECT_EQ(release_of("llvm@9"), 9);
+  EXPECT_EQ(runs(), 1U);
+  EXPECT_EQ(read_file(mine), "mine");
 }
 
 TEST_F(Resolve, ShowsWhyAnInstallFailed) {

@@ -10,12 +10,13 @@
 #include "support/file_lock.h"
 #include "toolchain/cache_space.h"
 #include "toolchain/digest.h"
+#include "toolchain/header_search.h"
 
 namespace lanediff {
 namespace {
 
 // Raise it when the same key would give other files.
-constexpr std::string_view kFormat = "1";
+constexpr std::string_view kFormat = "2";
 
 std::string digest_of_file(const fs::path& file) {
   try {
@@ -25,9 +26,15 @@ std::string digest_of_file(const fs::path& file) {
   }
 }
 
-// An entry is a checksum, then a line "ROLE DIGEST PATH" for each file that the step read or made.
-std::string entry_text(const StepResult& result) {
-  std::string body;
+std::string digest_of_search(const std::vector<fs::path>& inputs, const CacheKey& key) {
+  const std::vector<fs::path> headers = findable_headers(inputs, key.include_folders);
+  return digest(text::joined(text::Words(headers.begin(), headers.end()), "\n"));
+}
+
+// An entry is a checksum, a digest of the search for headers, and then a line "ROLE DIGEST PATH" for each
+// file that the step read or made.
+std::string entry_text(const StepResult& result, const CacheKey& key) {
+  std::string body = digest_of_search(result.inputs, key) + '\n';
   const auto add = [&](std::string_view role, const fs::path& file) {
     body += fmt::format("{} {} {}\n", role, digest_of_file(file), file.string());
   };
@@ -38,19 +45,25 @@ std::string entry_text(const StepResult& result) {
   return digest(body) + "\n" + body;
 }
 
-std::optional<Module> module_if_still_valid(std::string_view entry) {
+std::optional<Module> module_if_still_valid(std::string_view entry, const CacheKey& key) {
   const std::string_view body = text::after(entry, "\n");
   if (text::until(entry, "\n") != digest(body)) return {};
   Module module;
-  for (const std::string_view line : text::lines(body)) {
+  std::vector<fs::path> inputs;
+  for (const std::string_view line : text::lines(text::after(body, "\n"))) {
     const std::string_view rest = text::after(line, " ");
     const fs::path file = text::after(rest, " ");
     if (text::until(rest, " ") != digest_of_file(file)) return {};
-    if (!line.starts_with("input ")) mark_as_used(file);
+    if (line.starts_with("input ")) {
+      inputs.push_back(file);
+    } else {
+      mark_as_used(file);
+    }
     if (line.starts_with("code ")) module.code = file;
     if (line.starts_with("ir ")) module.ir = file;
     if (line.starts_with("report ")) module.pass_report = file;
   }
+  if (text::until(body, "\n") != digest_of_search(inputs, key)) return {};
   return module;
 }
 
@@ -63,11 +76,8 @@ bool any_changed_since(const std::vector<fs::path>& files, fs::file_time_type st
   });
 }
 
-Module look_up_or_run(const fs::path& entry, const Step& step) {
-  const FileLock lock(entry);
-  mark_as_used(entry);
-  if (std::optional<Module> module = module_if_still_valid(read_file(entry))) return *module;
-
+// Gives the entry too, if there is one to keep.
+std::pair<Module, std::optional<std::string>> run_step(const CacheKey& key, const Step& step) {
   const TemporaryFolder scratch(cache_folder("scratch"));
   const fs::file_time_type start = fs::file_time_type::clock::now();
   StepResult result = step(scratch.path());
@@ -76,9 +86,30 @@ Module look_up_or_run(const fs::path& entry, const Step& step) {
   if (result.module.ir) keep(*result.module.ir);
   if (result.module.pass_report) keep(*result.module.pass_report);
   // A header saved during the compile may not be the one that was compiled.
-  if (!result.module.failure && !any_changed_since(result.inputs, start))
-    write_file(entry, entry_text(result));
-  return result.module;
+  if (result.module.failure || any_changed_since(result.inputs, start)) return {result.module, std::nullopt};
+  return {result.module, entry_text(result, key)};
+}
+
+Module look_up_or_run(const fs::path& entry, const CacheKey& key, const Step& step) {
+  const FileLock lock(entry);
+  mark_as_used(entry);
+  if (std::optional<Module> module = module_if_still_valid(read_file(entry), key)) return *module;
+  const auto [module, text] = run_step(key, step);
+  if (text) write_file(entry, *text);
+  return module;
+}
+
+Module recall_or_run(const fs::path& entry, const CacheKey& key, const Step& step) {
+  static std::mutex mutex;
+  static std::map<fs::path, std::string> entries;
+  std::unique_lock lock(mutex);
+  const std::string known = entries[entry];
+  lock.unlock();
+  if (std::optional<Module> module = module_if_still_valid(known, key)) return *module;
+  const auto [module, text] = run_step(key, step);
+  lock.lock();
+  if (text) entries[entry] = *text;
+  return module;
 }
 
 fs::path home_folder() {
@@ -125,14 +156,16 @@ fs::path store_in_cache(std::string_view content, std::string_view extension) {
   return file;
 }
 
-Module run_cached(const text::Words& key, const Step& step) {
+Module run_cached(const CacheKey& key, const Step& step) {
   static std::mutex mutex;
   static std::map<fs::path, std::shared_future<Module>> running;
 
   // An entry names its files in full, so a copy of the cache must not use the original's.
-  const std::string whole_key = text::joined(key, std::string(1, '\0')) + cache_root().string();
+  const std::string whole_key = text::joined(key.words, std::string(1, '\0')) + cache_root().string() +
+                                (key.lasts ? "" : std::to_string(key.occasion));
   const fs::path entry = cache_folder("entries") / digest(std::string(kFormat) + whole_key);
-  std::packaged_task<Module()> task([&] { return look_up_or_run(entry, step); });
+  std::packaged_task<Module()> task(
+      [&] { return key.lasts ? look_up_or_run(entry, key, step) : recall_or_run(entry, key, step); });
   std::unique_lock lock(mutex);
   const auto [place, is_first] = running.try_emplace(entry, task.get_future());
   const std::shared_future<Module> result = place->second;

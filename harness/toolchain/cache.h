@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "toolchain/build.h"
-#include "toolchain/text.h"
+#include "toolchain/cache_key.h"
 
 namespace lanediff {
 
@@ -26,6 +26,6 @@ using Step = std::function<StepResult(const fs::path& scratch)>;
 
 // Runs `step`, unless it has already succeeded with this key and its inputs are unchanged. Threads that ask
 // at once share one run. Failures are not kept: a full disk or a busy machine may be the cause.
-Module run_cached(const text::Words& key, const Step& step);
+Module run_cached(const CacheKey& key, const Step& step);
 
 }  // namespace lanediff

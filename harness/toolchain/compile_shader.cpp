@@ -73,7 +73,7 @@ std::string ir_from_radv(const Shader& shader, const CompileRequest& request, u3
   const auto step = [&](const fs::path& scratch) {
     return StepResult{{.ir = ask_radv(radv, job, request.time_limit, scratch)}};
   };
-  return read_file(run_cached(key, step).ir.value_or(""));
+  return read_file(run_cached({key}, step).ir.value_or(""));
 }
 
 }  // namespace

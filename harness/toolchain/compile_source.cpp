@@ -67,11 +67,7 @@ class ClangRun {
     return words;
   }
 
-  Words key(const std::string& product) const {
-    Words key = job_.cache_key(words_);
-    text::append(key, {product, content_});
-    return key;
-  }
+  CacheKey key(const std::string& product) const { return job_.cache_key(words_).add({product, content_}); }
 
   Words command(const fs::path& scratch, const Words& action) const {
     Words words = words_;
@@ -81,9 +77,15 @@ class ClangRun {
   }
 
   Module emit_ir(const fs::path& scratch, Words flags = {}) const {
-    text::append(flags, {"-S", "-emit-llvm"});
     const fs::path ir = scratch / "module.ll";
-    const std::optional<CompileFailure> failure = job_.run(command(scratch, flags), ir);
+    text::append(flags, {"-S", "-emit-llvm", "-o", ir});
+    const Words words = command(scratch, flags);
+    const ProcessResult result = run_tool(words, scratch, job_.request.time_limit);
+    // Callers go on without IR that the front end cannot make, and would keep what they find so.
+    if (const std::optional<std::string> fault = machine_fault_of_tool(words, result))
+      throw InputError("{}: {}", job_.request.source.string(), *fault);
+    std::optional<CompileFailure> failure = failure_of(words, result);
+    if (!failure) failure = missing_output(words, ir);
     return failure ? Module{.failure = failure} : Module{.ir = ir};
   }
 

@@ -1,9 +1,11 @@
 #include "toolchain/compiler.h"
 
+#include <atomic>
 #include <map>
 #include <mutex>
 #include <set>
 
+#include "support/broken_machine.h"
 #include "support/error.h"
 #include "support/process.h"
 #include "toolchain/cache.h"
@@ -20,6 +22,8 @@ struct VersionRun {
   ProcessResult process;
   std::set<fs::path> programs;
   std::set<fs::path> libraries;
+  // On a full disk the loader's log is cut short.
+  bool may_lack_some = false;
 };
 
 // The dynamic loader's log names each program and library in use, even behind a wrapper script. So the one
@@ -31,6 +35,7 @@ VersionRun run_version(const fs::path& program) {
                      .environment = {"LD_DEBUG=files", "LD_DEBUG_OUTPUT=" + (logs.path() / "log").string()},
                      .time_limit = std::chrono::seconds(60),
                  })};
+  run.may_lack_some = is_nearly_full(logs.path());
   for (const fs::directory_entry& file : fs::directory_iterator(logs.path())) {
     const std::string log = read_file(file);
     for (const std::string_view line : text::lines(log)) {
@@ -51,6 +56,35 @@ fs::path real_program(const Compiler& compiler, const std::set<fs::path>& progra
     if (program.filename().string().starts_with(compiler.is_clang() ? "clang" : "llc")) return program;
   }
   return fs::canonical(compiler.program);
+}
+
+// Nothing says what a wrapper calls or reads when it compiles. ROCm's amdclang only passes the call on.
+bool is_wrapped(const fs::path& program, std::set<fs::path> programs) {
+  programs.insert(fs::canonical(program));
+  std::erase_if(programs, [](const fs::path& one) {
+    return text::starts_with_any(one.filename().string(), {"amdclang", "amdllvm"});
+  });
+  return is_script(program) || programs.size() > 1;
+}
+
+// Those other than its own are built into it, and only -v names them.
+std::vector<fs::path> find_config_folders(const Compiler& clang) {
+  std::vector<fs::path> folders{clang.folder};
+  if (clang.is_opaque) return folders;
+  const auto ask = [&](const fs::path& scratch) {
+    const ProcessResult result = run_tool({clang.program, "-v"}, scratch, std::chrono::seconds(60));
+    if (const std::optional<std::string> fault = machine_fault(result))
+      throw InputError("{}: {}", clang.program.string(), *fault);
+    write_file(scratch / "verbose.txt", result.output);
+    return StepResult{{.code = scratch / "verbose.txt"}};
+  };
+  const std::string output =
+      read_file(run_cached({{"-v", clang.identity, text::environment_value("HOME")}}, ask).code);
+  for (const std::string_view line : text::lines(output)) {
+    if (const std::string_view folder = text::after(line, "configuration file directory: "); !folder.empty())
+      folders.emplace_back(folder);
+  }
+  return folders;
 }
 
 void require_usable(const Compiler& compiler, std::string_view version_text, const VersionRun& run) {
@@ -83,6 +117,8 @@ Compiler Compiler::identify(const fs::path& program) {
   compiler.version =
       text::until(text::after(output, compiler.is_clang() ? "clang version " : "LLVM version "), " \r\n");
   const std::optional<int> release = text::leading_number(compiler.version);
+  if (const std::optional<std::string> fault = machine_fault(run.process))
+    throw InputError("{}: cannot work on this machine: {}", program.string(), *fault);
   if (!release) {
     throw InputError("{}: is not an llc, a clang or a file of GPU code; asked for its --version, it said: {}",
                      program.string(), output.empty() ? "nothing" : shortened(output, 2));
@@ -96,6 +132,10 @@ Compiler Compiler::identify(const fs::path& program) {
   for (const fs::path& file : run.programs) stamps += file_stamp(file);
   for (const fs::path& file : run.libraries) stamps += file_stamp(file);
   compiler.identity = digest(stamps);
+  compiler.is_opaque = run.may_lack_some || is_wrapped(compiler.program, run.programs);
+  static std::atomic<unsigned> occasions = 0;
+  compiler.occasion = ++occasions;
+  if (compiler.is_clang()) compiler.config_folders = find_config_folders(compiler);
   return compiler;
 }
 

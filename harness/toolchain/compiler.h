@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "support/files.h"
 
@@ -21,6 +22,12 @@ struct Compiler {
   std::string version;
   // Changes whenever the compiler, its wrapper or a library that it loads does.
   std::string identity;
+  // It is a wrapper, or for another reason may change while `identity` does not.
+  bool is_opaque = false;
+  // Differs for each call of identify().
+  unsigned occasion = 0;
+  // Where a clang looks for configuration files.
+  std::vector<fs::path> config_folders;
 
   // Runs `program --version`. Throws InputError for a program that is neither.
   static Compiler identify(const fs::path& program);

@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <csignal>
 #include <cstring>
 
+#include "support/broken_machine.h"
 #include "toolchain/text.h"
 
 namespace lanediff {
@@ -46,8 +48,25 @@ bool lacks_flag_or_target(std::string_view output) {
                                      "No available targets are compatible",
                                      "unable to get target for",
                                      "cannot find ROCm device library",
-                                     "cannot find HIP runtime",
-                                     "error while loading shared libraries"});
+                                     "cannot find HIP runtime"});
+}
+
+// Another release may well have it, since each has folders of its own to search.
+bool lacks_file(std::string_view output) {
+  return std::ranges::any_of(text::lines(output), [](std::string_view line) {
+    return text::contains(line, "error: ") &&
+           text::contains_any(
+               line, {"' file not found", "Could not find include file", "Could not find incbin file",
+                      "unable to find library", "No such file or directory", "no such file or directory",
+                      "Permission denied"});
+  });
+}
+
+// lld maps its output into memory, where a full disk is a SIGBUS.
+bool linker_lost_its_output(const text::Words& words, const ProcessResult& result) {
+  return (result.signal == SIGBUS && text::contains(fs::path(words.front()).filename().string(), "lld")) ||
+         (text::contains(result.output, "unable to execute command: Bus error") &&
+          text::contains_any(result.output, {"amdgcn-link command failed", "linker command failed"}));
 }
 
 bool crashed(const ProcessResult& result) {
@@ -95,12 +114,29 @@ ProcessResult run_tool(const text::Words& words, const fs::path& scratch, std::c
                       .time_limit = time_limit});
 }
 
+std::optional<std::string> machine_fault_of_tool(const text::Words& words, const ProcessResult& result) {
+  if (result.succeeded()) return {};
+  const std::string tool = fs::path(words.front()).filename();
+  if (const std::optional<std::string> fault = machine_fault(result))
+    return fmt::format("{} could not work on this machine: {}", tool, *fault);
+  const auto flag = std::ranges::find(words.rbegin(), words.rend(), "-o");
+  if (flag == words.rend() || flag == words.rbegin()) return {};
+  const fs::path folder = fs::path(*flag.base()).parent_path();
+  if (!is_nearly_full(folder) && !linker_lost_its_output(words, result)) return {};
+  return text::joined(
+      {fmt::format("{} failed, and the disk of {} is full or nearly so", tool, folder.string()),
+       shortened(result.output)},
+      result.output.empty() ? "" : "\n");
+}
+
 std::optional<CompileFailure> failure_of(const text::Words& words, const ProcessResult& result) {
   const std::string tool = fs::path(words.front()).filename();
   if (const std::optional<std::string_view> warning = ignored_request(words, result.output)) {
     return CompileFailure{Kind::Unusable, fmt::format("{}: {}", tool, text::trimmed(*warning))};
   }
   if (result.succeeded()) return {};
+  if (std::optional<std::string> fault = machine_fault_of_tool(words, result))
+    return CompileFailure{Kind::Unusable, std::move(*fault)};
   if (result.timed_out) return CompileFailure{Kind::Crashed, tool + " ran past its time limit"};
 
   std::string message = shortened(result.output);
@@ -111,7 +147,8 @@ std::optional<CompileFailure> failure_of(const text::Words& words, const Process
     message = fmt::format("{} exited with code {} and no message", tool, result.exit_code);
   }
   const bool never_started = result.exit_code == 126 || result.exit_code == 127;
-  if (never_started || lacks_flag_or_target(result.output)) return CompileFailure{Kind::Unusable, message};
+  if (never_started || lacks_flag_or_target(result.output) || lacks_file(result.output))
+    return CompileFailure{Kind::Unusable, message};
   if (crashed(result)) return CompileFailure{Kind::Crashed, message};
   return CompileFailure{cannot_read_input(result.output) ? Kind::Unusable : Kind::Rejected, message};
 }

@@ -9,6 +9,10 @@ namespace lanediff {
 ProcessResult run_tool(const std::vector<std::string>& words, const fs::path& scratch,
                        std::chrono::seconds time_limit);
 
+// Why a run of `words` failed, if that says nothing about the tool or its input.
+std::optional<std::string> machine_fault_of_tool(const std::vector<std::string>& words,
+                                                 const ProcessResult& result);
+
 // What went wrong in a run of `words`, if anything: an exit code of 0 does not settle it.
 std::optional<CompileFailure> failure_of(const std::vector<std::string>& words, const ProcessResult& result);
 

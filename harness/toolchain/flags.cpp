@@ -2,7 +2,6 @@
 
 #include "case/wave_size.h"
 #include "support/error.h"
-#include "toolchain/digest.h"
 #include "toolchain/wave_features.h"
 
 namespace lanediff {
@@ -221,17 +220,6 @@ std::vector<fs::path> Flags::include_folders() const {
     if (flag.starts_with("-I")) folders.emplace_back(flag.substr(2));
   }
   return folders;
-}
-
-std::string Flags::stamps_of_named_files() const {
-  std::string stamps;
-  for (const Words* list : {&front_end, &backend}) {
-    for (const std::string& flag : *list) {
-      const fs::path file = flag.starts_with('-') ? text::after(flag, "=") : flag;
-      if (std::error_code ignored; fs::is_regular_file(file, ignored)) stamps += file_stamp(file);
-    }
-  }
-  return stamps;
 }
 
 }  // namespace lanediff

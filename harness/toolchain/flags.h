@@ -42,8 +42,6 @@ struct Flags {
   // The value of the last front-end flag that starts with `prefix`.
   std::optional<std::string> front_end_value(std::string_view prefix) const;
   std::vector<fs::path> include_folders() const;
-  // For a cache key: the stamps of the files that flags name, such as plugins.
-  std::string stamps_of_named_files() const;
 };
 
 }  // namespace lanediff

@@ -71,8 +71,7 @@ Module compile_host_program(const Job& job) {
   text::append(words, set_up_rocm(host).flags);
   text::append(words, host.flags.for_front_end("3"));
   text::append(words, {"-fno-gpu-rdc", "-c", host.source()});
-  Words key = host.cache_key(words);
-  key.push_back(digest(read_file(job.request.source)));
+  const CacheKey key = host.cache_key(words).add({digest(read_file(job.request.source))});
 
   Module module = run_cached(key, [&](const fs::path& scratch) -> StepResult {
     const fs::path object = scratch / "host.o";

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "support/error.h"
-#include "toolchain/digest.h"
 #include "toolchain/failure.h"
 #include "toolchain/linker.h"
 #include "toolchain/wave_features.h"
@@ -50,14 +49,22 @@ text::Words Job::clang_for_target() const {
   return words;
 }
 
-text::Words Job::cache_key(text::Words command) const {
-  text::append(command,
-               {compiler.identity, file_stamp(find_linker(&compiler)), flags.stamps_of_named_files()});
-  for (const char* variable : {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "CCC_OVERRIDE_OPTIONS",
-                               "HIP_PATH", "HIP_DEVICE_LIB_PATH"}) {
-    command.push_back(text::environment_value(variable));
+CacheKey Job::cache_key(const text::Words& command) const {
+  CacheKey key{.words = command, .lasts = !compiler.is_opaque, .occasion = compiler.occasion};
+  key.add({compiler.identity}).add_tool(find_linker(&compiler));
+  for (const char* variable :
+       {"CCC_OVERRIDE_OPTIONS", "CLANG_NO_DEFAULT_CONFIG", "HIP_PATH", "HIP_DEVICE_LIB_PATH"})
+    key.add({text::environment_value(variable)});
+  for (const char* variable : {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"}) {
+    const std::string folders = text::environment_value(variable);
+    key.add({folders});
+    for (const std::string_view folder : text::split(folders, ":")) key.add_include_folder(folder);
   }
-  return command;
+  // Its edits may name any file.
+  if (compiler.is_clang() && !text::environment_value("CCC_OVERRIDE_OPTIONS").empty()) key.lasts = false;
+  text::Words all_flags = flags.front_end;
+  text::append(all_flags, flags.backend);
+  return key.add_files_named_by(all_flags, compiler.config_folders);
 }
 
 Flags flags_of(const CompileRequest& request) {

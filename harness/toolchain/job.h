@@ -2,6 +2,7 @@
 
 #include "case/source_kind.h"
 #include "toolchain/build.h"
+#include "toolchain/cache_key.h"
 #include "toolchain/compiler.h"
 #include "toolchain/flags.h"
 
@@ -26,8 +27,8 @@ struct Job {
   // The start of a command line for llc or llvm-mc, or for a clang on IR, assembly or OpenCL.
   text::Words target_flags_for_llvm_tool(std::string_view triple_flag) const;
   text::Words clang_for_target() const;
-  // Stands for the compiler, the linker and `command` in a cache key.
-  text::Words cache_key(text::Words command) const;
+  // Stands for the compiler, the linker, `command` and the files that the flags name.
+  CacheKey cache_key(const text::Words& command) const;
 };
 
 // The case's flags. Throws InputError.

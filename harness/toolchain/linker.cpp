@@ -42,7 +42,7 @@ Module load_built_code(const fs::path& file, std::chrono::seconds time_limit) {
   if (!std::ifstream(file) || fs::is_directory(file)) read_file(file);
   const std::optional<ElfSummary> elf = summarize_elf(file);
   if (!elf || !elf->is_amdgpu || !elf->is_relocatable) return {.code = file};
-  return run_cached({"link", file_stamp(find_linker(nullptr)), digest(read_file(file))},
+  return run_cached(CacheKey().add_tool(find_linker(nullptr)).add({"link", digest(read_file(file))}),
                     [&](const fs::path& scratch) {
                       return StepResult{link_object(fs::absolute(file), nullptr, scratch, time_limit)};
                     });

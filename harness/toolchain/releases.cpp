@@ -13,10 +13,23 @@ namespace {
 // Written last. A conda environment cannot be moved, so it cannot be made elsewhere and renamed into place.
 constexpr std::string_view kCompleteMark = "lanediff-complete";
 
-fs::path prefix_of(int release) { return cache_root() / "llvm" / std::to_string(release); }
+// Beside the folder, which the client insists on making itself.
+fs::path begun_mark(const fs::path& prefix) { return prefix.string() + ".lanediff-begun"; }
+
+// A folder with neither mark may be the user's.
+fs::path prefix_of(int release) {
+  fs::path prefix = cache_root() / "llvm" / std::to_string(release);
+  std::error_code ignored;
+  while (fs::exists(prefix, ignored) && !fs::exists(begun_mark(prefix), ignored) &&
+         !fs::exists(prefix / kCompleteMark, ignored))
+    prefix += "_";
+  return prefix;
+}
 
 void install(int release, const fs::path& client) {
   const fs::path prefix = prefix_of(release);
+  const fs::path begun = begun_mark(prefix);
+  write_file(begun, "");
   fmt::print(stderr, "lanediff: installing LLVM {} from conda-forge into {} (only this once)\n", release,
              prefix.string());
   std::error_code ignored;
@@ -28,10 +41,12 @@ void install(int release, const fs::path& client) {
   });
   if (!result.succeeded() || !is_executable(prefix / "bin/llc")) {
     fs::remove_all(prefix, ignored);
+    if (!fs::exists(prefix)) fs::remove(begun);
     throw InputError("llvm@{}: {} could not install it from conda-forge: {}", release, client.string(),
                      result.timed_out ? "it took too long" : shortened(result.output));
   }
   write_file(prefix / kCompleteMark, "");
+  fs::remove(begun);
 }
 
 }  // namespace

@@ -3,7 +3,6 @@
 #include "support/error.h"
 #include "toolchain/cache.h"
 #include "toolchain/clang_output.h"
-#include "toolchain/digest.h"
 #include "toolchain/failure.h"
 #include "toolchain/installed.h"
 #include "toolchain/job.h"
@@ -54,8 +53,7 @@ fs::path compile_glsl(const CompileRequest& request, const Flags& flags) {
     return text::starts_with_any(flag, {"-D", "-U", "-I"});
   });
   const std::string glsl = read_source_text(request.source);
-  Words key = words;
-  text::append(key, {file_stamp(tool), glsl});
+  const CacheKey key = CacheKey{words}.add_tool(tool).add_files_named_by(words, {}).add({glsl});
   return run_cached(key, [&](const fs::path& scratch) { return run_glslang(words, request, glsl, scratch); })
       .code;
 }
@@ -74,10 +72,12 @@ fs::path validate(const CompileRequest& request) {
       tool, "--target-env", "vulkan1.3", "--scalar-block-layout", "--workgroup-scalar-block-layout", copy};
   const auto step = [&](const fs::path& scratch) {
     const ProcessResult result = run_tool(words, scratch, request.time_limit);
+    if (const std::optional<std::string> fault = machine_fault_of_tool(words, result))
+      throw InputError("{}: {}", request.source.string(), *fault);
     if (!result.succeeded()) refuse(request, "is not valid SPIR-V for Vulkan", result.output);
     return StepResult{{.code = copy}};
   };
-  return run_cached({file_stamp(tool), copy}, step).code;
+  return run_cached(CacheKey().add_tool(tool).add({copy}), step).code;
 }
 
 }  // namespace

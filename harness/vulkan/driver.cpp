@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
+#include "support/broken_machine.h"
 #include "support/error.h"
 #include "support/own_files.h"
 #include "support/process.h"
@@ -131,6 +132,8 @@ VulkanReply VulkanDriver::ask(const VulkanJob& job, std::chrono::seconds time_li
 
   VulkanReply reply = VulkanReply::read(reply_file);
   if (reply.stage != VulkanReply::Stage::Done && reply.failure == VulkanReply::Failure::None) {
+    if (const std::optional<std::string> fault = machine_fault(process))
+      throw InputError("the Vulkan driver could not work on this machine: {}", *fault);
     reply.failure = process.timed_out ? VulkanReply::Failure::TimedOut : VulkanReply::Failure::Crashed;
     reply.message = cause_of_death(process, time_limit);
   }

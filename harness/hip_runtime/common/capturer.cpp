@@ -9,6 +9,8 @@
 #include "hip_runtime/common/element_types.h"
 #include "support/error.h"
 #include "support/file_lock.h"
+#include "support/replace_file.h"
+#include "support/temporary_name.h"
 #include "toolchain/digest.h"
 #include "toolchain/text.h"
 
@@ -133,8 +135,7 @@ void Capturer::write(const Function& function, const Target& target, Launch laun
   const fs::path code =
       settings_.folder / "code" / (digest(as_text(module.elf)).substr(0, kDigestLetters) + ".hsaco");
   // Hidden, so that a search for cases passes over what a killed process leaves.
-  const fs::path draft = settings_.folder / fmt::format(".draft-{}", getpid());
-  fs::remove_all(draft);
+  const fs::path draft = settings_.folder / ("." + temporary_name());
   write_case(
       {.source = code, .kernel = function.kernel->symbol, .target = target, .launch = std::move(launch)},
       draft);
@@ -144,7 +145,7 @@ void Capturer::write(const Function& function, const Target& target, Launch laun
   if (!publish(draft, file_name_from(origin) + '-' + file_name_from(short_name(*function.kernel)))) return;
   ++saved_[function.kernel->symbol];
   fs::create_directory(code.parent_path());
-  if (!fs::exists(code)) write_file(code, as_text(module.elf));
+  if (!fs::exists(code)) replace_file(code, as_text(module.elf));
 }
 
 // A case is named by its place in the order of launches, and by a digest of its files, which hold no

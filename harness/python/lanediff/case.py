@@ -1,3 +1,5 @@
+import hashlib
+import io
 import json
 import operator
 import os
@@ -28,9 +30,14 @@ def _type_of(name: str, dtype: np.dtype[Any]) -> str:
     return f"{dtype.kind}{dtype.itemsize * 8}"
 
 
-def _save(array: NDArray[Any], file: Path) -> str:
-    np.save(file, np.ascontiguousarray(array, array.dtype.newbyteorder("<")))
-    return _toml(file.name)
+def _checksum(name: str, content: bytes) -> str:
+    return f"{hashlib.sha256(content).hexdigest()} {name}"
+
+
+def _npy(array: NDArray[Any]) -> bytes:
+    stream = io.BytesIO()
+    np.save(stream, np.ascontiguousarray(array, array.dtype.newbyteorder("<")))
+    return stream.getvalue()
 
 
 def _expected_like(name: str, buffer: NDArray[Any], values: ArrayLike) -> NDArray[Any]:
@@ -65,14 +72,30 @@ class Case:
     wave_size: int | None = None
 
     def save(self, folder: StrPath) -> Path:
-        """Writes case.toml and its data there, and returns that file. Relative paths in `flags` start from it."""
+        """Writes case.toml and its data there, and returns that file. Relative paths in `flags` start from it.
+
+        Raises InputError rather than write over a file that it did not write, or that has been edited since.
+        """
+        files = self._files()
+        listing = Path(folder, ".lanediff-python")
+        own = set(listing.read_text("utf-8").splitlines() if listing.exists() else [])
+        own |= {_checksum(name, content) for name, content in files.items()}
+        for file in (Path(folder, name) for name in files):
+            if file.exists() and _checksum(file.name, file.read_bytes()) not in own:
+                raise InputError(f"{file}: was edited, or was not saved from Python; name a new folder")
+        listing.parent.mkdir(parents=True, exist_ok=True)
+        listing.write_text("\n".join(sorted(own)) + "\n", "utf-8")
+        for name, content in files.items():
+            Path(folder, name).write_bytes(content)
+        return Path(folder, "case.toml")
+
+    def _files(self) -> dict[str, bytes]:
         for name in self.expect:
             if not isinstance(self.args.get(name), np.ndarray):
                 raise InputError(f"expect[{name!r}]: `args` has no array of that name")
         if isinstance(self.flags, str):
             raise TypeError(f"flags needs a list of words, such as {self.flags.split()}")
-        file = Path(folder, "case.toml")
-        file.parent.mkdir(parents=True, exist_ok=True)
+        files: dict[str, bytes] = {}
         lines = [f"source = {_toml(os.path.abspath(self.source))}", f"flags = {_toml(list(self.flags))}",
                  f"grid = {_sizes(self.grid)}", f"block = {_sizes(self.block)}", f"lds = {operator.index(self.lds)}"]
         if self.kernel is not None:
@@ -84,11 +107,10 @@ class Case:
         if self.absolute_tolerance is not None:
             lines.append(f"absolute_tolerance = {float(self.absolute_tolerance)}")
         for index, name in enumerate(self.args):
-            lines += ["", "[[arg]]", f"name = {_toml(name)}", *self._argument_lines(name, file.parent / f"arg{index}")]
-        file.write_text("\n".join(lines) + "\n", "utf-8")
-        return file
+            lines += ["", "[[arg]]", f"name = {_toml(name)}", *self._argument_lines(name, f"arg{index}", files)]
+        return {**files, "case.toml": ("\n".join(lines) + "\n").encode()}
 
-    def _argument_lines(self, name: str, stem: Path) -> list[str]:
+    def _argument_lines(self, name: str, stem: str, files: dict[str, bytes]) -> list[str]:
         value = self.args[name]
         if not isinstance(value, np.ndarray | np.generic):
             raise TypeError(f"argument {name!r}: a {type(value).__name__} has no size on the GPU; pass a NumPy array, "
@@ -96,8 +118,9 @@ class Case:
         lines = [f'type = "{_type_of(name, value.dtype)}"']
         if isinstance(value, np.generic):
             return [*lines, f'value = "{value.item()!r}"']
-        lines.append(f"data = {_save(value, stem.with_suffix('.npy'))}")
+        files[f"{stem}.npy"] = _npy(value)
+        lines.append(f'data = "{stem}.npy"')
         if name in self.expect:
-            expected = _expected_like(name, value, self.expect[name])
-            lines.append(f"expect = {_save(expected, stem.with_suffix('.expected.npy'))}")
+            files[f"{stem}.expected.npy"] = _npy(_expected_like(name, value, self.expect[name]))
+            lines.append(f'expect = "{stem}.expected.npy"')
         return lines

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "support/files.h"
+
+// Names that end in their own checksum, so that what a killed run leaves cannot be mistaken for a user's.
+namespace lanediff {
+
+std::string temporary_name();
+
+// Removes the temporary folders in `parent`, which no live run may be using.
+void remove_leftovers(const fs::path& parent);
+
+}  // namespace lanediff
