@@ -8,9 +8,18 @@ namespace {
 using Block = const llvm::BasicBlock*;
 using Blocks = std::vector<Block>;
 
+// Its successors, and then the header of its loop in the source. Null after the last.
+Block successor(Block block, unsigned index, const SourceLoops& loops, bool is_mirrored) {
+  const llvm::Instruction* terminator = block->getTerminator();
+  const unsigned total = terminator->getNumSuccessors();
+  if (index < total) return terminator->getSuccessor(is_mirrored ? index : total - 1 - index);
+  const auto loop = loops.find(block);
+  return index == total && loop != loops.end() ? loop->second : nullptr;
+}
+
 // Tarjan's components of what the region's first block reaches, by edges that do not lead back to it. They
 // come in the order of the edges between them, and each starts with a block that is entered from outside.
-std::vector<Blocks> components(const Blocks& region, bool is_mirrored) {
+std::vector<Blocks> components(const Blocks& region, const SourceLoops& loops, bool is_mirrored) {
   constexpr u32 kUnseen = 0;
   constexpr u32 kDone = ~u32{0};
   struct Visit {
@@ -26,10 +35,7 @@ std::vector<Blocks> components(const Blocks& region, bool is_mirrored) {
   std::vector<Blocks> found;
   while (!path.empty()) {
     Visit& visit = path.back();
-    const llvm::Instruction* terminator = visit.block->getTerminator();
-    if (const unsigned total = terminator->getNumSuccessors(); visit.next < total) {
-      const Block next = terminator->getSuccessor(is_mirrored ? visit.next : total - 1 - visit.next);
-      ++visit.next;
+    if (const Block next = successor(visit.block, visit.next++, loops, is_mirrored)) {
       const auto number = numbers.find(next);
       if (number == numbers.end() || next == region[0]) continue;
       if (number->second != kUnseen) {
@@ -54,16 +60,17 @@ std::vector<Blocks> components(const Blocks& region, bool is_mirrored) {
 
 }  // namespace
 
-BlockOrder::BlockOrder(const llvm::Function& function, bool is_mirrored) : is_mirrored_(is_mirrored) {
+BlockOrder::BlockOrder(const llvm::Function& function, const SourceLoops& loops, bool is_mirrored)
+    : is_mirrored_(is_mirrored) {
   Blocks all;
   for (const llvm::BasicBlock& block : function) all.push_back(&block);
-  place(all, false);
+  place(all, loops, false);
 }
 
-void BlockOrder::place(const Blocks& region, bool is_cycle) {
-  for (const Blocks& component : components(region, is_mirrored_)) {
+void BlockOrder::place(const Blocks& region, const SourceLoops& loops, bool is_cycle) {
+  for (const Blocks& component : components(region, loops, is_mirrored_)) {
     if (component.size() > 1) {
-      place(component, true);
+      place(component, loops, true);
       continue;
     }
     blocks_.push_back(component[0]);
@@ -75,6 +82,12 @@ void BlockOrder::place(const Blocks& region, bool is_cycle) {
 
 u32 BlockOrder::rank(Block from, Block to) const {
   return ranks_.at(to) > ranks_.at(from) ? ranks_.at(to) : ends_.at(to);
+}
+
+u32 BlockOrder::loop_end(Block block) const {
+  const bool is_header =
+      ends_.at(block) != ranks_.at(block) + 1 || llvm::is_contained(llvm::successors(block), block);
+  return is_header ? ends_.at(block) : 0;
 }
 
 }  // namespace lanediff::reference

@@ -5,6 +5,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 
 #include "reference/decode/decoder.h"
+#include "reference/machine/open_sets.h"
 #include "reference/machine/operations/control.h"
 #include "reference/machine/operations/floats.h"
 #include "reference/machine/operations/lanes.h"
@@ -49,7 +50,7 @@ Parts decode_assembly(Decoder& decoder, const llvm::CallInst& call, const llvm::
       const Parts parts = decoder.parts(call.getArgOperand(tied));
       const bool is_scalar = constraints[i].Codes[0].find_first_of("va") == std::string::npos;
       for (const Operand& part : is_scalar ? parts : Parts())
-        decoder.emit({.run = run_expect_uniform, .inputs = {part}}, 0);
+        decoder.emit({.run = across_lanes<run_expect_uniform>, .inputs = {part}}, 0);
       append(result, parts);
     } else {
       for (const Field& field : decoder.layout.fields(outputs[i]))
@@ -96,7 +97,8 @@ Parts decode_function_call(Decoder& decoder, const llvm::CallInst& call) {
                                          call.getParamAttributes(i), "an argument marked noundef");
     // It travels in scalar registers.
     if (call.paramHasAttr(i, llvm::Attribute::InReg)) {
-      for (const Operand& part : parts) decoder.emit({.run = run_expect_uniform, .inputs = {part}}, 0);
+      for (const Operand& part : parts)
+        decoder.emit({.run = across_lanes<run_expect_uniform>, .inputs = {part}}, 0);
     }
     append(op.inputs, parts);
   }

@@ -23,10 +23,12 @@ bool outlives_block(const llvm::Instruction& instruction) {
 
 class FunctionDecoder {
  public:
+  // The second order leaves each loop before the code on its way out, as a build may. That shows a lock that
+  // is released only there.
   FunctionDecoder(ModuleTables& tables, const llvm::Function& ir, Function& function)
       : decoder_(tables, ir, function),
         function_(function),
-        orders_{BlockOrder(ir, false), BlockOrder(ir, true)} {}
+        orders_{BlockOrder(ir, find_source_loops(ir), false), BlockOrder(ir, {}, true)} {}
 
   void decode() {
     const llvm::Function& ir = decoder_.ir;
@@ -123,6 +125,7 @@ class FunctionDecoder {
   void decode(const llvm::BasicBlock& block) {
     // The entry block goes on from what was prepared.
     Block& decoded = function_.blocks[numbers_.at(&block)];
+    decoded.loop_end = orders_[0].loop_end(&block);
     if (!block.isEntryBlock()) {
       decoded.first_op = function_.ops.size();
       decoder_.locals.clear();

@@ -1,6 +1,7 @@
 // Intrinsics that ask where a work-item is, or concern its whole wave.
 
 #include "reference/decode/decoder.h"
+#include "reference/machine/open_sets.h"
 #include "reference/machine/operations/control.h"
 #include "reference/machine/operations/lanes.h"
 #include "reference/machine/operations/memory.h"
@@ -12,20 +13,20 @@ namespace {
 const std::map<std::string_view, Run> kDirect{{"wavefrontsize", run_wave_size},
                                               {"s.barrier", run_barrier},
                                               {"endpgm", run_end_of_program},
-                                              {"ballot", run_ballot},
-                                              {"readfirstlane", run_read_first_lane},
-                                              {"readlane", run_read_lane},
-                                              {"writelane", run_write_lane},
-                                              {"ds.bpermute", run_pull},
-                                              {"ds.permute", run_push},
-                                              {"ds.swizzle", run_swizzle},
-                                              {"update.dpp", run_dpp},
-                                              {"mov.dpp", run_dpp},
-                                              {"mov.dpp8", run_dpp8},
-                                              {"permlane16", run_row_permute},
-                                              {"permlanex16", run_row_permute},
-                                              {"permlane64", run_half_swap},
-                                              {"set.inactive", run_set_inactive}};
+                                              {"ballot", across_lanes<run_ballot>},
+                                              {"readfirstlane", across_lanes<run_read_first_lane>},
+                                              {"readlane", across_lanes<run_read_lane>},
+                                              {"writelane", across_lanes<run_write_lane>},
+                                              {"ds.bpermute", across_lanes<run_pull>},
+                                              {"ds.permute", across_lanes<run_push>},
+                                              {"ds.swizzle", across_lanes<run_swizzle>},
+                                              {"update.dpp", across_lanes<run_dpp>},
+                                              {"mov.dpp", across_lanes<run_dpp>},
+                                              {"mov.dpp8", across_lanes<run_dpp8>},
+                                              {"permlane16", across_lanes<run_row_permute>},
+                                              {"permlanex16", across_lanes<run_row_permute>},
+                                              {"permlane64", across_lanes<run_half_swap>},
+                                              {"set.inactive", across_lanes<run_set_inactive>}};
 
 const std::map<std::string_view, u64> kPointers{{"kernarg.segment.ptr", kArgumentsAddress},
                                                 {"implicitarg.ptr", kImplicitArgumentsAddress},
@@ -49,7 +50,8 @@ Parts decode_direct(Decoder& decoder, const llvm::CallInst& call, Run run, llvm:
 }
 
 Operand ballot(Decoder& decoder, const llvm::CallInst& call, Operand vote) {
-  return decoder.emit({.run = run_ballot, .inputs = {vote}, .width = decoder.fields(&call)[0].width});
+  return decoder.emit(
+      {.run = across_lanes<run_ballot>, .inputs = {vote}, .width = decoder.fields(&call)[0].width});
 }
 
 std::optional<Parts> decode_register(Decoder& decoder, const llvm::CallInst& call) {
@@ -58,7 +60,7 @@ std::optional<Parts> decode_register(Decoder& decoder, const llvm::CallInst& cal
   const auto* text = llvm::dyn_cast_or_null<llvm::MDString>(
       node->getNumOperands() == 1 ? node->getOperand(0).get() : nullptr);
   if (text == nullptr || !text->getString().starts_with("exec")) return std::nullopt;
-  Operand lanes = decoder.emit({.run = run_ballot, .inputs = {decoder.number(1)}, .width = 64});
+  Operand lanes = decoder.emit({.run = across_lanes<run_ballot>, .inputs = {decoder.number(1)}, .width = 64});
   if (text->getString() == "exec_hi")
     lanes = decoder.integer(Integer::ShiftRight, 64, lanes, decoder.number(32));
   return Parts{decoder.resize(lanes, 64, decoder.fields(&call)[0].width)};
@@ -100,7 +102,7 @@ std::optional<Parts> decode_wave_intrinsic(Decoder& decoder, const llvm::CallIns
   }
   if (name == "inverse.ballot") {
     const u16 width = decoder.fields(call.getArgOperand(0))[0].width;
-    decoder.emit({.run = run_expect_uniform, .inputs = {argument(0)}}, 0);
+    decoder.emit({.run = across_lanes<run_expect_uniform>, .inputs = {argument(0)}}, 0);
     const Operand lane = decoder.emit({.run = run_lane_id});
     return Parts{decoder.resize(decoder.integer(Integer::ShiftRight, width, argument(0), lane), width, 1)};
   }
@@ -108,7 +110,7 @@ std::optional<Parts> decode_wave_intrinsic(Decoder& decoder, const llvm::CallIns
     const Field& field = decoder.fields(&call)[0];
     Op op = decoder.op_for(call, field, field);
     if (!choose_combination(op, name)) return std::nullopt;
-    op.run = run_wave_reduction;
+    op.run = across_lanes<run_wave_reduction>;
     op.inputs = {argument(0), argument(0)};
     if (field.format != Format::None) op.flags |= kReassociates | kNoSignedZeros;
     return decoder.emit(op, 1);

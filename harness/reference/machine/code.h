@@ -122,6 +122,8 @@ struct Edge {
 struct Block {
   u32 first_op = 0;
   u32 steps = 0;
+  // If it heads a loop, the rank of the edges that go round it, in the first order.
+  u32 loop_end = 0;
 };
 
 struct Function {

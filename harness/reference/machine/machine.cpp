@@ -50,11 +50,12 @@ void add_output(ReferenceRun& run, const Region& region) {
 }  // namespace
 
 Machine::Machine(const Program& its_program, const Entry& its_entry, const Launch& its_launch,
-                 const ReferenceOptions& options, Order its_order)
+                 const ReferenceOptions& options, Order its_order, OpenSets& its_open_sets)
     : program(its_program),
       entry(its_entry),
       launch(its_launch),
       order(its_order),
+      open_sets(its_open_sets),
       wave_size(options.wave_size.value_or(entry.wave_size.value_or(default_wave_size(options.target)))),
       is_rdna(has_wave32(options.target)),
       memory(program, launch, options.memory_maker),

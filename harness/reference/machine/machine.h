@@ -1,6 +1,7 @@
 #pragma once
 
 #include "reference/machine/entry.h"
+#include "reference/machine/open_sets.h"
 #include "reference/machine/wave.h"
 
 namespace lanediff::reference {
@@ -27,7 +28,7 @@ class Machine {
 
   // Throws InputError and Stop.
   Machine(const Program& its_program, const Entry& its_entry, const Launch& its_launch,
-          const ReferenceOptions& options, Order its_order);
+          const ReferenceOptions& options, Order its_order, OpenSets& its_open_sets);
 
   // Throws Stop.
   void run();
@@ -55,6 +56,7 @@ class Machine {
   const Entry& entry;
   const Launch& launch;
   const Order order;
+  OpenSets& open_sets;
   const unsigned wave_size;
   // There no permute or DPP reaches from one half of a wave of 64 to the other.
   const bool is_rdna;

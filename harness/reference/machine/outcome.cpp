@@ -7,12 +7,15 @@ namespace {
 
 using End = ReferenceRun::End;
 
+constexpr unsigned kMaxRunsForOpenSets = 8;
+
 ReferenceRun attempt(const Program& program, const Entry& entry, const Launch& launch,
-                     const ReferenceOptions& options, Order order, const SiteNamer& name_site) {
+                     const ReferenceOptions& options, Order order, OpenSets& open_sets,
+                     const SiteNamer& name_site) {
   ReferenceRun run;
   std::optional<Machine> machine;
   try {
-    machine.emplace(program, entry, launch, options, order);
+    machine.emplace(program, entry, launch, options, order, open_sets);
     machine->run();
   } catch (const Stop& stop) {
     end_with(run, stop, name_site);
@@ -60,15 +63,23 @@ void end_with(ReferenceRun& run, const Stop& stop, const SiteNamer& name_site) {
 
 ReferenceRun run_launch(const Program& program, const Entry& entry, const Launch& launch,
                         const ReferenceOptions& options, const SiteNamer& name_site) {
-  ReferenceRun run = attempt(program, entry, launch, options, Order::Forward, name_site);
+  OpenSets open_sets;
+  ReferenceRun run = attempt(program, entry, launch, options, Order::Forward, open_sets, name_site);
+  for (unsigned runs = 1; run.finished() && !run.open_choice && open_sets.wants_another_run(); ++runs) {
+    // Memory is made up only once.
+    if (options.memory_maker != nullptr || runs == kMaxRunsForOpenSets) {
+      run.open_choice = "the lanes that leave a loop on different trips may run an operation together";
+    } else {
+      run = attempt(program, entry, launch, options, Order::Forward, open_sets, name_site);
+    }
+  }
   if (!run.finished() || !run.is_contended || run.open_choice) return run;
-  // Memory is made up only once.
   if (options.memory_maker != nullptr) {
     run.open_choice = "the order of volatile or atomic accesses may matter";
     return run;
   }
   for (const Order order : {Order::Backward, Order::Interleaved}) {
-    ReferenceRun other = attempt(program, entry, launch, options, order, name_site);
+    ReferenceRun other = attempt(program, entry, launch, options, order, open_sets, name_site);
     if (other.end == End::Undefined) return other;
     if (!other.finished()) {
       run.open_choice = "in another order of volatile or atomic accesses, " + other.message;

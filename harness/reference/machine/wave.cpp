@@ -8,6 +8,7 @@ namespace lanediff::reference {
 namespace {
 
 constexpr size_t kMaxCallDepth = 1024;
+constexpr u64 kHashFactor = 0x9e3779b97f4a7c15;
 
 std::string id_text(const Dim3& id, const Dim3& size) {
   return size[1] == 1 && size[2] == 1 ? std::to_string(id[0])
@@ -15,6 +16,8 @@ std::string id_text(const Dim3& id, const Dim3& size) {
 }
 
 }  // namespace
+
+Wave::Wave(Machine& owner) : machine(owner), loops(owner.open_sets.evidence) {}
 
 void Wave::start(Workgroup& its_group, u32 its_index, u32 unique_number) {
   group = &its_group;
@@ -102,8 +105,11 @@ void Wave::go_on() {
   if (!frame_->waiting.empty()) {
     const Waiting first = frame_->waiting.back();
     frame_->waiting.pop_back();
+    if (machine.order == Order::Forward)
+      loops.enter(depth_, first.rank, frame_->function->blocks[first.block], first.lanes);
     return enter(first.block, first.lanes);
   }
+  loops.leave_frame(depth_);
   objects_in_use_ = frame_->first_object;
   if (--depth_ == 0) {
     state = State::Ended;
@@ -144,7 +150,7 @@ void Wave::call_next() {
   if (function->signature != std::pair{std::bit_cast<const void*>(op.immediate), unsigned{op.input_width}})
     stop_undefined(fmt::format("a call of `{}` with another type or calling convention", function->name));
   const Register* from = registers_;
-  push(*function);
+  push(*function).calls = (caller.calls + op.site) * kHashFactor;
   for (Slot i = 1; i < std::ssize(op.inputs); ++i) {
     const Operand& input = op.inputs[i];
     registers_[-i].merge(input.constant != nullptr ? *input.constant : from[input.slot], lanes);

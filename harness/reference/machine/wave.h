@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "reference/machine/loop_watch.h"
 #include "reference/machine/memory.h"
 
 namespace lanediff::reference {
@@ -15,7 +16,7 @@ class Wave {
  public:
   enum class State : u8 { Running, Yielded, AtBarrier, Ended };
 
-  explicit Wave(Machine& owner) : machine(owner) {}
+  explicit Wave(Machine& owner);
 
   // `index` counts the waves of its workgroup.
   void start(Workgroup& its_group, u32 its_index, u32 unique_number);
@@ -42,6 +43,8 @@ class Wave {
   void end_active_lanes();
   // The next operation, which is then skipped.
   const Op& take_next() { return *next_++; }
+  // A hash of the calls that it is in.
+  u64 calls() const { return frame_->calls; }
   bool is_whole() const { return active == alive_; }
   void arrive_at_barrier();
   // Tells of a volatile or atomic load. A wave that keeps seeing the same lets the others run.
@@ -58,9 +61,10 @@ class Wave {
   u32 index = 0;
   State state = State::Ended;
   LaneMask active = 0;
-  // The lanes that were on before whole-wave code began.
+  // The lanes that were on before whole-wave code began, and none outside it.
   LaneMask parked = 0;
   Ordering ordering;
+  LoopWatch loops;
 
   bool has_unreleased_lds = false;
 
@@ -77,6 +81,7 @@ class Wave {
     // By falling rank.
     std::vector<Waiting> waiting;
     u64 first_object = 0;
+    u64 calls = 0;
     // The call that it is in: the lanes that came to it, and those whose callee has yet to run.
     const Op* call = nullptr;
     LaneMask callers = 0;

@@ -245,6 +245,6 @@ void run_enter_whole_wave(Wave& wave, const Op&) {
   wave.parked = std::exchange(wave.active, low_bits(wave.machine.wave_size));
 }
 
-void run_leave_whole_wave(Wave& wave, const Op&) { wave.active = wave.parked; }
+void run_leave_whole_wave(Wave& wave, const Op&) { wave.active = std::exchange(wave.parked, 0); }
 
 }  // namespace lanediff::reference
