@@ -39,6 +39,24 @@ s_endpgm
 .end_amdhsa_kernel
 """
 
+EDITED_LLC = """\
+#!/usr/bin/env bash
+[[ " $* " == *" -filetype=obj "* ]] || exec llc-22 "$@"
+llc=() mc=()
+while (($#)); do
+  case $1 in
+    -o) object=$2; shift ;;
+    -filetype=obj) ;;
+    -mcpu=* | -mattr=*) mc+=("$1") llc+=("$1") ;;
+    *) llc+=("$1") ;;
+  esac
+  shift
+done
+set -o pipefail
+llc-22 "${llc[@]}" -o - | sed -E -f "$0.sed" |
+  llvm-mc-22 -triple=amdgcn-amd-amdhsa "${mc[@]}" -filetype=obj -o "$object"
+"""
+
 
 @dataclass
 class Outcome:
@@ -97,11 +115,18 @@ class Project:
         subprocess.run(["ld.lld-22", "-shared", f"{name}.o", "-o", f"{name}.hsaco"], cwd=self.folder, check=True)
         return f"{name}.hsaco"
 
+    def edited_llc(self, script):
+        """An llc that miscompiles, by running a sed script over its assembly."""
+        self.write("edited-llc.sed", script)
+        self.write("edited-llc", EDITED_LLC).chmod(0o755)
+        return "./edited-llc"
+
     def judge(self, *bodies, case=OUT + IN, target="gfx900", flags=()):
-        """Checks one assembly body, or compares two."""
+        """Compares two assembly bodies. One is checked if the case has expected values, and else only run."""
         builds = [self.assemble(f"side{index}", body, target) for index, body in enumerate(bodies)]
         file = self.write("case.toml", f'source = "side0.s"\ntarget = "{target}"\n{case}')
-        return self.run("check" if len(builds) == 1 else "compare", *builds, file, *flags)
+        alone = "check" if "expect" in case else "run"
+        return self.run(alone if len(builds) == 1 else "compare", *builds, file, *flags)
 
 
 @pytest.fixture

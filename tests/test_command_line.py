@@ -48,7 +48,8 @@ def test_json_has_the_contracts_fields(cases):
     (result,) = report["results"]
     assert report["format"] == 1
     assert result.items() >= {"case": "wrong/case.toml", "kernel": "triple", "target": "gfx900", "coverage": 1,
-                              "device": "emulator", "verdict": "wrong", "reason": None}.items()
+                              "device": "emulator", "verdict": "wrong", "compared": 1,
+                              "reason_code": "expect-contradicts-source"}.items()
     assert result["findings"][0].keys() >= {"kind", "side", "message", "lanes", "pc", "instruction"}
 
 
@@ -153,7 +154,7 @@ def test_failing_compilers(cases):
 def test_built_code_brings_its_own_target(project):
     project.write("case.toml", 'source = "k.hsaco"\n' + OUT + OUT.replace("out", "in"))
     project.assemble("k", "global_store_dword v1, v0, s[16:17]", "gfx906")
-    result = project.run("check", "k.hsaco", "case.toml").result
+    result = project.run("run", "k.hsaco", "case.toml").result
     assert (result["verdict"], result["target"]) == ("pass", "gfx906")
     project.write("case.toml", 'source = "k.s"\n' + OUT + OUT.replace("out", "in"))
     assert project.run("check", "k.o", "case.toml").result["target"] == "gfx906"

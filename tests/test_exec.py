@@ -115,7 +115,8 @@ def test_each_release_is_found_by_dlopen(project, name, release):
         hip.hipRuntimeGetVersion(ctypes.byref(version))
         hip.hipGetDevicePropertiesR0600(properties, 0)
         print(version.value // 10**7, properties[1160:1173].decode(), properties.raw[308])""")
-    assert (outcome.code, outcome.stdout) == (0, f"{release} gfx900:xnack- 64\n")
+    assert (outcome.code, outcome.stdout) == (3, f"{release} gfx900:xnack- 64\n")
+    assert "launched no kernel" in outcome.stderr
 
 
 def test_the_stand_in_has_every_c_function_of_the_real_runtime():

@@ -90,7 +90,7 @@ def test_missing_wait_names_both_instructions_and_can_be_ignored(project):
 
 
 def test_an_old_fault_does_not_hide_a_difference(project):
-    unwaited = "global_load_dword v2, v1, s[18:19]"
+    unwaited = "global_load_dword v3, v1, s[18:19];v_mov_b32 v2, v3"
     assert project.judge(unwaited + STORE, unwaited + ";v_not_b32 v2, v2" + STORE).verdict == "differs"
 
 
@@ -136,11 +136,11 @@ def test_a_restart_shows_the_wrong_address(project):
     assert "lane 1 loads from 0x400810010004, and after the restart from 0x400810010000" in outcome.stdout
 
 
-@pytest.mark.parametrize("target, notes", [("gfx900", ["vector-clause-overlap"]), ("gfx900:xnack-", [])])
-def test_a_restart_is_no_finding_unless_xnack_is_on(project, target, notes):
+@pytest.mark.parametrize("target, rules", [("gfx900", ["vector-clause-overlap"]), ("gfx900:xnack-", [])])
+def test_a_restart_is_a_finding_unless_xnack_is_off(project, target, rules):
     outcome = project.judge(CLAUSE.format(""), target=target)
-    assert outcome.verdict == "pass"
-    assert [note["rule"] for note in outcome.result["notes"]] == notes
+    assert outcome.verdict == ("wrong" if rules else "pass")
+    assert [found["rule"] for found in outcome.findings()] == rules
 
 
 def test_a_restart_that_changes_nothing_is_no_finding(project):

@@ -153,8 +153,8 @@ def test_changed_code_that_never_ran_is_marked(project):
     file = kernel(project, f"{GLOBAL} %out, i32 %n", f"store i32 1, {GLOBAL} %out\n" + guarded(
         "%square = mul i32 %n, %n\n%taken = icmp eq i32 %square, 2"))
     outcome = project.run("compare", "llc-22", "llc-15", file)
-    assert outcome.verdict == "pass" and outcome.result["coverage"] < 1
-    assert outcome.result["unrun_changes"] and "changed instructions did not" in outcome.stdout
+    assert outcome.verdict == "undecided" and outcome.result["coverage"] < 1
+    assert outcome.result["unrun_changes"] and "changed instructions never ran" in outcome.stdout
     same = project.run("compare", "llc-22", "llc-22", file).result
     assert not same["unrun_changes"] and "ran once" in str(same["launch_details"])
 

@@ -57,7 +57,7 @@ def test_the_report_leads_to_the_scalar_that_changed_under_the_lane(project):
     assert [step["instruction"].split()[0] for step in found["trace"][:2]] == [
         "global_store_dwordx4", "v_xor_b32_e32"]
     assert "changes while lane 0 is off" in found["trace"][2]["remark"]
-    assert outcome.stdout.startswith("REGRESSED  temporal-xor-sunk  gfx900  llvm@13 -> llvm@15\n")
+    assert outcome.stdout.startswith("REGRESSED  temporal-xor-sunk  gfx900  llvm@13 -> llvm@15  (100% ran")
 
     assert project.run("compare", "llvm@15", "llvm@13", case).verdict == "fixed"
     assert project.run("compare", "llvm@14", "llvm@15", case).verdict == "wrong"

@@ -237,7 +237,7 @@ def test_what_is_not_known_is_named_and_the_builds_are_still_compared(project, b
 
 
 def test_a_kernels_own_trap_or_endless_loop_is_no_fault(project):
-    for body, cause in ("call void @llvm.trap()", "traps"), ("br label %l;l:;br label %l;dead:", "never end"):
+    for body, cause in ("call void @llvm.trap()", "traps"), ("br label %l;l:;br label %l;dead:", "may be the kernel's own"):
         outcome = project.run("check", "llc-22", write_case(project, body), "--reference-steps", "10000")
         assert outcome.verdict == "undecided" and cause in outcome.result["reason"]
 

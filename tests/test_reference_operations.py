@@ -185,6 +185,10 @@ def judge(project, kind, operations, build="llc-22", target="gfx90a", is_tame=Fa
 
 
 def failures(results, verdicts):
+    # Some operations give poison for most inputs.
+    results = {operation: result for operation, result in results.items()
+               if not (result["reason_code"] == "not-compared" and result["reference"]["undefined_bytes"]
+                       and result["compared"] > 0)}
     return {operation: (result["reason"], result["reference"], [found["details"] for found in result["findings"]])
             for operation, result in results.items()
             if result["verdict"] not in verdicts or result["reference"]["outcome"] != "defined"}

@@ -114,7 +114,8 @@ def test_junit_never_shows_what_was_not_judged_as_passing(project):
                 "--junit", "junit.xml")
     (suite,) = ElementTree.parse(project.folder / "junit.xml").getroot()
     assert [suite.get(count) for count in ("tests", "failures", "errors", "skipped")] == ["7", "3", "1", "1"]
-    assert [[child.tag for child in case] for case in suite] == [[], [], *[["failure"]] * 3, ["error"], ["skipped"]]
+    outcomes = [[child.tag for child in case if child.tag != "system-out"] for case in suite]
+    assert outcomes == [[], [], *[["failure"]] * 3, ["error"], ["skipped"]]
     assert len({case.get("name") for case in suite}) == 7
 
 

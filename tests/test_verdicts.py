@@ -43,12 +43,12 @@ def test_with_expected_values(project, bodies, verdict, code, faults):
 @pytest.mark.parametrize("bodies, verdict, faults", [
     ([IDS, IDS], "pass", set()),
     ([IDS, wrong_in([3])], "differs", {("mismatch", "both")}),
-    ([IDS, PARTLY_WRITTEN], "regressed", {("undefined-lane", "after"), ("mismatch", "after")}),
-    ([PARTLY_WRITTEN, IDS], "fixed", {("undefined-lane", "before"), ("mismatch", "before")}),
+    ([IDS, PARTLY_WRITTEN], "regressed", {("undefined-lane", "after")}),
+    ([PARTLY_WRITTEN, IDS], "undecided", {("undefined-lane", "before")}),
     ([PARTLY_WRITTEN] * 2, "undecided", {("undefined-lane", "before"), ("undefined-lane", "after")}),
     ([WILD_STORE], "wrong", {("out-of-bounds", "only")}),
     ([WILD_STORE] * 2, "undecided", {("out-of-bounds", "before"), ("out-of-bounds", "after")}),
-    ([PARTLY_WRITTEN, ""], "undecided", {("undefined-lane", "before"), ("mismatch", "both")}),
+    ([PARTLY_WRITTEN, ""], "differs", {("undefined-lane", "before"), ("mismatch", "both")}),
     ([WILD_STORE, ""], "undecided", {("out-of-bounds", "before")}),
     ([UNSUPPORTED, WILD_STORE], "undecided", {("out-of-bounds", "after")}),
     ([IDS, IDS + "again: s_branch again"], "regressed", {("hang", "after")}),
@@ -82,8 +82,8 @@ def test_step_limit_is_a_hang_only_beside_a_far_shorter_run(project):
 def test_a_kernels_own_faults_may_come_in_another_order(project):
     past_out = "global_load_dword v3, v1, s[16:17] offset:512;"
     past_in = "global_load_dword v4, v1, s[18:19] offset:512;"
-    assert project.judge(past_out + past_in + IDS, past_in + past_out + IDS).verdict == "undecided"
-    assert project.judge(past_out + IDS, past_in + IDS).verdict == "regressed"
+    assert project.judge(past_out + past_in + IDS, past_in + past_out + IDS, case=EXPECT_IDS).verdict == "wrong"
+    assert project.judge(past_out + IDS, past_in + IDS, case=EXPECT_IDS).verdict == "regressed"
 
 
 def test_results_that_scheduling_decides_are_not_blamed(project):
@@ -126,15 +126,16 @@ def test_floats(project, bits, case, verdict):
     assert project.judge(f"v_mov_b32 v2, {bits}" + STORE, case=case).verdict == verdict
 
 
-@pytest.mark.parametrize("flags, verdict", [("contract", "pass"), ("", "wrong")])
-def test_only_a_kernel_that_allows_contraction_gets_a_tolerance(project, flags, verdict):
+@pytest.mark.parametrize("flags, x, square, verdict", [
+    ("contract", 3.1, 9.61001, "pass"), ("", 3.1, 9.61001, "wrong"), ("contract", 3, 9.000001, "wrong")])
+def test_only_an_inexact_value_of_a_kernel_that_allows_contraction_gets_a_tolerance(project, flags, x, square, verdict):
     project.write("k.ll", f"""
         define amdgpu_kernel void @k(ptr addrspace(1) %out, float %x) {{
           %y = fmul {flags} float %x, %x
           store float %y, ptr addrspace(1) %out
           ret void
         }}""")
-    project.write("case.toml", """
+    project.write("case.toml", f"""
         source = "k.ll"
-        arg = [{name = "out", type = "f32", expect = [9.000001]}, {type = "f32", value = 3}]""")
+        arg = [{{name = "out", type = "f32", expect = [{square}]}}, {{type = "f32", value = {x}}}]""")
     assert project.run("check", "llc-22", "case.toml").verdict == verdict

@@ -38,7 +38,7 @@ std::optional<Failure> first_failure(const Case& subject, const std::optional<Ta
       : results.front().builds.size() == 1 ? "; if it differs from another build, name that with --good"
                                            : "";
   for (const Result& result : results) {
-    if (result.verdict == Verdict::Undecided)
+    if (result.verdict == Verdict::Undecided && result.reason_code != Reason::NothingCompiled)
       throw Unsupported("{} does not fail with {}: {}", result.name, result.builds.back(), gist_of(result));
   }
   throw InputError("{} does not fail with {} on {}{}", results.front().name, results.front().builds.back(),

@@ -92,8 +92,9 @@ TEST(CodeObject, ReadsBareAssembly) {
   EXPECT_EQ(kernel.kernarg_bytes, 24U);
   EXPECT_EQ(kernel.descriptor.lds_bytes, 128U);
   EXPECT_TRUE(kernel.has_dynamic_stack);
-  EXPECT_THAT(code->functions(), ElementsAre(testing::FieldsAre("first", kernel.entry, 256, "first"),
-                                             testing::FieldsAre("second", kernel.entry + 256, 8, "second")));
+  EXPECT_THAT(code->functions(),
+              ElementsAre(testing::FieldsAre("first", kernel.entry, 256, "first", testing::_),
+                          testing::FieldsAre("second", kernel.entry + 256, 8, "second", testing::_)));
   const Symbol table = named(code->variables(), "table");
   EXPECT_EQ(table.size, 8U);
   EXPECT_EQ(load<u64>(&code->image(0x10000)[table.address]), 0x10000 + table.address + 4);

@@ -39,6 +39,17 @@ AddressBook AddressBook::of(const ReferenceModule& module) {
   }};
 }
 
+Difference image_addresses(const Buffer& buffer, const Bytes& content) {
+  const unsigned size = size_of(buffer.type);
+  Difference elements;
+  for (u64 word = 0; word + sizeof(u64) <= content.size(); word += sizeof(u64)) {
+    if (load<u64>(&content[word]) >> 32 != kImageBase >> 32) continue;
+    elements.flags.resize(content.size() / size);
+    elements.add(word / size);
+  }
+  return elements;
+}
+
 SortedAddresses sort_addresses(const Buffer& buffer, const Difference& difference, const Bytes& first,
                                const AddressBook& first_book, const Bytes& second,
                                const AddressBook& second_book) {

@@ -23,6 +23,9 @@ struct AddressBook {
   std::function<std::optional<Place>(u64)> place_of;
 };
 
+// The elements that are part of an address in the emulator's image of the code.
+Difference image_addresses(const Buffer& buffer, const Bytes& content);
+
 // Elements, among those that differ, that are part of an address in both contents.
 struct SortedAddresses {
   Difference same;

@@ -43,7 +43,8 @@ class LaunchJudge {
     if (std::optional<LaunchDecision> doubtful = is_mended ? std::nullopt : doubt_on(0)) return *doubtful;
     if (question_ != Question::Program && !launch_.builds.back().has_stored)
       return {Gravity::NothingStored,
-              Doubt{Reason::NothingStored, "nothing stored: the kernel gave no defined output"}};
+              Doubt{Reason::NothingStored,
+                    "nothing stored: the kernel wrote no output, or only poison and undef"}};
     return {is_mended ? Gravity::Fixed : Gravity::Pass};
   }
 

@@ -6,6 +6,7 @@
 
 #include "case/source_kind.h"
 #include "judge/addresses.h"
+#include "judge/oracle.h"
 
 namespace lanediff {
 namespace {
@@ -42,6 +43,37 @@ bool Excuses::may_round() {
 RoundingProbe* Excuses::probe_of(const Execution& execution) {
   const Subject* twin = execution.finished_twin();
   return twin == nullptr ? nullptr : &probes_.try_emplace(twin, *twin).first->second;
+}
+
+Difference Excuses::between_builds(size_t index, const Content& before, const Content& after) const {
+  const Buffer& buffer = launch_.buffers[index];
+  Difference difference = differing_elements(buffer, before.bytes, after.bytes);
+  if (!after.execution->is_emulated || before.execution->emulated() == after.execution->emulated())
+    return difference;
+  difference.include(sort_addresses(buffer, image_addresses(buffer, after.bytes), before.bytes,
+                                    AddressBook::of(before.execution->emulated()->dispatch().program),
+                                    after.bytes,
+                                    AddressBook::of(after.execution->emulated()->dispatch().program))
+                         .other);
+  return difference;
+}
+
+void Excuses::vouch_for_driver(size_t index, const Content& found, Remainder& remainder) {
+  const ReferenceRun* meaning = vulkan_ && remainder.unexplained ? &vulkan_->meaning() : nullptr;
+  if (meaning == nullptr || !meaning->finished()) return;
+  const Buffer& buffer = launch_.buffers[index];
+  const Oracle oracle(*meaning, index, buffer);
+  auto [wrong, open] = oracle.assess(found.bytes);
+  open.include(oracle.undefined());
+  remainder.unexplained = {};
+  remainder.set_aside(
+      open, not_compared(buffer, "depends on rounding, on undefined values or on the order of atomics"));
+  if (!wrong) return;
+  remainder.obstacle = {Reason::BuildsMayDiffer,
+                        fmt::format("{} are not what RADV's IR gives, which cannot convict a driver; give it "
+                                    "`expect`, or compare two drivers",
+                                    share_of_buffer(buffer, wrong.count))};
+  remainder.set_aside(wrong, *remainder.obstacle);
 }
 
 // A real device has addresses of its own, in the words where the emulator has its.

@@ -33,6 +33,11 @@ class Excuses {
   Excuses(const Trial& trial, const std::optional<std::string>& kernel, const Launch& launch,
           std::span<const Execution> executions);
 
+  // The elements that differ in their bits, or that are equal addresses of different symbols.
+  Difference between_builds(size_t index, const Content& before, const Content& after) const;
+  // Where no oracle and no other build does: what RADV's IR says of the output of a Vulkan driver.
+  void vouch_for_driver(size_t index, const Content& found, Remainder& remainder);
+
   // `module` is the reference's, if `wanted` is. Returns the elements that name different symbols.
   Difference by_addresses(size_t index, const Content& wanted, const Content& found, Remainder& remainder,
                           const ReferenceModule* module = nullptr) const;

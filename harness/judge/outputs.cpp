@@ -52,13 +52,10 @@ class BufferJudge {
     const Difference stored = stored_elements();
     if (has_expected_ || oracle_) {
       against_oracles();
-    } else if (!varies_between_repeats() && have_both_finished()) {
-      against_before(differing_elements(buffer_, output(0).bytes, output(last_).bytes));
+    } else if (varies_between_repeats() || !have_both_finished()) {
+      weigh_alone(stored);
     } else {
-      account_.set_aside(stored,
-                         {Reason::NoOracle, fmt::format("nothing says what `{}` must hold: {}; give it "
-                                                        "`expect`, or compare two builds",
-                                                        buffer_.name, all_.oracles.why_none)});
+      against_before(between_builds());
     }
     if (account_.obstacle && !all_.evidence.obstacle) all_.evidence.obstacle = account_.obstacle;
     if (stored && all_.executions.back().finished()) {
@@ -77,6 +74,8 @@ class BufferJudge {
     return {(*execution.outputs[repeat])[index_], &execution};
   }
 
+  Difference between_builds() const { return all_.excuses.between_builds(index_, output(0), output(1)); }
+
   Difference stored_elements() const {
     Difference stored;
     const auto add = [&](const Bytes& content) {
@@ -94,6 +93,17 @@ class BufferJudge {
     if (remainder.doubt) account_.set_aside(remainder.uncompared, std::move(*remainder.doubt));
     if (remainder.obstacle) account_.obstacle = std::move(remainder.obstacle);
     return std::move(remainder.unexplained);
+  }
+
+  void weigh_alone(const Difference& stored) {
+    if (!all_.executions.back().finished()) return;
+    Remainder remainder{stored};
+    all_.excuses.vouch_for_driver(index_, output(last_), remainder);
+    account_.set_aside(
+        settle(std::move(remainder)),
+        {Reason::NoOracle, fmt::format("nothing says what `{}` must hold: {}; give it `expect`, or "
+                                       "compare two builds",
+                                       buffer_.name, all_.oracles.why_none)});
   }
 
   void against_oracles() {
@@ -193,7 +203,7 @@ class BufferJudge {
       if (!oracle.assess(oracle_->values()).wrong) return true;
     }
     if (have_both_finished() && !has_expected_) {
-      const Difference apart = differing_elements(buffer_, output(0).bytes, output(1).bytes);
+      const Difference apart = between_builds();
       against_before(elements.where([&](u64 element) { return apart.has(element); }));
     }
     return true;
@@ -230,7 +240,7 @@ class BufferJudge {
   void weigh_undefined() {
     Difference undefined = oracle_->undefined();
     if (undefined && have_both_finished()) {
-      const Difference apart = differing_elements(buffer_, output(0).bytes, output(1).bytes);
+      const Difference apart = between_builds();
       undefined = undefined.where([&](u64 element) { return apart.has(element); });
     }
     account_.set_aside(undefined,
@@ -257,8 +267,8 @@ class BufferJudge {
     }),
                         doubt);
     all_.excuses.by_rounding(index_, wanted, found, remainder);
-    if (has_peer) all_.excuses.by_chance(index_, wanted, found, remainder);
-    if (has_peer && remainder.unexplained) remainder.obstacle = {Reason::BuildsMayDiffer, doubt.text};
+    all_.excuses.by_chance(index_, wanted, found, remainder);
+    if (remainder.unexplained) remainder.obstacle = {Reason::BuildsMayDiffer, doubt.text};
     account_.set_aside(settle(std::move(remainder)), doubt);
   }
 

@@ -19,10 +19,11 @@ class VulkanLatitude {
   // Why a side's buffer may differ from `wanted`, which the case expects or else `first` gave.
   std::optional<std::string> excuse(const Execution& side, const Execution* first, size_t index,
                                     const Difference& difference, const Bytes& wanted, const Bytes& found);
+  // The reference's run of RADV's IR, with all the freedom of fast math.
+  const ReferenceRun& meaning();
 
  private:
   std::optional<std::string> excuse_by_subgroups(const Execution& side, const Execution* first) const;
-  const ReferenceRun& meaning();
 
   const Trial& trial_;
   const Launch& launch_;
