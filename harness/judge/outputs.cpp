@@ -268,7 +268,9 @@ class BufferJudge {
                         doubt);
     all_.excuses.by_rounding(index_, wanted, found, remainder);
     all_.excuses.by_chance(index_, wanted, found, remainder);
-    if (remainder.unexplained) remainder.obstacle = {Reason::BuildsMayDiffer, doubt.text};
+    // Where the reference settles little, the few elements that differ from it may be all that shows a fault.
+    const bool settles_little = all_.oracles.reference->open_choice || all_.oracles.module == nullptr;
+    if (remainder.unexplained && (has_peer || settles_little)) remainder.obstacle = {Reason::BuildsMayDiffer, doubt.text};
     account_.set_aside(settle(std::move(remainder)), doubt);
   }
 
