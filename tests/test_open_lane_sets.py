@@ -1,5 +1,7 @@
 """Cross-lane operations on the way out of a loop. The rules are under "Waves" in docs/reference.md."""
 
+import subprocess
+
 import pytest
 
 KERNEL = """
@@ -122,3 +124,29 @@ def test_a_fault_beside_an_open_set_is_caught(project):
     llc.chmod(0o755)
     outcome = project.run("check", llc, write_case(project, waterfall("r = first(id) ^ 305419776")))
     assert outcome.faults == {("mismatch", "only")}
+
+
+def test_a_sum_over_an_open_set_may_carry_into_any_byte(project):
+    case = write_case(project, waterfall("r = __builtin_amdgcn_wave_reduce_add_u32(in[3] * 4, 0)"))
+    assert project.run("check", "clang-22", case).result["reference"]["unsettled_bytes"] == 4 * 64
+
+
+def test_a_ballot_that_sinks_into_a_branch_after_a_waterfall_is_caught(project):
+    case = write_case(project, waterfall("r = f") + "ulong votes = ballot(v > 2); if (id & 1) out[id] = votes; return;")
+    assert project.run("compare", "gcn", "gcn:sink-exec=faulty", case).faults == {("mismatch", "after")}
+
+
+def test_the_names_of_optimised_blocks_do_not_draw_them_into_a_loop(project):
+    case = write_case(project, "for (;;) { if (first(v) == v) { out[id] = id; break; } } r = count();")
+    subprocess.run(["clang-22", "--target=amdgcn-amd-amdhsa", "-mcpu=gfx900", "-nogpulib", "-O2", "-S", "-emit-llvm",
+                    "-fno-discard-value-names", "k.cl"], cwd=project.folder, check=True)
+    case.write_text(CASE.replace("k.cl", "k.ll"))
+    outcome = project.run("check", "llc-22", case)
+    assert (outcome.verdict, outcome.result["reference"]["unsettled_bytes"]) == ("pass", 0)
+
+
+def test_a_lock_that_is_released_on_the_way_out_may_hang_a_correct_build(project):
+    case = write_case(project, "for (;;) { if (__sync_bool_compare_and_swap((global uint*)in, 0, 1))"
+                               "{ __sync_fetch_and_sub((global uint*)in, 1); break; } }")
+    outcome = project.run("check", "clang-22", case, "--reference-steps", "100000")
+    assert (outcome.verdict, outcome.result["reference"]["outcome"]) == ("undecided", "open")
