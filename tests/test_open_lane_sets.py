@@ -74,6 +74,7 @@ EXACT = {
                                   "r += count(); if (done) break; }",
     "after a loop": waterfall("r = f") + "r += count();",
     "after a loop with a return": "for (uint i = 0; i < v; ++i) { uint x = in[i]; if (x == 4) return; } r = count();",
+    "after a label": "for (;;) { uint f = first(v); if (f == v) goto end; } end: r = count();",
     "after an inner loop": "for (uint i = 0; i < in[1]; ++i) {" + waterfall("r += f") + "r += count(); }",
 }
 

@@ -26,7 +26,7 @@ def parse_arguments() -> argparse.Namespace:
                         help="the lanediff to measure; by default $LANEDIFF, else that of build/")
     parser.add_argument("--work", type=Path, default=ROOT / "build/mutants", help="keeps the mutants between runs")
     parser.add_argument("--count", type=int, default=1000, help="at least this many mutants that change an output")
-    parser.add_argument("--filter", type=re.compile, default="", metavar="REGEX", help="only these kernels")
+    parser.add_argument("--filter", default="", metavar="REGEX", help="only these kernels")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--survivors", action="store_true", help="count as caught what was caught when last judged")
     parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))
@@ -75,7 +75,8 @@ def main() -> int:
     arguments = parse_arguments()
     work = arguments.work.resolve()
     lanediff = Program(str(arguments.program), work / "cache")
-    cases = [case for case in sorted(ROOT.glob("kernels/hip/*/case.toml")) if arguments.filter.search(case.parent.name)]
+    cases = [case for case in sorted(ROOT.glob("kernels/hip/*/case.toml"))
+             if re.search(arguments.filter, case.parent.name)]
     if not cases:
         raise RuntimeError("no kernel matches the filter")
     with ThreadPoolExecutor(arguments.jobs) as pool:
@@ -90,6 +91,6 @@ def main() -> int:
 if __name__ == "__main__":
     try:
         sys.exit(main())
-    except (RuntimeError, OSError, subprocess.CalledProcessError) as error:
+    except (RuntimeError, OSError, re.error, subprocess.CalledProcessError) as error:
         print(f"scripts/sweep mutants: {error}", file=sys.stderr)
         sys.exit(2)

@@ -23,6 +23,12 @@ bool may_head_loop(const llvm::BasicBlock& block) {
   return block.phis().empty() && is_named(block, {"for.cond", "while.cond", "while.body", "do.body"});
 }
 
+// A loop that only `goto` or `return` leaves has no block for its end, and a label has no dot.
+bool may_follow_loop(const llvm::BasicBlock& block) {
+  return is_named(block, {"for.end", "while.end", "do.end"}) ||
+         !(block.getName().contains('.') || is_named(block, {"cleanup"}));
+}
+
 }  // namespace
 
 // Clang lays blocks out in the order of the source.
@@ -43,7 +49,7 @@ SourceLoops find_source_loops(const llvm::Function& function) {
     latches.erase(&header);
     for (const llvm::BasicBlock* block = header.getNextNode(); block != nullptr;
          block = block->getNextNode()) {
-      if (latches.empty() && is_named(*block, {"for.end", "while.end", "do.end"})) break;
+      if (latches.empty() && may_follow_loop(*block)) break;
       latches.erase(block);
       if (is_under(header, block)) loops[block] = &header;
     }
