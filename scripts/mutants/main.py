@@ -58,8 +58,8 @@ def judge(kernel: Kernel, mutants: list[Mutant], only_survivors: bool) -> list[J
     def survival(code: Path) -> Outcome | None:
         if only_survivors and caught.get(code.stem):
             return None
-        # An alarm that needs no mutation catches nothing.
-        if unchanged().code == 1:
+        # An alarm that needs no mutation catches nothing, and a search that finds no launch is slow to repeat.
+        if unchanged().code == 1 or not any(result["coverage"] for result in unchanged().results):
             return unchanged()
         outcome = kernel.compare_bare(code)
         return None if is_caught(outcome) else outcome
