@@ -111,7 +111,12 @@ Facts Flow::of_global(const llvm::GlobalVariable& global) {
   const u64 size = type->isSized() ? kernel_.getDataLayout().getTypeAllocSize(type).getFixedValue() : 0;
   if (global.getAddressSpace() == llvm::AMDGPUAS::LOCAL_ADDRESS) {
     (size == 0 ? profile_.has_dynamic_lds : profile_.has_static_lds) = true;
-    if (type->isArrayTy() && size != 0) profile_.width_hints.push_back(type->getArrayNumElements());
+    if (type->isArrayTy() && size != 0) {
+      const llvm::Type* row = type->getArrayElementType();
+      profile_.width_hints.push_back(type->getArrayNumElements());
+      profile_.lds_shapes.push_back({static_cast<u32>(row->isArrayTy() ? row->getArrayNumElements() : 1),
+                                     static_cast<u32>(type->getArrayNumElements())});
+    }
     return new_cell();
   }
   // Only a variable that the host can see must be what the IR says when the kernel starts and ends.

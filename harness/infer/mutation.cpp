@@ -54,6 +54,38 @@ Plan Mutator::with_data(Plan plan, Pattern pattern, bool all) {
   return plan;
 }
 
+Plan Mutator::reshaped(Plan plan) {
+  const std::vector<Dim3> blocks = likely_blocks(profile_);
+  // Halving an axis sends a loop that strides over a tile round once more.
+  Dim3 block = draw(2) == 0 ? plan.block : blocks[draw(blocks.size())];
+  if (const u64 axis = draw(4); axis < 2 && block[axis] % 4 == 0) block[axis] /= 2 << draw(2);
+  if (volume(block) >= profile_.wave_size) plan = with_block(plan, block);
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    if (profile_.uses_group_id[axis]) plan.grid[axis] = 1 + draw(3);
+  }
+  fit_sizes(profile_, plan);
+  for (InputId id = 0; id < profile_.inputs.size(); ++id) {
+    if (is_size(profile_.inputs[id]) && draw(3) == 0) plan.choices[id] = size_choice(plan);
+  }
+  return plan;
+}
+
+Plan Mutator::with_any_data(Plan plan, unsigned odds) {
+  using enum Pattern;
+  for (InputId id = 0; id < profile_.inputs.size(); ++id) {
+    const Input& input = profile_.inputs[id];
+    if ((input.kind == Input::Kind::Scalar && (is_size(input) || input.addresses)) || draw(odds) != 0)
+      continue;
+    // What only may lead to an address often does not.
+    const bool is_careful = (input.addresses || input.decides) && draw(2) == 0;
+    plan.choices[id] = {is_careful
+                            ? one_of({Small, Few, Sparse, Ascending, Spaced, Near})
+                            : one_of({Fractions, Near, Wide, Wide, Magnitudes, Edges, Mixed, Signed, Few})};
+  }
+  plan.seed = draw(1000);
+  return plan;
+}
+
 Plan Mutator::with_fractions(Plan plan) {
   for (InputId id = 0; id < profile_.inputs.size(); ++id) {
     const Input& input = profile_.inputs[id];

@@ -16,6 +16,10 @@ class Mutator {
   // With two workgroups along each of these axes that the kernel uses, and sizes to match.
   Plan with_groups(Plan plan, std::array<bool, 3> axes) const;
   Plan with_block(Plan plan, const Dim3& block) const;
+  // With another workgroup and grid, and sizes to match or not.
+  Plan reshaped(Plan plan);
+  // With about one in `odds` of the inputs that are data drawn in a new way, each in its own.
+  Plan with_any_data(Plan plan, unsigned odds);
   // With fractions for its floats, but for a scalar that the code tests.
   Plan with_fractions(Plan plan);
   // With sizes that take every loop round several times.

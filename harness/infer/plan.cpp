@@ -14,7 +14,13 @@ std::vector<u32> likely_volumes(const Profile& profile) {
   std::vector<u32> volumes;
   const bool is_bounded = profile.most_block_volume < kMaxBlockVolume;
   const bool is_tiled = profile.uses_lane_id[1] && profile.has_static_lds;
-  if (is_bounded || is_tiled) volumes.push_back(profile.most_block_volume);
+  if (is_bounded) volumes.push_back(profile.most_block_volume);
+  // An array may have an element for each work-item of a tile, or for each wave.
+  for (const auto& [columns, rows] : profile.lds_shapes) {
+    if (is_tiled && columns > 1 && u64{columns} * rows >= kWave) add_once(volumes, columns / 8 * 8 * rows);
+    if (!is_tiled && columns == 1 && rows > 1 && rows <= 16) add_once(volumes, rows * profile.wave_size);
+  }
+  if (is_tiled) add_once(volumes, profile.most_block_volume);
   for (const u32 hint : profile.width_hints) {
     if (hint > kWave && !profile.uses_lane_id[1]) add_once(volumes, hint);
   }

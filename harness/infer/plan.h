@@ -10,7 +10,14 @@ enum class Pattern : u8 {
   Small,
   // For floats: those of everyday size with all their digits, and ties. Integers are as in Small.
   Fractions,
+  // Small, of either sign; and just 0, 1, 2 and 3, so that many are equal.
+  Signed,
+  Few,
+  // Mostly zeros, as flags are.
+  Sparse,
   Ascending,
+  // Ascending in uneven steps, as the starts of rows or strings do.
+  Spaced,
   // Around the numbers that the code compares it with.
   Near,
   // Any bits; and any bits, shifted down by any amount.

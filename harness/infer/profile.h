@@ -103,6 +103,8 @@ struct Profile {
   std::optional<Dim3> required_block;
   // Constants that may be a workgroup's width or volume, the likeliest first.
   std::vector<u32> width_hints;
+  // The columns and rows of each array in LDS.
+  std::vector<std::array<u32, 2>> lds_shapes;
 
   InputId add(Input input) {
     inputs.push_back(std::move(input));

@@ -50,6 +50,11 @@ class RoleReader {
         add_fork(*block.getTerminator());
       }
     }
+    // A size may share a struct with a float, and so seem to be one.
+    for (Input& input : profile_.inputs) {
+      if (input.kind == Input::Kind::Scalar && (input.bounds_lanes || input.scales))
+        input.hidden_float.reset();
+    }
     for (auto& [memory, traffic] : traffic_) settle_loads(profile_.inputs[memory], traffic);
     for (auto& [memory, traffic] : traffic_) settle_stores(profile_.inputs[memory], traffic);
     for (const std::vector<u32>& hints : {group_factors_, row_factors_})

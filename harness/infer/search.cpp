@@ -12,11 +12,13 @@ namespace {
 constexpr u64 kStepsForFoothold = 600'000;
 constexpr u64 kStepsForForks = 150'000;
 constexpr u64 kStepsForVariety = 20'000;
+constexpr u64 kStepsToExplore = 60'000;
 constexpr u64 kStepsToJudge = 40'000;
 constexpr u64 kStepsOfShortRun = 10'000;
 // What judging a launch costs, however short it is.
 constexpr u64 kStepsPerLaunch = 3000;
 constexpr unsigned kTriesPerFork = 6;
+constexpr unsigned kTriesToExplore = 60;
 
 u32 lds_share(const Profile& profile, const SearchSettings& settings) {
   const auto users =
@@ -44,6 +46,7 @@ class Search {
       open_forks();
       choose_for_coverage();
       add_variety(*foothold);
+      if (settings_.effort > 1) explore(*foothold);
     }
     Inference inference{.obstacle = scout_.first_obstacle()};
     for (const Survivor* survivor : chosen_) inference.launches.push_back(survivor->launch());
@@ -226,6 +229,23 @@ class Search {
     for (unsigned round = 0; round < 3; ++round) {
       for (const Pattern pattern : {Pattern::Wide, Pattern::Near, Pattern::Magnitudes, Pattern::Edges})
         vary_data(bases[next_base_++ % bases.size()]->plan, pattern);
+    }
+  }
+
+  // The IR's blocks say nothing of selects, carries or the loops that a backend unrolls, so chance must find
+  // those.
+  void explore(const Survivor& foothold) {
+    std::vector<const Survivor*> bases;
+    std::ranges::copy_if(kept_, std::back_inserter(bases), &Survivor::has_stored);
+    const u64 budget = budget_from_now(kStepsToExplore);
+    for (unsigned tries = 0; !bases.empty() && tries < kTriesToExplore && scout_.steps_spent() < budget;
+         ++tries) {
+      Plan plan = bases[scrambled(tries) % bases.size()]->plan;
+      if (tries % 2 == 0) plan = mutator_.reshaped(plan);
+      const Survivor* found = scout_.attempt(mutator_.with_any_data(plan, 1 + tries % 3), run_limit_);
+      if (found == nullptr || !found->has_stored || found->is_checked < foothold.is_checked) continue;
+      chosen_.push_back(found);
+      bases.push_back(found);
     }
   }
 

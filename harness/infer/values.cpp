@@ -54,7 +54,11 @@ const Landmark* Values::landmark_at(u64 random) const {
 u64 Values::integer(unsigned bits, i64 index, u64 random) const {
   const u64 other = scrambled(random);
   switch (pattern_at(random)) {
+    case Pattern::Signed: return random % 255 - 127;
+    case Pattern::Few: return random % 4;
+    case Pattern::Sparse: return other % 32 == 0 ? 1 : 0;
     case Pattern::Ascending: return index;
+    case Pattern::Spaced: return 12 * index + random % 12;
     case Pattern::Near: {
       const Landmark* landmark = landmark_at(random);
       if (landmark == nullptr) return random % 256;
@@ -89,6 +93,8 @@ double Values::real(ScalarType type, i64 index, u64 random) const {
       const Landmark* landmark = landmark_at(random);
       return landmark == nullptr ? small : landmark->real + static_cast<double>(random % 3) - 1;
     }
+    case Pattern::Few: return static_cast<double>(random % 4);
+    case Pattern::Sparse: return other % 32 == 0 ? small : 0;
     case Pattern::Fractions:
       return other % 4 == 0 ? small + 0.5 : std::ldexp(fraction, static_cast<int>(other / 4 % 6) - 3);
     case Pattern::Wide: return std::ldexp(fraction, static_cast<int>(other % 13) - 6);
