@@ -65,7 +65,8 @@ Plan Mutator::reshaped(Plan plan) {
   }
   fit_sizes(profile_, plan);
   for (InputId id = 0; id < profile_.inputs.size(); ++id) {
-    if (is_size(profile_.inputs[id]) && draw(3) == 0) plan.choices[id] = size_choice(plan);
+    if (is_size(profile_.inputs[id]) && draw(3) == 0)
+      plan.choices[id] = draw(3) == 0 ? Choice::of(0) : size_choice(plan);
   }
   return plan;
 }

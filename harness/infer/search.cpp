@@ -243,9 +243,9 @@ class Search {
       Plan plan = bases[scrambled(tries) % bases.size()]->plan;
       if (tries % 2 == 0) plan = mutator_.reshaped(plan);
       const Survivor* found = scout_.attempt(mutator_.with_any_data(plan, 1 + tries % 3), run_limit_);
-      if (found == nullptr || !found->has_stored || found->is_checked < foothold.is_checked) continue;
+      if (found == nullptr || found->is_checked < foothold.is_checked) continue;
       chosen_.push_back(found);
-      bases.push_back(found);
+      if (found->has_stored) bases.push_back(found);
     }
   }
 
