@@ -3,7 +3,7 @@
 install(TARGETS lanediff DESTINATION bin)
 
 install(DIRECTORY kernels examples docs DESTINATION share/lanediff COMPONENT manual PATTERN __pycache__ EXCLUDE)
-install(FILES README.md DESTINATION share/lanediff COMPONENT manual)
+install(FILES README.md CHANGELOG.md DESTINATION share/lanediff COMPONENT manual)
 
 # For other projects: the folders' libraries as one shared library, which can find lanediff's own files.
 set(parts support case shader vulkan toolchain code_object isa emulator result checks explain reference_machine

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "judge/addresses.h"
 #include "judge/mismatch.h"
 #include "judge/oracle.h"
 
@@ -200,7 +201,8 @@ class BufferJudge {
     if (own->finished()) {
       const Oracle oracle(*own, index_, buffer_);
       if (oracle.assess(output(0).bytes).wrong) return false;
-      if (!oracle.assess(oracle_->values()).wrong) return true;
+      const bool holds_addresses = static_cast<bool>(image_addresses(buffer_, output(0).bytes));
+      if (!holds_addresses && !oracle.assess(oracle_->values()).wrong) return true;
     }
     if (have_both_finished() && !has_expected_) {
       const Difference apart = between_builds();
@@ -270,7 +272,8 @@ class BufferJudge {
     all_.excuses.by_chance(index_, wanted, found, remainder);
     // Where the reference settles little, the few elements that differ from it may be all that shows a fault.
     const bool settles_little = all_.oracles.reference->open_choice || all_.oracles.module == nullptr;
-    if (remainder.unexplained && (has_peer || settles_little)) remainder.obstacle = {Reason::BuildsMayDiffer, doubt.text};
+    if (remainder.unexplained && (has_peer || settles_little))
+      remainder.obstacle = {Reason::BuildsMayDiffer, doubt.text};
     account_.set_aside(settle(std::move(remainder)), doubt);
   }
 
