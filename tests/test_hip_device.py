@@ -111,3 +111,17 @@ def test_doctor_holds_the_emulator_against_the_device(project, target):
     outcome = project.run("exec", "--target", target, "--", PROGRAM, "doctor", "--against", "hip")
     assert ": 0 of " in outcome.stdout
     assert int(outcome.stdout.split(": 0 of ")[1].split()[0]) > 750
+
+
+def test_front_ends_that_disagree_differ_as_on_the_emulator(project):
+    project.write("k.cl", "kernel void k(global int* out) { out[__builtin_amdgcn_workitem_id_x()] = X; }")
+    project.write("case.toml", f'source = "k.cl"\n{OUT}')
+    words = ["compare", "clang-22 -DX=1", "clang-22 -DX=2", "case.toml"]
+    assert project.run(*words).verdict == on_gpu(project, *words).verdict == "differs"
+
+
+def test_what_a_kernel_prints_is_compared(project):
+    project.write("k.hip", """#include <hip/hip_runtime.h>
+        __global__ void k(int* out) { out[threadIdx.x] = 1; if (threadIdx.x == 0) printf("%d\\n", X); }""")
+    project.write("case.toml", f'source = "k.hip"\n{OUT}')
+    assert on_gpu(project, "compare", "clang-22 -DX=1", "clang-22 -DX=2", "case.toml").verdict == "differs"

@@ -189,6 +189,13 @@ def test_where_lavapipe_differs_the_build_is_not_blamed(project, code, verdict):
     assert outcome.verdict == verdict, outcome.stdout
 
 
+def test_a_bare_shader_gets_fractions(project):
+    shader_case(project, SIZE + """layout(set = 1, binding = 4) readonly buffer In { float values[]; };
+        void main() { results[gl_GlobalInvocationID.x] = floatBitsToUint(floor(values[LANE])); }""")
+    assert project.run("check", "llc-22", "s.comp").verdict == "pass"
+    assert project.run("check", project.edited_llc("s/v_floor_f32/v_mov_b32/"), "s.comp").verdict == "wrong"
+
+
 def test_a_bare_shader_is_launched_and_its_launch_can_be_saved(project, bad_llc):
     shader_case(project, SIZE + """layout(set = 1, binding = 4) readonly buffer In { uint values[]; };
         layout(push_constant) uniform P { uint n; };

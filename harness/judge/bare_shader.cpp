@@ -14,13 +14,19 @@ Result judge_bare_shader(const Trial& trial) {
 
   LaunchResults launches(trial, shader.entry_point);
   Launch deciding;
-  for (unsigned seed = 0; seed < kSeededLaunches && launches.wants_more(); ++seed) {
-    Launch stated = seeded_launch(shader, seed, places);
+  const auto judge = [&](const Launch& stated) {
     if (settings.inspect_launch) settings.inspect_launch(stated);
     if (launches.add({bind_launch(shader, places, stated, trial.request().target), Origin::Inferred},
                      Detail{"launch", "seeded: " + describe_launch(stated)}))
-      deciding = std::move(stated);
+      deciding = stated;
+  };
+  for (unsigned seed = 0; seed < kSeededLaunches && launches.wants_more(); ++seed) {
+    const Launch stated = seeded_launch(shader, seed, places);
+    judge(stated);
     if (settings.take_outputs) break;
+    // Whole numbers hide every fault of rounding. But drivers may round as they like.
+    if (launches.is_settled() || settings.device.kind == DeviceKind::Vulkan) continue;
+    if (const std::optional<Launch> fractions = with_fractions(stated)) judge(*fractions);
   }
 
   Result result = launches.result();

@@ -78,6 +78,10 @@ Difference differing_elements(const Buffer& buffer, const Bytes& first, const By
                    [&](size_t at) { return !is_usual_nan(&first[at]) || !is_usual_nan(&second[at]); });
 }
 
+Difference changed_elements(const Buffer& buffer, const Bytes& content) {
+  return differing(buffer.type, buffer.initial, content, [](size_t) { return true; });
+}
+
 std::string element_text(ScalarType type, const Bytes& content, u64 element) {
   const unsigned size = size_of(type);
   const u8* at = &content[element * size];

@@ -43,6 +43,9 @@ Difference compare_elements(ScalarType type, const Bytes& expected, const Bytes&
 // alike.
 Difference differing_elements(const Buffer& buffer, const Bytes& first, const Bytes& second);
 
+// Those whose bits are not the initial ones.
+Difference changed_elements(const Buffer& buffer, const Bytes& content);
+
 // Unsigned integers in hexadecimal, the rest in decimal.
 std::string element_text(ScalarType type, const Bytes& content, u64 element);
 // Such as "63 of 256 words of `out`".

@@ -15,7 +15,7 @@ struct Execution {
 
   // For each repeat, the launch's buffers and variables. Empty unless the kernel ended.
   std::vector<Buffers> outputs;
-  // Only the emulator shows it.
+  // On the emulator.
   std::vector<Printed> printed;
   bool has_stored = false;
   Examination examination;

@@ -18,6 +18,12 @@
 namespace lanediff {
 namespace {
 
+bool may_print(const Kernel& kernel) {
+  return kernel.parameters && std::ranges::any_of(*kernel.parameters, [](const KernelParameter& parameter) {
+           return parameter.kind == "hidden_hostcall_buffer" || parameter.kind == "hidden_printf_buffer";
+         });
+}
+
 class Gatherer {
  public:
   Gatherer(const Trial& trial, const std::optional<std::string>& kernel, const LaunchRequest& request,
@@ -88,9 +94,19 @@ class Gatherer {
           gathered.details.push_back({"code", "the same in both builds, so it ran once"});
       } else {
         executions[build] = executor.run({*trial_.settings().builds[build], code_of(build)}, launch_);
+        add_printed(executions[build], code_of(build));
       }
     }
     return executions;
+  }
+
+  // A real device does not show what a kernel prints, so the emulator must. The reference stops at any
+  // printf.
+  void add_printed(Execution& execution, const LoadedKernel& code) const {
+    if (execution.is_emulated || finished_ != nullptr || code.kernel == nullptr || !may_print(*code.kernel))
+      return;
+    if (const Subject* twin = execution.finished_twin()) execution.printed = twin->run().printed;
+    execution.has_stored |= !execution.printed.empty();
   }
 
   BuildEvidence weigh_run(const std::vector<Execution>& executions, size_t build) const {

@@ -79,8 +79,10 @@ class BufferJudge {
 
   Difference stored_elements() const {
     Difference stored;
+    const Bytes* last = nullptr;
     const auto add = [&](const Bytes& content) {
-      stored.include(differing_elements(buffer_, buffer_.initial, content));
+      if (last == nullptr || content != *last) stored.include(changed_elements(buffer_, content));
+      last = &content;
     };
     for (size_t build = 0; build <= last_; ++build) {
       if (all_.executions[build].finished()) add(output(build).bytes);
@@ -238,11 +240,13 @@ class BufferJudge {
       finding.details.push_back({"repeats", fmt::format("in {} of {} runs", count, repeats)});
   }
 
-  // Builds that agree on an undefined element show at least that the change did not touch it.
+  // An undefined element may be anything. It counts as compared where it has the value that was hoped for.
   void weigh_undefined() {
     Difference undefined = oracle_->undefined();
-    if (undefined && have_both_finished()) {
-      const Difference apart = between_builds();
+    if (undefined && (has_expected_ || have_both_finished())) {
+      const Difference apart = has_expected_
+                                   ? differing_elements(buffer_, *buffer_.expected, output(last_).bytes)
+                                   : between_builds();
       undefined = undefined.where([&](u64 element) { return apart.has(element); });
     }
     account_.set_aside(undefined,

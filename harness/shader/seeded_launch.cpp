@@ -1,10 +1,12 @@
 #include "shader/seeded_launch.h"
 
 #include <random>
+#include <utility>
 
 #include "case/argument_reader.h"
 #include "case/number.h"
 #include "support/error.h"
+#include "support/scrambled.h"
 
 namespace lanediff {
 namespace {
@@ -60,6 +62,20 @@ Launch seeded_launch(const Shader& shader, unsigned seed, ShaderCase& stated) {
     Argument value{.name = fmt::format("arg{}", launch.arguments.size())};
     append_number(value.bytes, scalar.type, is_float(scalar.type) ? 2 + random() % 4 : size);
     launch.arguments.push_back(std::move(value));
+  }
+  return launch;
+}
+
+std::optional<Launch> with_fractions(Launch launch) {
+  if (std::ranges::none_of(launch.buffers, is_float, &Buffer::type)) return std::nullopt;
+  for (u64 draws = 0; Buffer& buffer : launch.buffers) {
+    if (!is_float(buffer.type)) continue;
+    for (const size_t bytes = std::exchange(buffer.initial, {}).size(); buffer.initial.size() < bytes;) {
+      const u64 random = scrambled(draws++);
+      const std::string number = fmt::format("{}{}.{}", bit(random, 0) ? "-" : "", random / 8 % 8,
+                                             bits(random, 2, 1) == 0 ? 5 : random >> 40);
+      append_element(buffer.initial, parse_number(buffer.type, number), size_of(buffer.type));
+    }
   }
   return launch;
 }

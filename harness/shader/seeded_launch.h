@@ -11,4 +11,7 @@ constexpr unsigned kSeededLaunches = 3;
 // Unsupported.
 Launch seeded_launch(const Shader& shader, unsigned seed, ShaderCase& stated);
 
+// The same launch with fractions of either sign, and ties, in its buffers of floats. Nothing if it has none.
+std::optional<Launch> with_fractions(Launch launch);
+
 }  // namespace lanediff
