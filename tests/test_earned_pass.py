@@ -82,6 +82,18 @@ def test_a_change_that_ran_beside_code_that_did_not(project):
     assert project.run("compare", "llc-22", pads, "k.hip", "--min-coverage", "50").verdict == "pass"
 
 
+def test_library_code_does_not_count_where_the_reference_stops_either(project):
+    kernel(project, OPAQUE + "out[i] = 1000 * sinf(in[i] % 4);")
+    assert project.run("compare", "clang-22", "clang-22", "k.hip").verdict == "pass"
+
+
+def test_a_queue_may_be_in_any_order_but_not_hold_other_items(project):
+    kernel(project, "out[atomicAdd(&count, 1)] = in[i] + (i >= 8 ? 77777 : 0);", "__device__ unsigned count;")
+    assert project.run("check", "llc-22", "k.hip").verdict == "pass"
+    assert project.run("compare", "clang-22 -O0", "clang-22", "case.toml").verdict == "pass"
+    assert project.run("check", project.edited_llc(OFF_BY_ONE), "k.hip").code != 0
+
+
 def test_compilers_that_built_nothing(project):
     code = project.assemble("k", "global_store_dword v1, v0, s[16:17]")
     project.write("case.toml", f'source = "{code}"\n{OUT}{IN}')
@@ -192,3 +204,10 @@ def test_every_report_says_what_a_pass_rests_on(project):
     for text in (outcome.stdout, *((project.folder / name).read_text().replace("&gt;", ">") for name in ("r.xml", "r.md"))):
         assert "llc-19 -> llc-22" in text
         assert "100% ran, 100% compared" in text
+
+
+def test_which_wave_wins_a_slot_is_no_fault(project):
+    kernel(project, OPAQUE + """
+        for (int tries = i < 32 ? 4000 : 1; tries > 0; --tries) atomicAdd(out + 1, 0);
+        atomicCAS(out, 0, i / 32 + 1);""")
+    assert project.run("compare", "clang-22 -O0", "clang-22", "case.toml", "--target", "gfx1100").code != 1

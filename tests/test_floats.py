@@ -153,3 +153,38 @@ def test_the_suites_float_kernels_pass_when_bare(project):
     sources = [ROOT / "kernels/hip" / name / "kernel.hip" for name in ("softmax", "conversions")]
     outcome = project.run("compare", STRICT, FUSED, *sources, "--target", "gfx90a")
     assert outcome.code == 0, outcome.stdout
+
+
+@pytest.mark.parametrize("kind, word", [("u64", "(unsigned long)__float_as_uint(a[i] * b[i]) << 32"),
+                                        ("u32", "__float_as_uint(a[i] * b[i]) >> 16 << 16")])
+def test_a_float_in_the_upper_part_of_a_word_excuses_nothing_below(project, kind, word):
+    pointer = "(unsigned long*)" if kind == "u64" else "(unsigned*)"
+    kernel(project, OPAQUE + f"({pointer}out)[i] = {word} | (i + BUG);")
+    file = case(project, fractions(7), fractions(8))
+    file.write_text(file.read_text().replace('"f32"', f'"{kind}"', 1))
+    assert project.run("compare", "clang-22 -DBUG=0", "clang-22 -DBUG=1", "case.toml").verdict == "differs"
+
+
+def test_a_few_gross_errors_inside_a_loose_bound_do_not_pass(project):
+    kernel(project, "out[i] = sqrtf(a[i]);")
+    case(project, [1e-40] * 4 + [2.0] * 60, [0.0], top='target = "gfx90a"')
+    flushes = project.edited_llc("s/amdhsa_float_denorm_mode_32 3/amdhsa_float_denorm_mode_32 0/")
+    assert project.run("check", "llc-22", "case.toml").verdict == "pass"
+    assert project.run("check", flushes, "case.toml").code != 0
+    assert project.run("compare", "llc-22", flushes, "case.toml").code != 0
+
+
+def test_a_conversion_that_truncates(project):
+    kernel(project, "((_Float16*)out)[i] = a[i];")
+    truncates = project.edited_llc(r"s/v_cvt_f16_f32_e32 (v[0-9]+), (v[0-9]+)/v_cvt_pkrtz_f16_f32 \1, \2, 0/")
+    assert project.run("compare", "llc-22", truncates, "k.hip").verdict == "regressed"
+
+
+def test_the_sign_of_a_nan_is_no_difference(project):
+    project.write("k.hip", HIP + r"""__device__ float kept;
+        __global__ void k(float* out, const float*, const float*) {
+          out[threadIdx.x] = 1;
+          if (threadIdx.x == 0) printf("%f\n", kept = SIGN __builtin_nanf(""));
+        }""")
+    case(project, [0.0], [0.0])
+    assert project.run("compare", "clang-22 -DSIGN=+", "clang-22 -DSIGN=-", "case.toml").verdict == "pass"

@@ -125,3 +125,14 @@ def test_what_a_kernel_prints_is_compared(project):
         __global__ void k(int* out) { out[threadIdx.x] = 1; if (threadIdx.x == 0) printf("%d\\n", X); }""")
     project.write("case.toml", f'source = "k.hip"\n{OUT}')
     assert on_gpu(project, "compare", "clang-22 -DX=1", "clang-22 -DX=2", "case.toml").verdict == "differs"
+
+
+def test_a_static_variable_is_compared(project):
+    project.write("k.hip", """#include <hip/hip_runtime.h>
+        __global__ void k(int* out) {
+          static int kept[64];
+          out[threadIdx.x] = kept[threadIdx.x] + 1;
+          kept[threadIdx.x] = X;
+        }""")
+    project.write("case.toml", f'source = "k.hip"\n{OUT}')
+    assert on_gpu(project, "compare", "clang-22 -DX=1", "clang-22 -DX=2", "case.toml").verdict == "differs"

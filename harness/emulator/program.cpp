@@ -127,6 +127,12 @@ std::vector<u64> Program::executed() const {
   return addresses;
 }
 
+bool Program::has_reached(bool (*is_such)(const Instruction&)) const {
+  const std::scoped_lock lock(mutex_);
+  return std::ranges::any_of(
+      blocks_, [&](const Block& block) { return std::ranges::any_of(block.instructions, is_such); });
+}
+
 double Program::coverage() const {
   const std::vector<u64> executed = this->executed();
   const std::scoped_lock lock(mutex_);

@@ -63,6 +63,8 @@ class Program {
   std::vector<u64> executed() const;
   // Their share of the functions that they lie in.
   double coverage() const;
+  // Whether any run has come to such an instruction.
+  bool has_reached(bool (*is_such)(const Instruction&)) const;
 
  private:
   // One code object may hold kernels for both wave sizes, in which the same bits name other registers.

@@ -5,18 +5,15 @@
 #include "support/scrambled.h"
 
 namespace lanediff {
-namespace {
 
-bool rounds(const Instruction& instruction) {
-  if (instruction.pair) return std::ranges::any_of(*instruction.pair, rounds);
+bool may_round(const Instruction& instruction) {
+  if (instruction.pair) return std::ranges::any_of(*instruction.pair, may_round);
   const Opcode* opcode = instruction.opcode;
   // Every build converts an integer alike.
   return opcode != nullptr &&
          ((opcode->result.is_float() && opcode->sources[0].is_float()) || opcode->matrix ||
           opcode->has(Trait::WaveMatrix) || opcode->memory.kind == MemoryOperation::Kind::Atomic);
 }
-
-}  // namespace
 
 RandomRounding::RandomRounding(u64 seed, const Wave& wave)
     : choices_(scrambled(scrambled(scrambled(seed / 2) + wave.workgroup) + wave.index) +
@@ -27,7 +24,7 @@ RandomRounding::~RandomRounding() { std::fesetround(FE_TONEAREST); }
 
 void RandomRounding::choose_for(const Instruction& instruction) {
   const bool goes_up = bit(scrambled(choices_++), 0) != is_opposite_;
-  std::fesetround(!rounds(instruction) ? FE_TONEAREST : goes_up ? FE_UPWARD : FE_DOWNWARD);
+  std::fesetround(!may_round(instruction) ? FE_TONEAREST : goes_up ? FE_UPWARD : FE_DOWNWARD);
 }
 
 }  // namespace lanediff

@@ -4,6 +4,9 @@
 
 namespace lanediff {
 
+// Whether correct builds may round its result differently.
+bool may_round(const Instruction& instruction);
+
 // Sets the host's rounding for each instruction of one block, as Disturbance::rounding_seed asks.
 class RandomRounding {
  public:

@@ -28,7 +28,7 @@ using Functions = std::map<const llvm::Function*, bool>;
 void add_functions(const llvm::Value& value, bool is_own, Functions& functions,
                    std::set<const llvm::Value*>& constants) {
   if (const auto* function = llvm::dyn_cast<llvm::Function>(&value)) {
-    is_own = is_own && !is_library_function(function->getName());
+    is_own = is_own && !is_library_symbol(function->getName());
     const auto [place, is_new] = functions.try_emplace(function, is_own);
     if (!is_new && (place->second || !is_own)) return;
     place->second = is_own;
@@ -97,8 +97,9 @@ void fold_constants(llvm::Module& module) {
 
 }  // namespace
 
-bool is_library_function(std::string_view symbol) {
-  return text::starts_with_any(symbol, {"__ocml", "__ockl", "__oclc", "__llvm", "__assert", "__printf"});
+bool is_library_symbol(std::string_view symbol) {
+  return text::starts_with_any(
+      symbol, {"__ocml", "__ockl", "__oclc", "__llvm", "__assert", "__printf", "__hip_", "__unnamed_"});
 }
 
 OwnCode::Reach OwnCode::reach(const std::string& kernel, const std::set<u32>& blocks) const {

@@ -7,8 +7,8 @@
 
 namespace lanediff {
 
-// By its symbol: a function of ROCm's device libraries or of HIP's runtime.
-bool is_library_function(std::string_view symbol);
+// A function or variable of ROCm's device libraries or of HIP's runtime.
+bool is_library_symbol(std::string_view symbol);
 
 // Tells how much of a kernel's own IR has run. Safe to share between threads.
 class OwnCode {

@@ -13,7 +13,7 @@ double machine_coverage(const RanCode& code) {
   size_t total = 0;
   size_t ran = 0;
   for (const Listing::BasicBlock& block : code.listing.blocks()) {
-    if (is_library_function(block.function->name)) continue;
+    if (is_library_symbol(block.function->name)) continue;
     total += block.lines.size();
     ran += std::ranges::upper_bound(code.executed, block.last_address) -
            std::ranges::lower_bound(code.executed, block.address);

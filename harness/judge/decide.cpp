@@ -124,7 +124,7 @@ std::optional<Doubt> uncompared_output(const Launches& launches) {
   std::set<std::string> compared;
   for (const LaunchEvidence* launch : launches) {
     for (const OutputEvidence& output : launch->outputs) {
-      if (2 * output.compared >= output.stored) compared.insert(output.name);
+      if (output.is_mostly_compared()) compared.insert(output.name);
     }
   }
   for (const LaunchEvidence* launch : launches) {

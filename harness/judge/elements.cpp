@@ -70,16 +70,34 @@ Difference compare_elements(ScalarType type, const Bytes& expected, const Bytes&
 }
 
 Difference differing_elements(const Buffer& buffer, const Bytes& first, const Bytes& second) {
-  if (!buffer.is_type_guessed || !is_float(buffer.type)) return compare_elements(buffer.type, first, second);
+  if (!buffer.is_type_guessed) return compare_elements(buffer.type, first, second);
+  const unsigned size = size_of(buffer.type);
+  // By its upper 16 bits: that of a half, of a bfloat or a float, or of a double.
   const auto is_usual_nan = [&](const u8* element) {
-    return std::bit_cast<u64>(std::fabs(float_at(buffer.type, element))) == 0x7ff8'0000'0000'0000;
+    u64 word = 0;
+    std::memcpy(&word, element, size);
+    const u64 top = word >> (8 * size - 16) & 0x7fff;
+    return (word & low_bits(8 * size - 16)) == 0 && (top == 0x7fc0 || top == (size == 2 ? 0x7e00 : 0x7ff8));
   };
-  return differing(buffer.type, first, second,
-                   [&](size_t at) { return !is_usual_nan(&first[at]) || !is_usual_nan(&second[at]); });
+  return differing(buffer.type, first, second, [&](size_t at) {
+    return size == 1 || !is_usual_nan(&first[at]) || !is_usual_nan(&second[at]);
+  });
 }
 
 Difference changed_elements(const Buffer& buffer, const Bytes& content) {
   return differing(buffer.type, buffer.initial, content, [](size_t) { return true; });
+}
+
+bool are_shuffled(const Buffer& buffer, const Bytes& first, const Bytes& second) {
+  const unsigned size = size_of(buffer.type);
+  std::array<std::vector<u64>, 2> values;
+  for (size_t at = 0; at < first.size(); at += size) {
+    if (std::memcmp(&first[at], &second[at], size) == 0) continue;
+    std::memcpy(&values[0].emplace_back(), &first[at], size);
+    std::memcpy(&values[1].emplace_back(), &second[at], size);
+  }
+  for (std::vector<u64>& some : values) std::ranges::sort(some);
+  return values[0] == values[1];
 }
 
 std::string element_text(ScalarType type, const Bytes& content, u64 element) {

@@ -46,6 +46,9 @@ Difference differing_elements(const Buffer& buffer, const Bytes& first, const By
 // Those whose bits are not the initial ones.
 Difference changed_elements(const Buffer& buffer, const Bytes& content);
 
+// Whether both hold the same elements, in any order.
+bool are_shuffled(const Buffer& buffer, const Bytes& first, const Bytes& second);
+
 // Unsigned integers in hexadecimal, the rest in decimal.
 std::string element_text(ScalarType type, const Bytes& content, u64 element);
 // Such as "63 of 256 words of `out`".

@@ -71,6 +71,8 @@ struct OutputEvidence {
   u64 compared = 0;
   // Why the others were not.
   std::optional<Doubt> doubt;
+
+  bool is_mostly_compared() const { return 2 * compared >= stored; }
 };
 
 struct LaunchEvidence {

@@ -15,9 +15,10 @@ Doubt not_compared(const Buffer& buffer, std::string_view cause) {
   return {Reason::NotCompared, fmt::format("`{}` {}", buffer.name, cause)};
 }
 
-void set_all_aside(const Buffer& buffer, Remainder& remainder, std::string_view cause) {
-  const u64 count = buffer.initial.size() / size_of(buffer.type);
-  remainder.set_aside({.flags = std::vector<bool>(count, true), .count = count}, not_compared(buffer, cause));
+// Such a cause would explain any difference, so no launch that happens to show none may outweigh it.
+void leave_to_chance(const Buffer& buffer, Remainder& remainder, std::string_view cause) {
+  remainder.obstacle = {Reason::BuildsMayDiffer, not_compared(buffer, cause).text};
+  remainder.set_aside(Difference(remainder.unexplained), *remainder.obstacle);
 }
 
 }  // namespace
@@ -182,10 +183,18 @@ void Excuses::by_chance(size_t index, const Content& wanted, const Content& foun
   if (twins.empty()) return;
   if (!is_oracle &&
       std::ranges::all_of(twins, [](const Subject* twin) { return twin->run().has_read_environment; }))
-    return set_all_aside(buffer, remainder, "differs, and the kernel reads a clock or a hardware id");
+    return leave_to_chance(buffer, remainder, "differs, and the kernel reads a clock or a hardware id");
   if (!scheduling_) scheduling_.emplace(twins);
-  if (scheduling_->explains(index, remainder.unexplained, wanted.bytes, is_oracle))
-    set_all_aside(buffer, remainder, "depends on scheduling: on the order of waves, workgroups or atomics");
+  const bool is_explained = scheduling_->explains(index, remainder.unexplained, wanted.bytes, is_oracle);
+  const bool is_shuffled =
+      twins.back()->run().has_used_atomics && are_shuffled(buffer, wanted.bytes, found.bytes);
+  // A queue that atomics fill may hold its items in any order. A few reruns need not hit on the other
+  // build's.
+  if (is_explained && is_shuffled) {
+    remainder.unexplained = {};
+  } else if (is_explained || (is_shuffled && !is_oracle)) {
+    leave_to_chance(buffer, remainder, "depends on scheduling: on the order of waves, workgroups or atomics");
+  }
 }
 
 }  // namespace lanediff

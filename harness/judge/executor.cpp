@@ -68,17 +68,42 @@ class HipExecutor final : public Executor {
   explicit HipExecutor(const JudgeSettings& settings) : settings_(settings) {}
 
   Execution run(const KernelCode& code, const Launch& launch) const override {
-    Execution execution =
-        execution_of(run_on_hip(code.kernel, launch, settings_.device), launch, settings_.device);
     const auto twin = std::make_shared<std::optional<std::unique_ptr<const Subject>>>();
-    execution.emulated = [this, twin, kernel = code.kernel, &launch] {
+    const auto emulated = [this, twin, kernel = code.kernel, &launch] {
       if (!*twin) *twin = emulate(kernel, launch);
       return (*twin)->get();
     };
+    const auto is_hidden = [&](const Buffer& buffer) {
+      return buffer.is_variable && !buffer.has_initial &&
+             symbol_of_variable(*code.kernel.code, buffer).is_local;
+    };
+    size_t shown = launch.buffers.size();
+    while (shown != 0 && is_hidden(launch.buffers[shown - 1])) --shown;
+    DeviceRun run = shown == launch.buffers.size()
+                        ? run_on_hip(code.kernel, launch, settings_.device)
+                        : run_with_hidden_variables(code.kernel, launch, shown, emulated());
+    Execution execution = execution_of(std::move(run), launch, settings_.device);
+    execution.emulated = emulated;
     return execution;
   }
 
  private:
+  // The runtime cannot find a local variable, so its content is the emulator's.
+  DeviceRun run_with_hidden_variables(const LoadedKernel& kernel, Launch launch, size_t shown,
+                                      const Subject* twin) const {
+    const std::string first_hidden = launch.buffers[shown].name;
+    launch.buffers.resize(shown);
+    DeviceRun run = run_on_hip(kernel, launch, settings_.device);
+    if (run.end != DeviceRun::End::Finished) return run;
+    if (twin == nullptr || !twin->run().finished())
+      throw Unsupported("only the emulator could read the local variable `{}`, and it cannot run this",
+                        first_hidden);
+    const std::span<const Bytes> hidden = std::span(twin->run().buffers).subspan(shown);
+    for (std::vector<Bytes>& outputs : run.outputs)
+      outputs.insert(outputs.end(), hidden.begin(), hidden.end());
+    return run;
+  }
+
   std::unique_ptr<const Subject> emulate(const LoadedKernel& kernel, const Launch& launch) const try {
     return std::make_unique<const Subject>(kernel, launch, settings_.run);
   } catch (const Unsupported&) {

@@ -64,7 +64,11 @@ class Gatherer {
 
     add_wave_sizes(gathered.details, trial_, kernel_);
     if (reference_ != nullptr) gathered.reference = report_of(*reference_);
-    if (of_ir_) gathered.ir_blocks = of_ir_->blocks_reached;
+    if (is_chosen_by_lanediff(request_.origin)) {
+      const bool has_followed = of_ir_ && of_ir_->end != ReferenceRun::End::Unknown;
+      gathered.ir_blocks =
+          has_followed ? of_ir_->blocks_reached : blocks_in_outline(trial_, kernel_, launch_);
+    }
     for (const Execution& execution : executions) {
       const bool is_wanted = execution.is_emulated || is_chosen_by_lanediff(request_.origin);
       const Subject* twin = is_wanted ? execution.emulated() : nullptr;

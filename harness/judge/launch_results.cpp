@@ -13,6 +13,9 @@
 namespace lanediff {
 namespace {
 
+// Each is slow to explain, and could only turn one failing verdict into another.
+constexpr size_t kMostLaunchesOfAFailure = 24;
+
 std::optional<std::string> idle_compiler(const Trial& trial) {
   const Builds& builds = trial.settings().builds;
   if (source_kind(trial.subject().source) != SourceKind::CodeObject || builds.back()->is_prebuilt() ||
@@ -27,33 +30,38 @@ LaunchResults::LaunchResults(const Trial& trial, std::optional<std::string> kern
     : trial_(trial),
       kernel_(std::move(kernel)),
       variables_(writable_variables(trial, kernel_)),
-      evidence_{.question = question_of(trial.settings()), .idle_compiler = idle_compiler(trial)},
-      executed_(trial.compiled().size()) {}
+      evidence_{.question = question_of(trial.settings()), .idle_compiler = idle_compiler(trial)} {}
+
+void LaunchResults::Reached::include(const Gathered& gathered) {
+  for (size_t build = 0; build < gathered.executed.size(); ++build) {
+    std::vector<u64> all;
+    std::ranges::set_union(executed[build], gathered.executed[build], std::back_inserter(all));
+    executed[build] = std::move(all);
+  }
+  ir_blocks.insert(gathered.ir_blocks.begin(), gathered.ir_blocks.end());
+}
 
 bool LaunchResults::add(const LaunchRequest& request, std::optional<Detail> about) {
   return record(gather(trial_, kernel_, request, variables_), std::move(about));
 }
 
 bool LaunchResults::add_obstacle(Doubt doubt, Detail about) {
-  return record(
-      {.evidence = {.builds = std::vector<BuildEvidence>(executed_.size()), .obstacle = std::move(doubt)}},
-      std::move(about));
+  return record({.evidence = {.builds = std::vector<BuildEvidence>(trial_.compiled().size()),
+                              .obstacle = std::move(doubt)}},
+                std::move(about));
 }
 
 bool LaunchResults::record(Gathered gathered, std::optional<Detail> about) {
   const LaunchDecision decision = decide_launch(gathered.evidence, evidence_.question);
-  evidence_.launches.push_back(std::move(gathered.evidence));
-  decision_.reset();
   if (decision.gravity == Gravity::SetAside) {
     set_aside_.push_back(*decision.doubt);
   } else {
-    for (size_t build = 0; build < gathered.executed.size(); ++build) {
-      std::vector<u64> all;
-      std::ranges::set_union(executed_[build], gathered.executed[build], std::back_inserter(all));
-      executed_[build] = std::move(all);
-    }
-    ir_blocks_.insert(gathered.ir_blocks.begin(), gathered.ir_blocks.end());
+    reached_.include(gathered);
+    if (std::ranges::all_of(gathered.evidence.outputs, &OutputEvidence::is_mostly_compared))
+      compared_.include(gathered);
   }
+  evidence_.launches.push_back(std::move(gathered.evidence));
+  decision_.reset();
   if (gravest_ && decision.gravity <= *gravest_) return false;
   gravest_ = decision.gravity;
   deciding_ = {std::move(gathered.reference), std::move(gathered.details)};
@@ -62,7 +70,8 @@ bool LaunchResults::record(Gathered gathered, std::optional<Detail> about) {
 }
 
 bool LaunchResults::is_settled() const {
-  return gravest_ == Gravity::Regressed || (gravest_ == Gravity::Wrong && executed_.size() == 1);
+  return gravest_ == Gravity::Regressed || (gravest_ == Gravity::Wrong && trial_.compiled().size() == 1) ||
+         (gravest_ >= Gravity::Differs && evidence_.launches.size() >= kMostLaunchesOfAFailure);
 }
 
 bool LaunchResults::wants_more() const {
@@ -74,24 +83,27 @@ bool LaunchResults::wants_more() const {
 }
 
 std::optional<ReachEvidence> LaunchResults::measure_reach(Result& result) const {
-  if (executed_.back().empty()) return std::nullopt;
+  const size_t last = trial_.compiled().size() - 1;
+  // Code whose work was not compared proves nothing by running.
+  const bool is_any_compared = !compared_.executed[last].empty();
+  const auto& [executed, ir_blocks] = is_any_compared ? compared_ : reached_;
+  if (executed[last].empty()) return std::nullopt;
   const LoadedKernel after = find_kernel(trial_.compiled().back().code, kernel_);
-  const Listing listing(after, executed_.back());
-  const RanCode ran{listing, executed_.back()};
+  const Listing listing(after, executed[last]);
+  const RanCode ran{listing, executed[last]};
   // One launch is all that can be printed.
   const double least = trial_.settings().take_outputs ? 0 : trial_.settings().min_coverage;
   const bool is_needed =
       std::ranges::all_of(evidence_.launches, is_chosen_by_lanediff, &LaunchEvidence::origin);
-  ReachEvidence reach{coverage_of(ran, trial_, after.kernel->symbol, ir_blocks_, is_needed ? least : 0),
-                      least};
-  result.coverage = reach.coverage;
-  if (executed_.size() == 1 || executed_.front().empty()) return reach;
+  result.coverage = coverage_of(ran, trial_, after.kernel->symbol, ir_blocks, is_needed ? least : 0);
+  ReachEvidence reach{is_any_compared ? *result.coverage : 0, least};
+  if (last == 0 || executed[0].empty()) return reach;
 
   const LoadedKernel before = find_kernel(trial_.compiled().front().code, kernel_);
   const auto has_run = [&](const Listing::BasicBlock& block) { return ran.has_run(block); };
   if (std::ranges::all_of(listing.blocks(), has_run) || has_same_code(before, after)) return reach;
-  const Listing older(before, executed_.front());
-  result.unrun_changes = unrun_changes({older, executed_.front()}, ran);
+  const Listing older(before, executed[0]);
+  result.unrun_changes = unrun_changes({older, executed[0]}, ran);
   if (least == 0 || !is_code_alike(older, listing)) return reach;
   for (const Stretch& stretch : result.unrun_changes)
     reach.unrun_changed_instructions += stretch.instructions;

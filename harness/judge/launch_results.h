@@ -18,7 +18,7 @@ class LaunchResults {
   bool add_obstacle(Doubt doubt, Detail about);
 
   bool is_empty() const { return evidence_.launches.empty(); }
-  // Whether no further launch could change the verdict.
+  // Whether no further launch is worth judging.
   bool is_settled() const;
   // Whether further launches could turn an `undecided` into a verdict.
   bool wants_more() const;
@@ -32,6 +32,14 @@ class LaunchResults {
     std::vector<Detail> details;
   };
 
+  struct Reached {
+    // For each build, as in Gathered.
+    std::array<std::vector<u64>, 2> executed;
+    std::set<u32> ir_blocks;
+
+    void include(const Gathered& gathered);
+  };
+
   bool record(Gathered gathered, std::optional<Detail> about);
   Result decision(const std::optional<std::string>& program_failure) const;
   std::optional<ReachEvidence> measure_reach(Result& result) const;
@@ -43,9 +51,9 @@ class LaunchResults {
   std::optional<Gravity> gravest_;
   Account deciding_;
   std::vector<Doubt> set_aside_;
-  // Of the launches that were not set aside.
-  std::vector<std::vector<u64>> executed_;
-  std::set<u32> ir_blocks_;
+  // Of the launches that were not set aside, and of those among them that compared every output.
+  Reached reached_;
+  Reached compared_;
   // Until the next launch.
   mutable std::optional<Result> decision_;
 };

@@ -264,25 +264,22 @@ class BufferJudge {
     const bool has_peer = have_both_finished() && !wrong_before;
     const Content wanted = has_peer ? output(0) : Content{oracle_->values()};
     const Content found = output(last_);
+    // A queue that atomics fill may hold its items in any order.
+    if (all_.oracles.reference->is_contended && all_.oracles.module != nullptr &&
+        are_shuffled(buffer_, oracle_->values(), found.bytes))
+      return;
     const Difference apart = differing_elements(buffer_, wanted.bytes, found.bytes);
     Remainder remainder{open.where([&](u64 element) { return apart.has(element); })};
     all_.excuses.by_addresses(index_, wanted, found, remainder);
-    // Where one build overflows or underflows, the other need not.
-    remainder.set_aside(remainder.unexplained.where([&](u64 element) {
-      return is_float(buffer_.type) && (is_extreme(wanted, element) || is_extreme(found, element));
-    }),
-                        doubt);
     all_.excuses.by_rounding(index_, wanted, found, remainder);
     all_.excuses.by_chance(index_, wanted, found, remainder);
-    // Where the reference settles little, the few elements that differ from it may be all that shows a fault.
-    const bool settles_little = all_.oracles.reference->open_choice || all_.oracles.module == nullptr;
-    if (remainder.unexplained && (has_peer || settles_little))
+    // The reference's own value means nothing for an integer that it cannot settle, as from a float out of
+    // range.
+    const bool is_telling =
+        has_peer || all_.oracles.reference->open_choice || all_.oracles.reference->is_contended;
+    if (is_telling ? remainder.unexplained : remainder.unexplained.without(oracle_->unsettled()))
       remainder.obstacle = {Reason::BuildsMayDiffer, doubt.text};
     account_.set_aside(settle(std::move(remainder)), doubt);
-  }
-
-  bool is_extreme(const Content& content, u64 element) const {
-    return !std::isnormal(float_at(buffer_.type, &content.bytes[element * size_of(buffer_.type)]));
   }
 
   // What is left of a difference between two runs, where no oracle says what is right.

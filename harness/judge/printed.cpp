@@ -20,6 +20,7 @@ struct Message {
     double value = 0;
     // Of its last digit, if it has a fraction or an exponent.
     double unit = 0;
+    bool is_negative = false;
     auto operator<=>(const Number&) const = default;
   };
 
@@ -47,10 +48,10 @@ Message parsed(const Printed& printed) {
     } else {
       const int exponent =
           ((*match)[2].matched ? std::stoi(match->str(2)) : 0) - static_cast<int>(match->length(1));
-      message.numbers.push_back({value, is_float ? std::pow(10.0, exponent) : 0});
+      message.numbers.push_back({value, is_float ? std::pow(10.0, exponent) : 0, std::signbit(value)});
     }
   }
-  message.words += rest;
+  message.words = text::replaced(text::replaced(message.words + rest, "-nan", "nan"), "-NAN", "NAN");
   return message;
 }
 
@@ -97,7 +98,10 @@ std::optional<u64> swamped_by_rounding(std::span<const Execution> executions, Ex
     for (size_t number = 0; number < own[0][message].numbers.size(); ++number) {
       const Message::Number& a = own[0][message].numbers[number];
       const Message::Number& b = own[1][message].numbers[number];
-      if (a.value == b.value) continue;
+      if (a.value == b.value) {
+        if (a.is_negative != b.is_negative) worst = std::min(worst, Rounding::Swamped);
+        continue;
+      }
       const auto [least, most] = std::minmax(
           {spread_of(own[0], reruns[0], message, number), spread_of(own[1], reruns[1], message, number)});
       Rounding rounding = weigh_rounding(a.value, b.value, least, most);

@@ -63,16 +63,17 @@ std::optional<size_t> chosen_side(const Trial& trial) {
 }
 
 ReferenceRun run_side(const Trial& trial, size_t side, const std::optional<std::string>& kernel,
-                      const Launch& launch, std::optional<ReferenceOptions> machine = {}) {
+                      const Launch& launch, std::optional<ReferenceOptions> machine = {},
+                      const ReferenceModule* outline = nullptr) {
   const Entry& entry = entry_of(trial, side);
   if (!entry.module) return {.end = ReferenceRun::End::Unknown, .message = entry.obstacle};
   const Compiled& compiled =
       trial.compiled()[trial.compiled()[side].crash ? trial.compiled().size() - 1 - side : side];
   const std::string& symbol = find_kernel(compiled.code, kernel).kernel->symbol;
   if (!machine) machine = {.target = trial.request().target, .wave_size = wave_size_of(trial, side, kernel)};
-  machine->max_steps = trial.settings().reference_steps;
+  if (outline == nullptr) machine->max_steps = trial.settings().reference_steps;
   try {
-    return entry.module->run(symbol, launch, *machine);
+    return (outline != nullptr ? outline : entry.module.get())->run(symbol, launch, *machine);
   } catch (const InputError& misfit) {
     // Whether the launch fits the code is for the device to say.
     return {.end = ReferenceRun::End::Unknown,
@@ -94,6 +95,16 @@ std::shared_ptr<const ReferenceModule> reference_module(const Trial& trial) {
   const Entry& entry = entry_of(trial, *side);
   if (!entry.module) throw Unsupported("{}", entry.obstacle);
   return entry.module;
+}
+
+std::vector<u32> blocks_in_outline(const Trial& trial, const std::optional<std::string>& kernel,
+                                   const Launch& launch) {
+  const std::optional<size_t> side = chosen_side(trial);
+  if (!side || !entry_of(trial, *side).module) return {};
+  const fs::path& file = *entry_of(trial, *side).file;
+  ReferenceCache& cache = trial.reference_cache();
+  std::call_once(cache.loads_outline, [&] { cache.outline = ReferenceModule::load_outline(file); });
+  return run_side(trial, *side, kernel, launch, {}, cache.outline.get()).blocks_reached;
 }
 
 const OwnCode* own_code_of(const Trial& trial) {

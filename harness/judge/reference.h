@@ -31,6 +31,11 @@ std::shared_ptr<const ReferenceModule> reference_module(const Trial& trial);
 // Of that module. Null where there is none.
 const OwnCode* own_code_of(const Trial& trial);
 
+// The blocks of that module that a launch reaches, where the reference itself met something that it does not
+// know.
+std::vector<u32> blocks_in_outline(const Trial& trial, const std::optional<std::string>& kernel,
+                                   const Launch& launch);
+
 bool is_reference_asked(const Trial& trial);
 
 }  // namespace lanediff

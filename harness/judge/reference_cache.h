@@ -20,6 +20,8 @@ struct ReferenceCache {
 
   std::mutex mutex;
   std::map<const Build*, Entry> entries;
+  std::once_flag loads_outline;
+  std::shared_ptr<const ReferenceModule> outline;
   std::once_flag loads_own_code;
   std::optional<OwnCode> own_code;
 };

@@ -8,7 +8,10 @@ SchedulingProbe::SchedulingProbe(const std::vector<const Subject*>& subjects) : 
       if (Run run = subject->rerun(disturbance); run.finished())
         reruns_.push_back({subject, disturbance.reverses_lanes, std::move(run)});
     };
-    if (subject->dispatch().waves_per_workgroup > 1) probe({.wave_order = WaveOrder::Reverse});
+    if (subject->dispatch().waves_per_workgroup > 1) {
+      probe({.wave_order = WaveOrder::Reverse});
+      if (subject->run().has_used_atomics) probe({.wave_order = WaveOrder::Interleaved});
+    }
     if (volume(subject->dispatch().launch.grid) > 1) probe({.reverses_workgroups = true});
     if (subject->run().has_used_atomics) probe({.reverses_lanes = true});
   }
@@ -19,6 +22,7 @@ bool SchedulingProbe::explains(size_t buffer, const Difference& difference, cons
   std::set<const Subject*> dependent;
   Difference moved;
   bool depends_on_lanes = false;
+  bool has_used_atomics = false;
   bool may_be_meant = !is_oracle;
   for (const auto& [subject, is_of_lanes, run] : reruns_) {
     const Bytes& first = subject->run().buffers[buffer];
@@ -31,15 +35,20 @@ bool SchedulingProbe::explains(size_t buffer, const Difference& difference, cons
     const double drift = stated.tolerance.value_or(default_tolerance(type));
     moved.include(compare_elements(type, first, reordered, drift));
     depends_on_lanes |= is_of_lanes;
+    has_used_atomics |= subject->run().has_used_atomics;
     // Plain stores that collide, and miss the expected values in every order, come from a wrong mask or
     // address.
-    may_be_meant |= subject->run().has_used_atomics || !compare_elements(type, wanted, reordered, drift);
+    may_be_meant |= has_used_atomics || !compare_elements(type, wanted, reordered, drift);
   }
-  // One build may merge the lanes' atomics. But where the order of waves matters to one alone, it has lost a
-  // barrier.
-  const bool is_the_kernels = !dependent.empty() && (depends_on_lanes || dependent.size() == builds_);
-  // Some elements of a shuffled buffer stay where they were.
-  return is_the_kernels && may_be_meant && difference.without(moved).count * 2 <= difference.count;
+  // One build may merge the lanes' atomics, or reach them at another pace. But with none, where the order of
+  // waves matters to one build alone, it has lost a barrier.
+  const bool is_the_kernels = !dependent.empty() && (depends_on_lanes || dependent.size() == builds_ ||
+                                                     (has_used_atomics && !is_oracle));
+  // Some elements of a shuffled buffer stay where they were, and each order of atomics moves a few of its
+  // own.
+  const bool is_like_them = difference.without(moved).count * 2 <= difference.count ||
+                            (has_used_atomics && !is_oracle && difference.count <= moved.count);
+  return is_the_kernels && may_be_meant && is_like_them;
 }
 
 }  // namespace lanediff

@@ -5,7 +5,7 @@
 namespace lanediff {
 
 // Tells whether a difference is the doing of what hardware leaves to chance: the order of waves, of
-// workgroups, and of the lanes in an atomic. Making one costs up to three reruns of each build.
+// workgroups, and of the lanes in an atomic. Making one costs up to four reruns of each build.
 class SchedulingProbe {
  public:
   // Of each build that finished.

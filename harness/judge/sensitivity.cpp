@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "emulator/random_rounding.h"
+
 namespace lanediff {
 namespace {
 
@@ -17,9 +19,28 @@ constexpr u64 kMostIdleRounds = 24;
 constexpr unsigned kMostRounds = 64;
 constexpr u64 kStepsForIdleRounds = 2'000'000;
 
+u8 distance_between(u8 a, u8 b) { return std::min<u8>(a - b, b - a); }
+
+// A word that is only taken for a float may hold several things. Then rounding in its upper part must not
+// excuse the lower, so each byte must have moved itself, or take a carry from one that did.
+bool do_bytes_follow(std::span<RoundingProbe* const> probes, size_t index, const Bytes& first,
+                     const Bytes& second, u64 start, unsigned size) {
+  double allowed = 0;
+  for (u64 at = start; at < start + size; ++at) {
+    const u8 spread = std::max(probes.front()->byte_spread(index, at), probes.back()->byte_spread(index, at));
+    allowed = kSpreadsAllowed * spread + std::ceil(allowed / 256);
+    if (distance_between(first[at], second[at]) > allowed) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 void RoundingProbe::add_round() {
+  if (!subject_.dispatch().program.has_reached(may_round)) {
+    rounds_ = kMostRounds;
+    return;
+  }
   for (const u64 seed : {2 * u64{rounds_}, 2 * u64{rounds_} + 1}) {
     Run rerun = subject_.rerun({.rounding_seed = seed});
     if (!rerun.finished()) continue;
@@ -38,6 +59,10 @@ void RoundingProbe::include(size_t buffer, const Bytes& moved) {
   if (moved == first) return;
   const ScalarType type = float_view_of(subject_.dispatch().launch.buffers[buffer]);
   const unsigned size = size_of(type);
+  Bytes& bytes_moved = byte_spreads_[buffer];
+  bytes_moved.resize(first.size());
+  for (size_t at = 0; at < first.size(); ++at)
+    bytes_moved[at] = std::max(bytes_moved[at], distance_between(first[at], moved[at]));
   std::vector<double>& spreads = spreads_[buffer];
   spreads.resize((first.size() + size - 1) / size);
   for (size_t at = 0; at < first.size(); at += size) {
@@ -53,6 +78,11 @@ double RoundingProbe::spread(size_t buffer, u64 offset) const {
   const auto found = spreads_.find(buffer);
   if (found == spreads_.end()) return 0;
   return found->second[offset / size_of(float_view_of(subject_.dispatch().launch.buffers[buffer]))];
+}
+
+u8 RoundingProbe::byte_spread(size_t buffer, u64 offset) const {
+  const auto found = byte_spreads_.find(buffer);
+  return found == byte_spreads_.end() ? 0 : found->second[offset];
 }
 
 ScalarType float_view_of(const Buffer& buffer) {
@@ -82,23 +112,30 @@ RoundingSorted sort_by_rounding(std::span<RoundingProbe* const> probes, size_t i
     if (at + size_of(type) > first.size()) return most == 0 ? Rounding::Unexplained : Rounding::Swamped;
     const double a = float_at(type, &first[at]);
     const double b = float_at(type, &second[at]);
-    return most != 0 && is_within(a, b, tolerance) ? Rounding::Within : weigh_rounding(a, b, least, most);
+    const Rounding rounding =
+        most != 0 && is_within(a, b, tolerance) ? Rounding::Within : weigh_rounding(a, b, least, most);
+    const bool is_surely_float = is_float(buffer.type) && !buffer.is_type_guessed;
+    if (is_surely_float || rounding == Rounding::Unexplained ||
+        do_bytes_follow(probes, index, first, second, at, size_of(type)))
+      return rounding;
+    // A value with no digits left may change in any byte.
+    return rounding == Rounding::Swamped && is_float(buffer.type) ? rounding : Rounding::Unexplained;
   };
   const auto those = [&](Rounding kind) {
     return difference.where([&](u64 element) { return weigh(element) == kind; });
   };
 
-  RoundingProbe& leader = *probes.back();
+  const auto rounds = [&] { return std::min(probes.front()->rounds(), probes.back()->rounds()); };
   RoundingSorted sorted{those(Rounding::Unexplained), those(Rounding::Swamped)};
-  for (unsigned last_gain = 0; leader.rounds() < kMostRounds;) {
-    const bool may_gain = sorted.unexplained ? leader.rounds() < last_gain + leader.patience()
-                                             : sorted.swamped && leader.rounds() < kLeastRounds;
+  for (unsigned last_gain = 0; rounds() < kMostRounds;) {
+    const bool may_gain = sorted.unexplained ? rounds() < last_gain + probes.back()->patience()
+                                             : sorted.swamped && rounds() < kLeastRounds;
     if (!may_gain) break;
     for (RoundingProbe* probe : probes) probe->add_round();
     const u64 unexplained = sorted.unexplained.count;
     sorted = {those(Rounding::Unexplained), those(Rounding::Swamped)};
     // Where most of a buffer stays unexplained, a few elements more or less decide nothing.
-    if (sorted.unexplained.count + unexplained / 8 < unexplained) last_gain = leader.rounds();
+    if (sorted.unexplained.count + unexplained / 8 < unexplained) last_gain = rounds();
   }
   return sorted;
 }

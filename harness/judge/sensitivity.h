@@ -22,6 +22,8 @@ class RoundingProbe {
 
   // The farthest that the float at this byte has moved. Infinite where it became or stopped being finite.
   double spread(size_t buffer, u64 offset) const;
+  // The farthest that this byte has moved, round a circle of 256.
+  u8 byte_spread(size_t buffer, u64 offset) const;
   // Of each rerun.
   const std::vector<std::vector<Printed>>& printed() const { return printed_; }
 
@@ -30,8 +32,9 @@ class RoundingProbe {
 
   const Subject& subject_;
   unsigned rounds_ = 0;
-  // For each buffer that has moved, by its floats.
+  // For each buffer that has moved, by its floats and by its bytes.
   std::map<size_t, std::vector<double>> spreads_;
+  std::map<size_t, Bytes> byte_spreads_;
   std::vector<std::vector<Printed>> printed_;
 };
 

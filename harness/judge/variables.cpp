@@ -35,16 +35,15 @@ std::vector<Buffer> writable_variables(const Trial& trial, const std::optional<s
   const bool is_emulated = trial.settings().device.kind == DeviceKind::Emulator;
   std::vector<const Symbol*> symbols;
   for (const Symbol& symbol : code.variables()) {
-    // Reserved names are the runtime's and the device libraries'.
-    if (symbol.name.starts_with("__") || symbol.size == 0 || !is_writable(code, symbol) ||
-        (symbol.is_local && !is_emulated))
-      continue;
+    if (is_library_symbol(symbol.name) || symbol.size == 0 || !is_writable(code, symbol)) continue;
     const auto has_it = [&](const LoadedKernel& build) {
       const auto same = std::ranges::find(build.code->variables(), symbol.name, &Symbol::name);
       return same != build.code->variables().end() && same->size == symbol.size;
     };
     if (std::ranges::all_of(builds, has_it)) symbols.push_back(&symbol);
   }
+  // A runtime cannot find local ones, so those come last, where a real device can leave them out.
+  std::ranges::sort(symbols, {}, [](const Symbol* one) { return std::pair(one->is_local, one->address); });
   const auto reaches_any = [](const LoadedKernel& build) { return Listing(build).reads_pc(); };
   if (symbols.empty() || (is_emulated && std::ranges::none_of(builds, reaches_any))) return {};
 

@@ -95,6 +95,9 @@ class ReferenceModule {
  public:
   // Text IR or bitcode. Throws Unsupported for IR that LLVM 22 cannot read.
   static std::shared_ptr<const ReferenceModule> load(const fs::path& file, const FloatFreedom& freedom = {});
+  // The same, but inline assembly and printf do nothing and give zero. Its values mean nothing, but its runs
+  // go on to show roughly which blocks a launch reaches.
+  static std::shared_ptr<const ReferenceModule> load_outline(const fs::path& file);
 
   virtual ~ReferenceModule() = default;
   // For reading only.

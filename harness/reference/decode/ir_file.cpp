@@ -3,7 +3,10 @@
 #include <llvm/AsmParser/AsmParserContext.h>
 #include <llvm/AsmParser/LLParser.h>
 #include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/IR/Constants.h>
 #include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
 #include <llvm/IR/TypeFinder.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Support/SourceMgr.h>
@@ -23,9 +26,23 @@ std::optional<std::string> amdgpu_layout(llvm::StringRef, llvm::StringRef) {
                     LLVM_VERSION_MAJOR, cause.split('\n').first.str());
 }
 
+void remove_opaque_calls(llvm::Module& module) {
+  for (llvm::Function& function : module) {
+    for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
+      auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+      if (call == nullptr) continue;
+      const llvm::StringRef callee = call->getCalledOperand()->getName();
+      if (!call->isInlineAsm() && callee != "printf" && !callee.starts_with("__ockl_printf")) continue;
+      if (!call->use_empty()) call->replaceAllUsesWith(llvm::Constant::getNullValue(call->getType()));
+      call->eraseFromParent();
+    }
+  }
+}
+
 }  // namespace
 
-IrFile::IrFile(const fs::path& file) : lines_(std::make_unique<llvm::AsmParserContext>()) {
+IrFile::IrFile(const fs::path& file, bool skips_opaque_calls)
+    : lines_(std::make_unique<llvm::AsmParserContext>()) {
   const std::string content = read_text_file(file);
   const llvm::MemoryBufferRef buffer(content, "ir");
   const auto* start = reinterpret_cast<const unsigned char*>(content.data());
@@ -48,6 +65,7 @@ IrFile::IrFile(const fs::path& file) : lines_(std::make_unique<llvm::AsmParserCo
   llvm::raw_string_ostream stream(complaint);
   bool has_bad_debug_info = false;
   if (llvm::verifyModule(*module_, &stream, &has_bad_debug_info)) refuse(complaint);
+  if (skips_opaque_calls) remove_opaque_calls(*module_);
 
   // LLVM works these out on first use, which two threads must not do at once.
   llvm::TypeFinder structures;

@@ -14,7 +14,7 @@ namespace lanediff::reference {
 class IrFile {
  public:
   // Throws Unsupported for what LLVM cannot read, and InputError.
-  explicit IrFile(const fs::path& file);
+  IrFile(const fs::path& file, bool skips_opaque_calls);
   ~IrFile();
 
   const llvm::Module& module() const { return *module_; }

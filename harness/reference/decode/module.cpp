@@ -13,8 +13,10 @@ namespace {
 // Decodes each function when it is first called. One lock covers all use of LLVM.
 class LoadedModule final : public ReferenceModule, public Program {
  public:
-  LoadedModule(const fs::path& file, const FloatFreedom& freedom)
-      : file_(file), tables_(file_.module(), freedom), functions_(tables_.layout.functions.size()) {
+  LoadedModule(const fs::path& file, const FloatFreedom& freedom, bool skips_opaque_calls)
+      : file_(file, skips_opaque_calls),
+        tables_(file_.module(), freedom),
+        functions_(tables_.layout.functions.size()) {
     for (size_t i = 0; const llvm::Function* function : tables_.layout.functions) {
       functions_[i++].code.first_block = block_count_;
       block_count_ += function->size();
@@ -142,5 +144,10 @@ class LoadedModule final : public ReferenceModule, public Program {
 
 std::shared_ptr<const lanediff::ReferenceModule> lanediff::ReferenceModule::load(
     const fs::path& file, const FloatFreedom& freedom) {
-  return std::make_shared<reference::LoadedModule>(file, freedom);
+  return std::make_shared<reference::LoadedModule>(file, freedom, false);
+}
+
+std::shared_ptr<const lanediff::ReferenceModule> lanediff::ReferenceModule::load_outline(
+    const fs::path& file) {
+  return std::make_shared<reference::LoadedModule>(file, FloatFreedom{}, true);
 }

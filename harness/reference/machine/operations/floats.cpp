@@ -113,8 +113,9 @@ double remainder_slack(const FloatCall& call) {
 double conversion_slack(const FloatCall& call) {
   if (call.result == call[0] || !std::isfinite(call[0])) return 0;
   // Fast math may narrow in two steps, and contraction may skip the rounding.
-  if (call.op.has(kContracts | kRough)) return std::isfinite(call.result) ? call.places(1) : INFINITY;
-  return 0;
+  if (!call.op.has(kContracts | kRough)) return 0;
+  if (!std::isfinite(call.result)) return INFINITY;
+  return call.op.has(kRough) ? call.places(1) : std::fabs(call.result - call[0]);
 }
 
 template <bool kTakesGreater>
