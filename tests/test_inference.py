@@ -149,6 +149,18 @@ def test_a_load_into_an_unread_variable_is_no_race(project):
     assert project.run("check", "llc-22", file).verdict == "pass"
 
 
+@pytest.mark.parametrize("rows, columns", [(16, 17), (32, 4)])
+def test_a_tile_in_lds_suggests_the_workgroup(project, rows, columns):
+    project.write("k.cl", f"""kernel void k(global int* out) {{
+        local int tile[{rows}][{columns}];
+        const int x = get_local_id(0), y = get_local_id(1);
+        tile[y][x] = x + y;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        out[y * {columns} + x] = tile[{rows - 1} - y][x];
+    }}""")
+    assert project.run("check", "clang-22", "k.cl").verdict == "pass"
+
+
 def test_changed_code_that_never_ran_is_marked(project):
     file = kernel(project, f"{GLOBAL} %out, i32 %n", f"store i32 1, {GLOBAL} %out\n" + guarded(
         "%square = mul i32 %n, %n\n%taken = icmp eq i32 %square, 2"))

@@ -17,7 +17,9 @@ std::vector<u32> likely_volumes(const Profile& profile) {
   if (is_bounded) volumes.push_back(profile.most_block_volume);
   // An array may have an element for each work-item of a tile, or for each wave.
   for (const auto& [columns, rows] : profile.lds_shapes) {
-    if (is_tiled && columns > 1 && u64{columns} * rows >= kWave) add_once(volumes, columns / 8 * 8 * rows);
+    // A row may be padded.
+    const u64 tile = u64{std::bit_floor(columns)} * rows;
+    if (is_tiled && columns > 1 && tile >= kWave && tile <= kMaxBlockVolume) add_once(volumes, tile);
     if (!is_tiled && columns == 1 && rows > 1 && rows <= 16) add_once(volumes, rows * profile.wave_size);
   }
   if (is_tiled) add_once(volumes, profile.most_block_volume);
@@ -90,8 +92,11 @@ std::vector<Dim3> likely_blocks(const Profile& profile) {
   std::vector<Dim3> blocks;
   for (const u32 volume : likely_volumes(profile)) {
     for (const u32 width : likely_widths(profile, volume)) {
-      if (const Dim3 block = shape(profile, volume, width); allows_block(profile, block))
-        blocks.push_back(block);
+      const Dim3 block = shape(profile, volume, width);
+      if (allows_block(profile, block)) blocks.push_back(block);
+      // Unoptimised code seems to read all three ids.
+      const Dim3 flat{block[0], block[1] * block[2], 1};
+      if (block[1] > 1 && block[2] > 1 && allows_block(profile, flat)) blocks.push_back(flat);
     }
   }
   if (blocks.empty()) blocks.push_back({profile.most_block_volume, 1, 1});
