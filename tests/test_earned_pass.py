@@ -201,7 +201,8 @@ def test_exec_of_a_program_that_launches_nothing(project):
 def test_every_report_says_what_a_pass_rests_on(project):
     kernel(project, "out[i] = in[i];")
     outcome = project.run("compare", "llc-19", "llc-22", "case.toml", "--junit", "r.xml", "--markdown", "r.md")
-    for text in (outcome.stdout, *((project.folder / name).read_text().replace("&gt;", ">") for name in ("r.xml", "r.md"))):
+    files = [(project.folder / name).read_text().replace("&gt;", ">") for name in ("r.xml", "r.md")]
+    for text in (outcome.stdout, *files):
         assert "llc-19 -> llc-22" in text
         assert "100% ran, 100% compared" in text
 
@@ -211,3 +212,8 @@ def test_which_wave_wins_a_slot_is_no_fault(project):
         for (int tries = i < 32 ? 4000 : 1; tries > 0; --tries) atomicAdd(out + 1, 0);
         atomicCAS(out, 0, i / 32 + 1);""")
     assert project.run("compare", "clang-22 -O0", "clang-22", "case.toml", "--target", "gfx1100").code != 1
+
+
+def test_a_ballot_that_is_sunk_into_a_branch(project):
+    kernel(project, "const auto votes = __ballot(((const float*)in)[i] > 2); if (i % 4 == 0) out[i] = __popcll(votes);")
+    assert project.run("compare", "gcn", "gcn:sink-exec=faulty", "k.hip").verdict == "regressed"

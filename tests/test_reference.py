@@ -223,7 +223,7 @@ def test_what_rounding_or_order_decides_raises_no_alarm(project, body, old, new)
     case = write_case(project, FENCED_BARRIER + ";" + body)
     outcome = project.run("compare", "llc-22", faulty_llc(project, old, new), case)
     assert (outcome.verdict, outcome.findings()) == ("undecided", [])
-    assert "correct builds may differ" in outcome.result["reason"]
+    assert outcome.result["reason_code"] == "builds-may-differ"
 
 
 @pytest.mark.parametrize("body, cause", [
@@ -237,7 +237,7 @@ def test_what_is_not_known_is_named_and_the_builds_are_still_compared(project, b
 
 
 def test_a_kernels_own_trap_or_endless_loop_is_no_fault(project):
-    for body, cause in ("call void @llvm.trap()", "traps"), ("br label %l;l:;br label %l;dead:", "may be the kernel's own"):
+    for body, cause in ("call void @llvm.trap()", "traps"), ("br label %l;l:;br label %l;dead:", "kernel's own"):
         outcome = project.run("check", "llc-22", write_case(project, body), "--reference-steps", "10000")
         assert outcome.verdict == "undecided" and cause in outcome.result["reason"]
 

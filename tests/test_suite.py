@@ -8,7 +8,7 @@ from conftest import PROGRAM, ROOT
 
 SLICES = [
     ("clang-22 -O3", "gfx950"), ("clang-15 -O0", "gfx900"), ("clang-19 -O3", "gfx908:xnack+"),
-    ("clang-22 -O0", "gfx942:xnack+"), ("clang-15 -O3", "gfx90a"), ("clang-19 -O0", "gfx906:xnack-"),
+    ("clang-22 -O0", "gfx942:xnack+"), ("clang-15 -O3", "gfx90a:xnack-"), ("clang-19 -O0", "gfx906:xnack-"),
     ("llc-22 -O2", "gfx902"), ("clang-22 -O1", "gfx900:xnack-"),
 ]
 
@@ -36,6 +36,11 @@ def test_kernels_pass_on_rdna(project, build, target, cases):
     outcome = project.run("check", build, *(ROOT / "kernels" / case for case in cases), "--target", target)
     assert outcome.code == 0, outcome.stdout
     assert {result["reference"]["outcome"] for result in outcome.results} <= {"defined", "open"}
+
+
+def test_a_plain_target_promises_to_run_with_xnack_on(project):
+    outcome = project.run("check", "clang-15 -O3", ROOT / "kernels/hip/stencil-2d", "--target", "gfx90a")
+    assert (outcome.verdict, outcome.faults) == ("wrong", {("xnack-replay", "only")})
 
 
 def test_expected_values_are_those_of_the_models():

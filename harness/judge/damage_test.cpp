@@ -53,7 +53,8 @@ class Damage : public testing::TestWithParam<const char*> {
 
   Verdict verdict_of(const std::string& bytes) {
     folder_.write("damaged.hsaco", bytes);
-    const JudgeSettings settings{.builds = {build_}, .run = {.limits = {50'000, 50'000}}};
+    const JudgeSettings settings{
+        .builds = {build_}, .run = {.limits = {50'000, 50'000}}, .uses_expected = false};
     const Verdict verdict =
         judge_case(folder_.write("case.toml", kCase), std::nullopt, settings).at(0).verdict;
     ++seen_[verdict];

@@ -106,8 +106,7 @@ void Excuses::by_rounding(size_t index, const Content& wanted, const Content& fo
   }
   if (!remainder.unexplained || buffer.tolerance == 0.0) return;
   if (vulkan_) {
-    remainder.unexplained =
-        vulkan_->beyond_rounding(index, wanted.bytes, found.bytes, std::move(remainder.unexplained));
+    remainder.unexplained = vulkan_->beyond_rounding(index, wanted.bytes, found.bytes, remainder.unexplained);
   } else {
     by_sensitivity(index, wanted, found, remainder);
   }

@@ -16,7 +16,7 @@ std::string subgroups_of(u32 size) {
 }  // namespace
 
 Difference VulkanLatitude::beyond_rounding(size_t index, const Bytes& wanted, const Bytes& found,
-                                           Difference difference) {
+                                           const Difference& difference) {
   const Buffer& buffer = launch_.buffers[index];
   const Difference far = compare_elements(buffer.type, wanted, found, default_tolerance(buffer.type));
   if (!meaning().finished()) return difference.where([&](u64 element) { return far.has(element); });

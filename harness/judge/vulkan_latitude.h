@@ -15,7 +15,8 @@ class VulkanLatitude {
   VulkanLatitude(const Trial& trial, const Launch& launch) : trial_(trial), launch_(launch) {}
 
   // Those of the differing elements that are not just rounded otherwise.
-  Difference beyond_rounding(size_t index, const Bytes& wanted, const Bytes& found, Difference difference);
+  Difference beyond_rounding(size_t index, const Bytes& wanted, const Bytes& found,
+                             const Difference& difference);
   // Why a side's buffer may differ from `wanted`, which the case expects or else `first` gave.
   std::optional<std::string> excuse(const Execution& side, const Execution* first, size_t index,
                                     const Difference& difference, const Bytes& wanted, const Bytes& found);
