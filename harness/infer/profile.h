@@ -92,6 +92,8 @@ struct Profile {
   std::vector<Parameter> parameters;
   std::vector<Variable> variables;
   std::vector<Fork> forks;
+  // Of the kernel and the functions that it calls.
+  unsigned instructions = 0;
 
   std::array<bool, 3> uses_lane_id{};
   std::array<bool, 3> uses_group_id{};

@@ -44,6 +44,7 @@ class RoleReader {
   void run() {
     for (const llvm::Function* function : flow_.functions()) {
       u32 number = module_.first_block_of(*function);
+      profile_.instructions += function->getInstructionCount();
       for (const llvm::BasicBlock& block : *function) numbers_[&block] = number++;
       for (const llvm::BasicBlock& block : *function) {
         for (const Instruction& instruction : block) read(instruction);

@@ -238,8 +238,10 @@ class Search {
     std::vector<const Survivor*> bases;
     std::ranges::copy_if(kept_, std::back_inserter(bases), &Survivor::has_stored);
     const u64 budget = budget_from_now(kStepsToExplore);
-    // Nothing has counted the steps of a launch that the reference cannot follow.
-    const unsigned most_tries = foothold.is_checked ? kTriesToExplore : kTriesToExplore / 3;
+    // A tiny kernel has little to hide, and nothing has counted the steps of a launch that the reference
+    // cannot follow.
+    const unsigned most_tries =
+        std::min(profile_.instructions, kTriesToExplore / (foothold.is_checked ? 1 : 3));
     for (unsigned tries = 0; !bases.empty() && tries < most_tries && scout_.steps_spent() < budget; ++tries) {
       Plan plan = bases[scrambled(tries) % bases.size()]->plan;
       if (tries % 2 == 0) plan = mutator_.reshaped(plan);

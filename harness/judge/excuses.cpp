@@ -161,9 +161,10 @@ void Excuses::by_instability(size_t index, const Content& wanted, const Content&
   }
 }
 
-void Excuses::by_chance(size_t index, const Content& wanted, const Content& found, Remainder& remainder) {
+void Excuses::by_chance(size_t index, const Content& wanted, const Content& found, Standard standard,
+                        Remainder& remainder) {
   const Buffer& buffer = launch_.buffers[index];
-  const bool is_oracle = wanted.execution == nullptr;
+  const bool is_oracle = standard != Standard::OtherRun;
   if (remainder.unexplained && !is_oracle) by_instability(index, wanted, found, remainder);
   if (!remainder.unexplained) return;
   if (vulkan_) {
@@ -184,7 +185,7 @@ void Excuses::by_chance(size_t index, const Content& wanted, const Content& foun
       std::ranges::all_of(twins, [](const Subject* twin) { return twin->run().has_read_environment; }))
     return leave_to_chance(buffer, remainder, "differs, and the kernel reads a clock or a hardware id");
   if (!scheduling_) scheduling_.emplace(twins);
-  const bool is_explained = scheduling_->explains(index, remainder.unexplained, wanted.bytes, is_oracle);
+  const bool is_explained = scheduling_->explains(index, remainder.unexplained, wanted.bytes, standard);
   const bool is_shuffled =
       twins.back()->run().has_used_atomics && are_shuffled(buffer, wanted.bytes, found.bytes);
   // A queue that atomics fill may hold its items in any order. A few reruns need not hit on the other

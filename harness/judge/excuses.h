@@ -44,7 +44,8 @@ class Excuses {
   // By the case's tolerances, and by each element's own sensitivity.
   void by_rounding(size_t index, const Content& wanted, const Content& found, Remainder& remainder);
   // By unwritten state, a race, a clock, or the order of waves and atomics.
-  void by_chance(size_t index, const Content& wanted, const Content& found, Remainder& remainder);
+  void by_chance(size_t index, const Content& wanted, const Content& found, Standard standard,
+                 Remainder& remainder);
 
   // Whether correct builds of this kernel may round differently at all.
   bool may_round();

@@ -151,7 +151,7 @@ class BufferJudge {
     Remainder remainder{differing_elements(buffer_, wanted, found.bytes)};
     drop_signs_of_zeros({wanted}, found, remainder);
     all_.excuses.by_rounding(index_, {wanted}, found, remainder);
-    all_.excuses.by_chance(index_, {wanted}, found, remainder);
+    all_.excuses.by_chance(index_, {wanted}, found, Standard::Expected, remainder);
     return settle(std::move(remainder));
   }
 
@@ -184,7 +184,7 @@ class BufferJudge {
     const Difference misnamed =
         all_.excuses.by_addresses(index_, wanted, found, doubtful, all_.oracles.module);
     if (!run.is_contended && !run.open_choice) convicted.unexplained.include(misnamed);
-    if (run.is_contended) all_.excuses.by_chance(index_, wanted, found, convicted);
+    if (run.is_contended) all_.excuses.by_chance(index_, wanted, found, Standard::Reference, convicted);
     assessment.misses_reference = settle(std::move(convicted));
     assessment.open = settle(std::move(doubtful)).without(assessment.misses_reference);
   }
@@ -272,7 +272,8 @@ class BufferJudge {
     Remainder remainder{open.where([&](u64 element) { return apart.has(element); })};
     all_.excuses.by_addresses(index_, wanted, found, remainder);
     all_.excuses.by_rounding(index_, wanted, found, remainder);
-    all_.excuses.by_chance(index_, wanted, found, remainder);
+    all_.excuses.by_chance(index_, wanted, found, has_peer ? Standard::OtherRun : Standard::Reference,
+                           remainder);
     // The reference's own value means nothing for an integer that it cannot settle, as from a float out of
     // range.
     const bool is_telling =
@@ -288,7 +289,7 @@ class BufferJudge {
     all_.excuses.by_addresses(index_, wanted, found, remainder);
     drop_signs_of_zeros(wanted, found, remainder);
     all_.excuses.by_rounding(index_, wanted, found, remainder);
-    all_.excuses.by_chance(index_, wanted, found, remainder);
+    all_.excuses.by_chance(index_, wanted, found, Standard::OtherRun, remainder);
     return settle(std::move(remainder));
   }
 

@@ -18,7 +18,8 @@ SchedulingProbe::SchedulingProbe(const std::vector<const Subject*>& subjects) : 
 }
 
 bool SchedulingProbe::explains(size_t buffer, const Difference& difference, const Bytes& wanted,
-                               bool is_oracle) const {
+                               Standard standard) const {
+  const bool is_oracle = standard != Standard::OtherRun;
   std::set<const Subject*> dependent;
   Difference moved;
   bool depends_on_lanes = false;
@@ -30,11 +31,14 @@ bool SchedulingProbe::explains(size_t buffer, const Difference& difference, cons
     if (reordered == first) continue;
     const Buffer& stated = subject->dispatch().launch.buffers[buffer];
     const ScalarType type = stated.type;
-    dependent.insert(subject);
     // An order that moves only the last digits of a float does not excuse a gross error in it.
     const double drift = stated.tolerance.value_or(default_tolerance(type));
-    moved.include(compare_elements(type, first, reordered, drift));
-    depends_on_lanes |= is_of_lanes;
+    const Difference far = compare_elements(type, first, reordered, drift);
+    if (!far) continue;
+    dependent.insert(subject);
+    moved.include(far);
+    // The reference has tried other orders itself, so one build alone does not overrule it.
+    depends_on_lanes |= is_of_lanes && standard != Standard::Reference;
     has_used_atomics |= subject->run().has_used_atomics;
     // Plain stores that collide, and miss the expected values in every order, come from a wrong mask or
     // address.

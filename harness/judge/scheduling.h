@@ -4,6 +4,9 @@
 
 namespace lanediff {
 
+// What a buffer is held against.
+enum class Standard : u8 { OtherRun, Expected, Reference };
+
 // Tells whether a difference is the doing of what hardware leaves to chance: the order of waves, of
 // workgroups, and of the lanes in an atomic. Making one costs up to four reruns of each build.
 class SchedulingProbe {
@@ -11,8 +14,8 @@ class SchedulingProbe {
   // Of each build that finished.
   explicit SchedulingProbe(const std::vector<const Subject*>& subjects);
 
-  // `difference` is from `wanted`, which is an oracle's values or else another build's.
-  bool explains(size_t buffer, const Difference& difference, const Bytes& wanted, bool is_oracle) const;
+  // `difference` is from `wanted`.
+  bool explains(size_t buffer, const Difference& difference, const Bytes& wanted, Standard standard) const;
 
  private:
   struct Rerun {
