@@ -76,6 +76,12 @@ def test_a_change_that_never_ran(project, script):
     assert outcome.result["unrun_changes"]
 
 
+def test_a_branch_that_never_ran_and_is_gone(project):
+    kernel(project, HASH + "out[i] = h + in[i + 1] / (in[i] | 1);"
+           "\n#ifndef LOST\nif (h == 0x12345678u) out[64] = 1;\n#endif\n")
+    assert doubt(project.run("compare", "clang-22", "clang-22 -DLOST", "k.hip")) == "change-not-run"
+
+
 def test_a_change_that_ran_beside_code_that_did_not(project):
     kernel(project, HASH + "if (h == 0x12345678u) out[64 + i] = in[i] + 77777; out[i] = h;")
     pads = project.edited_llc(r"0,/^\ts_waitcnt vmcnt\(0\)/s//&\n\ts_nop 0/")

@@ -100,8 +100,7 @@ std::optional<ReachEvidence> LaunchResults::measure_reach(Result& result) const 
   if (last == 0 || executed[0].empty()) return reach;
 
   const LoadedKernel before = find_kernel(trial_.compiled().front().code, kernel_);
-  const auto has_run = [&](const Listing::BasicBlock& block) { return ran.has_run(block); };
-  if (std::ranges::all_of(listing.blocks(), has_run) || has_same_code(before, after)) return reach;
+  if (has_same_code(before, after)) return reach;
   const Listing older(before, executed[0]);
   result.unrun_changes = unrun_changes({older, executed[0]}, ran);
   if (least == 0 || !is_code_alike(older, listing)) return reach;
