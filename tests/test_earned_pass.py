@@ -77,9 +77,9 @@ def test_a_change_that_never_ran(project, script):
 
 
 def test_a_branch_that_never_ran_and_is_gone(project):
-    kernel(project, HASH + "out[i] = h + in[i + 1] / (in[i] | 1);"
-           "\n#ifndef LOST\nif (h == 0x12345678u) out[64] = 1;\n#endif\n")
-    assert doubt(project.run("compare", "clang-22", "clang-22 -DLOST", "k.hip")) == "change-not-run"
+    kernel(project, HASH + "out[i] = h + in[i + 1] / (in[i] | 1); if (h == 0x12345678u) out[64] = 1;")
+    outcome = project.run("compare", "llc-22", project.edited_llc("/s_and_saveexec/,/global_store/d"), "k.hip")
+    assert (doubt(outcome), outcome.result["coverage"]) == ("change-not-run", 1)
 
 
 def test_a_change_that_ran_beside_code_that_did_not(project):
