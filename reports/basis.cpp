@@ -3,13 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
+
+#include "result/percent.h"
 
 namespace lanediff {
 namespace {
-
-// Down, so that 100% means all.
-int percent(double share) { return static_cast<int>(std::floor(share * 100 + 1e-9)); }
 
 void add_spread(std::vector<std::string>& lines, std::span<const Result> results, std::string_view what,
                 std::optional<double> Result::* share) {

@@ -115,6 +115,19 @@ class Project:
         subprocess.run(["ld.lld-22", "-shared", f"{name}.o", "-o", f"{name}.hsaco"], cwd=self.folder, check=True)
         return f"{name}.hsaco"
 
+    def faulty_llc(self, old, new):
+        """An llc that miscompiles, by changing its input."""
+        script = self.write("faulty/llc", f"""\
+            #!/bin/bash
+            for word; do
+              if [[ $word == *.ll ]]; then sed 's/{old}/{new}/' "$word" > "$0.ll"; word=$0.ll; fi
+              words+=("$word")
+            done
+            exec llc-22 "${{words[@]}}"
+            """)
+        script.chmod(0o755)
+        return script
+
     def edited_llc(self, script):
         """An llc that miscompiles, by running a sed script over its assembly."""
         self.write("edited-llc.sed", script)

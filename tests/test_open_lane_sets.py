@@ -114,15 +114,7 @@ def test_a_branch_on_such_a_result_leaves_the_run_open(project):
 
 
 def test_a_fault_beside_an_open_set_is_caught(project):
-    llc = project.write("faulty/llc", """\
-        #!/bin/bash
-        for word; do
-          if [[ $word == *.ll ]]; then sed 's/305419776/305419520/' "$word" > "$0.ll"; word=$0.ll; fi
-          words+=("$word")
-        done
-        exec llc-22 "${words[@]}"
-        """)
-    llc.chmod(0o755)
+    llc = project.faulty_llc("305419776", "305419520")
     outcome = project.run("check", llc, write_case(project, waterfall("r = first(id) ^ 305419776")))
     assert outcome.faults == {("mismatch", "only")}
 

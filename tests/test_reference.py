@@ -43,20 +43,6 @@ def exchange(between, distance=64, manner=""):
             f"store {manner}i32 %x, L %own;{between};%r = load {manner}i32, L %theirs" + STORE)
 
 
-def faulty_llc(project, old, new):
-    """An llc that miscompiles, by changing its input."""
-    script = project.write("faulty/llc", f"""\
-        #!/bin/bash
-        for word; do
-          if [[ $word == *.ll ]]; then sed 's/{old}/{new}/' "$word" > "$0.ll"; word=$0.ll; fi
-          words+=("$word")
-        done
-        exec llc-22 "${{words[@]}}"
-        """)
-    script.chmod(0o755)
-    return script
-
-
 # Each with its cause, and the line of the body where it shows.
 UNDEFINED = {
     "load past a buffer": ("%p = getelementptr i32, G %from, i32 1;%r = load i32, G %p" + STORE,
@@ -99,7 +85,7 @@ def test_undefined_behaviour_outweighs_expected_values_but_not_a_crash(project):
     expects = CASE.replace("count = 128", f"expect = {[5] * 128}")
     case = write_case(project, UNDEFINED["colliding stores"][0], case=expects)
     assert project.run("check", "llc-22", case).verdict == "undecided"
-    crashes = faulty_llc(project, "ret void", "call void @llvm.amdgcn.s.wait.dscnt(i16 0) ret void")
+    crashes = project.faulty_llc("ret void", "call void @llvm.amdgcn.s.wait.dscnt(i16 0) ret void")
     outcome = project.run("compare", "llc-22", crashes, case)
     assert (outcome.verdict, outcome.faults) == ("regressed", {("compiler-crash", "after")})
 
@@ -180,7 +166,7 @@ def test_volatile_vectors_that_overlap_between_lanes_have_no_one_result(project)
 
 def test_the_reference_says_who_is_wrong(project):
     case = write_case(project, "%r = mul i32 %x, 3" + STORE)
-    faulty = faulty_llc(project, "mul i32", "add i32")
+    faulty = project.faulty_llc("mul i32", "add i32")
     for builds, verdict in [(["check", faulty], "wrong"), (["compare", "llc-22", faulty], "regressed"),
                             (["compare", faulty, "llc-22"], "fixed"), (["compare", faulty, faulty], "wrong")]:
         assert project.run(*builds, case).verdict == verdict
@@ -195,7 +181,7 @@ def test_the_reference_says_who_is_wrong(project):
                                             ("@lds, i32 %id", "@lds, i32 0", "undefined-lane")])
 def test_a_shared_fault_in_a_cleared_kernel_is_wrong(project, old, new, kind):
     case = write_case(project, exchange(FENCED_BARRIER))
-    faulty = faulty_llc(project, old, new)
+    faulty = project.faulty_llc(old, new)
     outcome = project.run("compare", faulty, faulty, case)
     assert outcome.verdict == "wrong" and outcome.findings(kind)
 
@@ -206,7 +192,7 @@ def test_undefined_bytes_are_not_compared_but_their_neighbours_are(project):
                       "store {i8, i16} %t, G %to")
     result = project.run("compare", "llc-22 -O0", "llc-22", case).result
     assert (result["verdict"], result["reference"]["undefined_bytes"]) == ("pass", 3 * 128)
-    assert project.run("check", faulty_llc(project, "trunc i32 %x to i8", "add i8 0, 0"), case).verdict == "wrong"
+    assert project.run("check", project.faulty_llc("trunc i32 %x to i8", "add i8 0, 0"), case).verdict == "wrong"
 
 
 ROUNDING_ERROR = ("%f = uitofp i32 %x to float;%a = fadd float %f, 0x3FB99999A0000000;%p = fmul contract float %a, %a;"
@@ -221,7 +207,7 @@ ROUNDING_ERROR = ("%f = uitofp i32 %x to float;%a = fadd float %f, 0x3FB99999A00
 ])
 def test_what_rounding_or_order_decides_raises_no_alarm(project, body, old, new):
     case = write_case(project, FENCED_BARRIER + ";" + body)
-    outcome = project.run("compare", "llc-22", faulty_llc(project, old, new), case)
+    outcome = project.run("compare", "llc-22", project.faulty_llc(old, new), case)
     assert (outcome.verdict, outcome.findings()) == ("undecided", [])
     assert outcome.result["reason_code"] == "builds-may-differ"
 

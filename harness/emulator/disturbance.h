@@ -34,8 +34,6 @@ struct Disturbance {
   // With a seed, each inexact float result is rounded up or down at random, and an exact one stays. Seeds
   // that differ only in their lowest bit make opposite choices.
   std::optional<u64> rounding_seed;
-
-  bool reorders() const { return wave_order != WaveOrder::Forward || reverses_workgroups || reverses_lanes; }
 };
 
 }  // namespace lanediff

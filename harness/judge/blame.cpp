@@ -33,7 +33,7 @@ bool is_blamed(const Finding& finding, size_t build, const LaunchEvidence& launc
   if (!finding.may_be_the_kernels()) return true;
   if (question == Question::Program)
     return finding.source_fault != SourceFault::UndefinedBytes || !source.padded.contains(finding.argument);
-  if (source.fault || source.latitude || launch.origin == Origin::Guessed) return false;
+  if (launch.clears_nothing()) return false;
 
   const bool is_alone = launch.builds.size() == 1;
   const BuildEvidence& other = launch.builds[launch.builds.size() - 1 - build];

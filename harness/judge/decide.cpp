@@ -3,17 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
-#include <map>
 
 #include "judge/blame.h"
+#include "result/percent.h"
 
 namespace lanediff {
 namespace {
-
-Side side_of(size_t build, const LaunchEvidence& launch) {
-  return launch.builds.size() == 1 ? Side::Only : build == 0 ? Side::Before : Side::After;
-}
 
 Doubt with_side(Side side, Doubt doubt) {
   if (side != Side::Only) doubt.text.insert(0, side == Side::Before ? "BEFORE: " : "AFTER: ");
@@ -56,10 +51,7 @@ class LaunchJudge {
     return nullptr;
   }
 
-  bool has_real_disagreement() const {
-    return !launch_.disagreements.empty() && !launch_.source.fault && !launch_.source.latitude &&
-           launch_.origin != Origin::Guessed;
-  }
+  bool has_real_disagreement() const { return !launch_.disagreements.empty() && !launch_.clears_nothing(); }
 
   // A launch that the kernel is not meant for says nothing. No other can stand in for one that was given.
   LaunchDecision set_aside(Doubt doubt) const {
@@ -97,7 +89,7 @@ class LaunchJudge {
     }
     const std::optional<Doubt>& obstacle = launch_.builds[build].obstacle;
     if (!obstacle) return std::nullopt;
-    return LaunchDecision{Gravity::Obstacle, with_side(side_of(build, launch_), *obstacle)};
+    return LaunchDecision{Gravity::Obstacle, with_side(side_of(build, launch_.builds.size()), *obstacle)};
   }
 
   const LaunchEvidence& launch_;
@@ -135,8 +127,6 @@ std::optional<Doubt> uncompared_output(const Launches& launches) {
   }
   return std::nullopt;
 }
-
-int percent(double share) { return static_cast<int>(std::floor(share * 100 + 1e-9)); }
 
 // Launches that found no fault have yet to earn a pass.
 std::optional<Doubt> lack_of_evidence(const Evidence& evidence, const Launches& launches) {
@@ -184,15 +174,16 @@ void add_findings(Decision& decision, const LaunchEvidence& launch, Question que
   for (size_t build = launch.builds.size(); build-- > 0;) {
     for (const Finding& finding : launch.builds[build].findings) {
       const bool is_shown = shows_all || is_blamed(finding, build, launch, question);
-      (is_shown ? decision.findings : decision.notes).emplace_back(finding).side = side_of(build, launch);
+      (is_shown ? decision.findings : decision.notes).emplace_back(finding).side =
+          side_of(build, launch.builds.size());
     }
     for (const Finding& note : launch.builds[build].notes)
-      decision.notes.emplace_back(note).side = side_of(build, launch);
+      decision.notes.emplace_back(note).side = side_of(build, launch.builds.size());
   }
-  const bool is_void = launch.source.fault || launch.source.latitude || launch.origin == Origin::Guessed;
   for (Finding finding : launch.disagreements) {
     if (decision.verdict == Verdict::Regressed && finding.side == Side::Both) finding.side = Side::After;
-    (shows_all || !is_void ? decision.findings : decision.notes).push_back(std::move(finding));
+    (shows_all || !launch.clears_nothing() ? decision.findings : decision.notes)
+        .push_back(std::move(finding));
   }
 }
 

@@ -30,10 +30,10 @@ Places places_named(const Result& result) {
 
 std::vector<Disassembly::Line> excerpt(const Program& program, const Symbol& function, unsigned wave_size,
                                        std::vector<u64> places) {
-  std::vector<CodeLine> all = disassemble(program, function, wave_size);
+  std::vector<Instruction> all = disassemble(program, function, Decoder(program.code().target(), wave_size));
   if (places.empty()) places.push_back(0);
   std::vector<Disassembly::Line> lines;
-  for (CodeLine& line : all) {
+  for (Instruction& line : all) {
     const u64 pc = line.address - function.address;
     const auto is_near = [&](u64 place) {
       return std::max(pc, place) - std::min(pc, place) <= kBytesAroundPlace;
@@ -77,16 +77,12 @@ std::span<const u8> bytes_of(const Program& program, const Symbol& function) {
   return std::span(program.image()).subspan(function.address, function.size);
 }
 
-std::vector<CodeLine> disassemble(const Program& program, const Symbol& function, unsigned wave_size) {
-  const Decoder decoder(program.code().target(), wave_size);
-  const std::span<const u8> code = bytes_of(program, function);
-  std::vector<CodeLine> lines;
-  for (u64 offset = 0; offset < code.size();) {
-    Instruction instruction = decoder.decode(code.subspan(offset), function.address + offset);
-    offset += instruction.size;
-    lines.push_back({instruction.address, std::move(instruction.text)});
-  }
-  return lines;
+std::vector<Instruction> disassemble(const Program& program, const Symbol& function, const Decoder& decoder) {
+  const std::span<const u8> bytes = bytes_of(program, function);
+  std::vector<Instruction> code;
+  for (u64 offset = 0; offset < bytes.size(); offset += code.back().size)
+    code.push_back(decoder.decode(bytes.subspan(offset), function.address + offset));
+  return code;
 }
 
 void add_disassemblies(Result& result, const Trial& trial, const std::optional<std::string>& kernel) {

@@ -4,15 +4,9 @@
 
 namespace lanediff {
 
-struct CodeLine {
-  // In the code object.
-  u64 address;
-  std::string text;
-};
-
 std::span<const u8> bytes_of(const Program& program, const Symbol& function);
-std::vector<CodeLine> disassemble(const Program& program, const Symbol& function,
-                                  unsigned wave_size = kDefaultWaveSize);
+// Their addresses are those in the code object.
+std::vector<Instruction> disassemble(const Program& program, const Symbol& function, const Decoder& decoder);
 
 // Gives a failure each build's code of the kernel, and of the functions that its findings name. `kernel` is a
 // name as find_kernel takes it.

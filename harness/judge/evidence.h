@@ -32,6 +32,10 @@ enum class Origin : u8 {
 
 constexpr bool is_chosen_by_lanediff(Origin origin) { return origin >= Origin::Inferred; }
 
+constexpr Side side_of(size_t build, size_t builds) {
+  return builds == 1 ? Side::Only : build == 0 ? Side::Before : Side::After;
+}
+
 // What one build did on one launch.
 struct BuildEvidence {
   bool has_finished = false;
@@ -91,6 +95,9 @@ struct LaunchEvidence {
   bool is_code_alike = false;
   // Why the launch cannot pass, if that is neither build's doing.
   std::optional<Doubt> obstacle;
+
+  // Whether the source or the launch may be behind anything that a kernel can cause.
+  bool clears_nothing() const { return source.fault || source.latitude || origin == Origin::Guessed; }
 };
 
 // How much of the kernel all its launches ran.

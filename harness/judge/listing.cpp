@@ -36,14 +36,6 @@ Listing::Listing(const LoadedKernel& kernel, const std::vector<u64>& executed)
   for (const u64 address : executed) add_function(address);
 }
 
-std::vector<Instruction> Listing::decode(const Symbol& function) const {
-  const std::span<const u8> bytes = bytes_of(program_, function);
-  std::vector<Instruction> code;
-  for (u64 offset = 0; offset < bytes.size(); offset += code.back().size)
-    code.push_back(decoder_.decode(bytes.subspan(offset), function.address + offset));
-  return code;
-}
-
 // An s_getpc_b64 is followed by an s_add_u32 of the distance, and an s_addc_u32 of its upper half.
 std::vector<u64> Listing::take_relative_addresses(std::vector<Instruction>& code) {
   std::vector<u64> addresses;
@@ -64,7 +56,7 @@ std::vector<u64> Listing::take_relative_addresses(std::vector<Instruction>& code
 void Listing::add_function(u64 address) {
   const Symbol* function = program_.function_at(program_.base() + address);
   if (function == nullptr || !functions_.insert(function).second) return;
-  std::vector<Instruction> code = decode(*function);
+  std::vector<Instruction> code = disassemble(program_, *function, decoder_);
   const std::vector<u64> named = take_relative_addresses(code);
   std::set<u64> starts{function->address};
   for (const Instruction& instruction : code) {

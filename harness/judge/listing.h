@@ -30,7 +30,6 @@ class Listing {
 
  private:
   void add_function(u64 address);
-  std::vector<Instruction> decode(const Symbol& function) const;
   // Returns the addresses that the function works out from its own, and takes them out of its text.
   std::vector<u64> take_relative_addresses(std::vector<Instruction>& code);
 

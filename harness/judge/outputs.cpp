@@ -323,7 +323,7 @@ class BufferJudge {
                               "vary from run to run");
       }
       if (!finding) continue;
-      finding->side = last_ == 0 ? Side::Only : build == 0 ? Side::Before : Side::After;
+      finding->side = side_of(build, last_ + 1);
       add_repeats(*finding, execution, count);
       all_.evidence.disagreements.push_back(std::move(*finding));
     }

@@ -31,9 +31,7 @@ Trial::Trial(Case subject, const std::optional<Target>& target, const JudgeSetti
   heading_ = heading;
 }
 
-Side Trial::side(size_t build) const {
-  return compiled_.size() == 1 ? Side::Only : build == 0 ? Side::Before : Side::After;
-}
+Side Trial::side(size_t build) const { return side_of(build, compiled_.size()); }
 
 bool Trial::floats_may_vary(const std::optional<std::string>& kernel) const {
   if (shader_) return true;
