@@ -123,3 +123,37 @@ def test_a_known_failure_does_not_hide_more_of_its_kind(nights, findings):
     assert nights.night() == (1, {"a": "failing"})
     nights.configure(job=KNOWN + findings + KNOWN + 'findings = ["mismatch/value/out"]')
     assert nights.night() == (0, {"a": "known"})
+
+
+def wrong_elements(nights, count):
+    (nights.folder / "cases/a/expected.txt").write_text("2 " * count + "1 " * (4 - count))
+
+
+def test_an_entry_excuses_the_size_that_its_writer_saw(nights):
+    nights.add_case("a")
+    wrong_elements(nights, 1)
+    nights.run()
+    nights.configure(job=KNOWN)
+    wrong_elements(nights, 3)
+    assert nights.night() == (1, {"a": "failing"})
+    wrong_elements(nights, 1)
+    assert nights.night() == (0, {"a": "known"})
+
+
+def test_an_entry_about_something_else_accepts_no_growth(nights):
+    nights.add_case("a")
+    wrong_elements(nights, 1)
+    nights.configure(job=KNOWN)
+    nights.run()
+    wrong_elements(nights, 2)
+    nights.run()
+    nights.configure(job=KNOWN + KNOWN.replace('"a"', '"*"') + 'findings = ["undecided"]')
+    assert nights.night() == (1, {"a": "failing"})
+
+
+def test_a_known_failure_that_shrank_may_not_grow_back(nights):
+    nights.add_case("a")
+    nights.configure(job=KNOWN)
+    for count, code in [(3, 0), (1, 0), (2, 1)]:
+        wrong_elements(nights, count)
+        assert nights.night()[0] == code

@@ -11,9 +11,11 @@ namespace {
 constexpr u64 kApplicationId = 0x4c616e65;
 constexpr u64 kSchemaVersion = 1;
 constexpr u64 kNightsInTrend = 30;
-// Tell the parts of an excuse from its signatures, with which they share a column.
+// Tell a test's extents and the parts of its excuse from the excused signatures, with which they share a
+// column.
 constexpr std::string_view kEntryMark = "[[known]] ";
 constexpr std::string_view kExtentMark = "[[extent]] ";
+constexpr std::string_view kLimitMark = "[[limit]] ";
 constexpr std::string_view kListMark = "[[list]] ";
 
 constexpr const char* kSchema = R"(
@@ -39,30 +41,32 @@ Signatures signatures_in(const std::string& lines) {
   return signatures;
 }
 
-std::string lines_of(const Excuse& excuse) {
-  Signatures lines = excuse.signatures;
-  for (const std::string& entry : excuse.entries) lines.insert(std::string(kEntryMark) + entry);
-  for (const auto& [signature, extent] : excuse.extents)
-    lines.insert(fmt::format("{}{} {}", kExtentMark, extent, signature));
-  if (!excuse.list.empty()) lines.insert(std::string(kListMark) + excuse.list);
+std::string excused_column_of(const TestState& state) {
+  Signatures lines = state.excuse.signatures;
+  for (const std::string& entry : state.excuse.entries) lines.insert(std::string(kEntryMark) + entry);
+  for (const std::string& entry : state.excuse.sized_by) lines.insert(std::string(kListMark) + entry);
+  for (const auto& [mark, extents] :
+       {std::pair(kExtentMark, &state.extents), {kLimitMark, &state.excuse.limits}}) {
+    for (const auto& [signature, extent] : *extents)
+      lines.insert(fmt::format("{}{} {}", mark, extent, signature));
+  }
   return lines_of(lines);
 }
 
-Excuse excuse_in(const std::string& lines) {
-  Excuse excuse;
+void read_excused_column(const std::string& lines, TestState& state) {
   for (const std::string& line : signatures_in(lines)) {
+    const std::string rest(text::after(line, " "));
     if (line.starts_with(kEntryMark)) {
-      excuse.entries.insert(line.substr(kEntryMark.size()));
-    } else if (line.starts_with(kExtentMark)) {
-      const std::string rest = line.substr(kExtentMark.size());
-      excuse.extents.emplace(text::after(rest, " "), std::strtoull(rest.c_str(), nullptr, 10));
+      state.excuse.entries.insert(rest);
     } else if (line.starts_with(kListMark)) {
-      excuse.list = line.substr(kListMark.size());
+      state.excuse.sized_by.insert(rest);
+    } else if (line.starts_with(kExtentMark) || line.starts_with(kLimitMark)) {
+      (line.starts_with(kExtentMark) ? state.extents : state.excuse.limits)
+          .emplace(text::after(rest, " "), std::strtoull(rest.c_str(), nullptr, 10));
     } else {
-      excuse.signatures.insert(line);
+      state.excuse.signatures.insert(line);
     }
   }
-  return excuse;
 }
 
 template <class Enum>
@@ -108,16 +112,17 @@ Past HistoryFile::read() const {
       " FROM tests JOIN outcomes ON night = last_night AND test = id ORDER BY last_night");
   for (bool has_row = rows.run(); has_row; has_row = rows.next()) {
     const fs::path case_file = fs::path(rows.text(2)).lexically_normal();
-    past.tests[{rows.text(0), rows.text(1), case_file, rows.text(3), rows.text(4), rows.number(5)}] = {
-        .night = rows.number(6),
-        .verdict = named(rows.text(7), Verdict::Undecided),
-        .signatures = signatures_in(rows.text(8)),
-        .excuse = excuse_in(rows.text(9)),
-        .was_ever_decided = rows.number(10) != 0,
-        .track = {.standing = named(rows.text(11), Standing::Passing),
-                  .since = rows.number(12),
-                  .recent = rows.text(13),
-                  .investigation = {rows.text(14), rows.text(15), rows.text(16)}}};
+    TestState& state =
+        past.tests[{rows.text(0), rows.text(1), case_file, rows.text(3), rows.text(4), rows.number(5)}];
+    state = {.night = rows.number(6),
+             .verdict = named(rows.text(7), Verdict::Undecided),
+             .signatures = signatures_in(rows.text(8)),
+             .was_ever_decided = rows.number(10) != 0,
+             .track = {.standing = named(rows.text(11), Standing::Passing),
+                       .since = rows.number(12),
+                       .recent = rows.text(13),
+                       .investigation = {rows.text(14), rows.text(15), rows.text(16)}}};
+    read_excused_column(rows.text(9), state);
   }
   return past;
 }
@@ -141,7 +146,7 @@ void HistoryFile::add_night(const NightTotals& totals, std::span<const TestKey> 
     const TestState& state = states[i];
     const auto& [culprit, reduced_case, account] = state.track.investigation;
     test.run({job, device, case_file, target, kernel, twin, totals.number, state.track.since,
-              state.track.recent, lines_of(state.excuse), u64{state.was_ever_decided}});
+              state.track.recent, excused_column_of(state), u64{state.was_ever_decided}});
     outcome.run({name_of(state.verdict), name_of(state.track.standing), lines_of(state.signatures), culprit,
                  reduced_case, account, job, device, case_file, target, kernel, twin});
   }

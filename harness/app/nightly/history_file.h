@@ -23,6 +23,8 @@ struct TestKey {
 };
 
 using Signatures = std::set<std::string>;
+// How many findings, or wrong elements, each signature has.
+using Extents = std::map<std::string, u64>;
 
 // What the entries on the list of known failures that name no findings stand for, in one test.
 struct Excuse {
@@ -30,10 +32,11 @@ struct Excuse {
   Signatures signatures;
   // Those that have met the test.
   std::set<std::string> entries;
-  // For any entry: how many findings, or wrong elements, each signature had when it was first excused; and a
-  // digest of the entries that were about the test then.
-  std::map<std::string, u64> extents;
-  std::string list;
+  // For any entry: how large each signature may be, and a digest of each entry with each signature that it
+  // has
+  // excused.
+  Extents limits;
+  std::set<std::string> sized_by;
 };
 
 // A test as its last night left it.
@@ -41,6 +44,7 @@ struct TestState {
   u64 night = 0;
   Verdict verdict = Verdict::Undecided;
   Signatures signatures;
+  Extents extents;
   Excuse excuse;
   bool was_ever_decided = false;
   Track track;

@@ -1,7 +1,5 @@
 #include "nightly/known_failures.h"
 
-#include <utility>
-
 #include <fmt/format.h>
 #include <fnmatch.h>
 
@@ -30,6 +28,9 @@ bool covers_case(const std::string& pattern, const Result& result) {
 std::string identity_of(const KnownFailure& entry) {
   return digest(fmt::format("{}\n{}\n{}\n{}", entry.case_pattern, entry.kernel, entry.target, entry.job));
 }
+
+// On a real device, and on inferred launches, the count of elements changes by itself.
+bool counts_elements(const Result& result) { return result.device == "emulator" && !result.launches; }
 
 }  // namespace
 
@@ -87,26 +88,33 @@ Signatures unexcused(Signatures signatures, const std::vector<const KnownFailure
   return signatures;
 }
 
-Signatures outgrown(const Result& result, const Signatures& open,
-                    const std::vector<const KnownFailure*>& entries, Excuse& excuse) {
-  if (entries.empty()) return {};
-  std::set<std::string> list;
-  for (const KnownFailure* entry : entries)
-    list.insert(fmt::format("{} {}", identity_of(*entry), fmt::join(entry->findings, " ")));
-  if (std::string now = digest(fmt::format("{}", fmt::join(list, "\n")));
-      std::exchange(excuse.list, now) != now)
-    excuse.extents.clear();
-
-  // On a real device, and on inferred launches, the count of elements changes by itself.
-  const bool counts_elements = result.device == "emulator" && !result.launches;
-  std::map<std::string, u64> extents;
+Extents extents_of(const Result& result) {
+  Extents extents;
   for (const Finding& finding : result.findings) {
-    if (is_fault(result.verdict) && finding.side != Side::Before && !open.contains(finding.signature()))
-      extents[finding.signature()] += counts_elements ? finding.elements.value_or(1) : 1;
+    if (is_fault(result.verdict) && finding.side != Side::Before)
+      extents[finding.signature()] += counts_elements(result) ? finding.elements.value_or(1) : 1;
   }
+  return extents;
+}
+
+Signatures outgrown(const Result& result, const Signatures& open,
+                    const std::vector<const KnownFailure*>& entries, const TestState& last,
+                    TestState& tonight) {
+  Excuse& excuse = tonight.excuse;
   Signatures grown;
-  for (const auto& [signature, extent] : extents) {
-    if (excuse.extents.try_emplace(signature, extent).first->second < extent) grown.insert(signature);
+  for (const auto& [signature, extent] : tonight.extents) {
+    if (open.contains(signature)) continue;
+    bool is_accepted = !excuse.limits.contains(signature);
+    for (const KnownFailure* entry : entries) {
+      if (!unexcused({signature}, {entry}, excuse.signatures).empty()) continue;
+      const std::string pairing =
+          fmt::format("{}\n{}\n{}", identity_of(*entry), fmt::join(entry->findings, " "), signature);
+      is_accepted |= excuse.sized_by.insert(digest(pairing)).second;
+    }
+    u64& limit = excuse.limits[signature];
+    if (is_accepted) limit = last.extents.contains(signature) ? last.extents.at(signature) : extent;
+    if (extent > limit) grown.insert(signature);
+    if (counts_elements(result) && !tonight.track.is_flaky) limit = std::min(limit, extent);
   }
   return grown;
 }

@@ -21,10 +21,13 @@ Excuse renewed(Excuse excuse, const std::vector<const KnownFailure*>& entries, c
 Signatures unexcused(Signatures signatures, const std::vector<const KnownFailure*>& entries,
                      const Signatures& first_met);
 
-// Those of the excused signatures that now have more findings or wrong elements than when they were first
-// excused. It notes the extents that are new to `excuse`, and starts afresh when the entries change.
+Extents extents_of(const Result& result);
+
+// Those of tonight's excused signatures that are larger than their limits. An entry that is new to a
+// signature sets its limit to what its writer saw, and a limit follows an exact count down.
 Signatures outgrown(const Result& result, const Signatures& open,
-                    const std::vector<const KnownFailure*>& entries, Excuse& excuse);
+                    const std::vector<const KnownFailure*>& entries, const TestState& last,
+                    TestState& tonight);
 
 // For a shard, which has no history: the exit code of the faults and errors that the list does not excuse.
 int exit_code_without_history(std::span<const Result> results, const NightlyConfig& config);

@@ -102,7 +102,10 @@ class Weigher {
 
   void weigh(const Result& result, const TestKey& key) {
     const TestState& last = last_of(key);
-    TestState state{.night = night_, .verdict = result.verdict, .signatures = signatures_of(result)};
+    TestState state{.night = night_,
+                    .verdict = result.verdict,
+                    .signatures = signatures_of(result),
+                    .extents = extents_of(result)};
     state.was_ever_decided = last.was_ever_decided || is_good(result.verdict) || is_fault(result.verdict) ||
                              replaces_decided_tests(key);
     Track& track = state.track;
@@ -118,7 +121,7 @@ class Weigher {
     const bool has_worsened = is_regressed && is_only_for_wrong(state.excuse);
     const Signatures open =
         unexcused(state.signatures, entries, has_worsened ? Signatures{} : state.excuse.signatures);
-    const Signatures grown = outgrown(result, open, entries, state.excuse);
+    const Signatures grown = outgrown(result, open, entries, last, state);
     const bool is_as_before = was_failing(last) && (grown.empty() || last.track.fails_the_night()) &&
                               std::ranges::includes(last.signatures, state.signatures) &&
                               !(is_regressed && last.verdict == Verdict::Wrong);
