@@ -20,7 +20,7 @@ namespace lanediff::json {
 constexpr FindingKind last_of(FindingKind) { return FindingKind::MemoryOrder; }
 constexpr Side last_of(Side) { return Side::Both; }
 constexpr Verdict last_of(Verdict) { return Verdict::Undecided; }
-constexpr Reason last_of(Reason) { return Reason::ExpectContradictsSource; }
+constexpr Reason last_of(Reason) { return Reason::Stopped; }
 constexpr ReferenceReport::Outcome last_of(ReferenceReport::Outcome) {
   return ReferenceReport::Outcome::StepLimit;
 }

@@ -127,3 +127,11 @@ define amdgpu_kernel void @k(ptr addrspace(1) %out, float %factor) {
     case = project.write("case.toml", 'source = "k.ll"\n[[arg]]\nname = "out"\ntype = "f16"\ncount = 64\n'
                          '[[arg]]\nname = "factor"\ntype = "f32"\nvalue = -3.0\n')
     assert project.run("check", "llc-19", case, "--target", "gfx90a").verdict == "wrong"
+
+
+def test_no_sum_is_excused_as_a_dot_product_where_the_target_has_none(project):
+    project.write("k.cl", DOT)
+    write_case(project, "k.cl", "gfx900", scattered, 2, 1)
+    flushes = project.edited_llc("s/denorm_mode_16_64 3/denorm_mode_16_64 0/")
+    assert project.run("check", "llc-22 -ffp-contract=fast", "case.toml").verdict == "pass"
+    assert project.run("check", f"{flushes} -ffp-contract=fast", "case.toml").verdict == "wrong"

@@ -299,3 +299,38 @@ define amdgpu_kernel void @k(ptr addrspace(1) noalias %out, ptr addrspace(1) noa
   ret void
 }}""")
     assert project.run("compare", "llc-22", "llc-22 -global-isel", source).code != 1
+
+
+RELOAD = "const auto old = LOAD; STORE; out[i] = STALE ? old : LOAD;"
+
+
+@pytest.mark.parametrize("types, load, store, more, flags, is_caught", [
+    ("Pair* a, Pair* b", "b[i].y", "a[i].y = 77777", "", "", True),
+    ("Pair* a, unsigned* b", "b[2 * i]", "a[i].x = 77777", "", "", True),
+    ("char* a, unsigned* b", "b[i]", "a[4 * i] = 77", "", "", True),
+    ("unsigned* a, unsigned* b", "b[i]", "atomicExch(a + i, 77777)", "", "", True),
+    ("unsigned* a, unsigned* b", "b[i]", "a[i] = 77777", OPAQUE, "", True),
+    ("float* a, unsigned* b", "b[i]", "a[i] = 77777", "", "-fno-strict-aliasing", True),
+    ("float* a, unsigned* b", "b[i]", "a[i] = 77777", "", "", False)])
+def test_buffers_of_other_types_overlap_unless_tbaa_rules_that_out(project, types, load, store, more, flags, is_caught):
+    body = RELOAD.replace("LOAD", load).replace("STORE", store)
+    project.write("k.hip", f"{HIP}struct Pair {{ unsigned x, y; }};\n__global__ void k({types}, "
+                  f"unsigned* __restrict__ out) {{ const int i = threadIdx.x; {more} {body} }}")
+    right, stale = (f"clang-22 {flags} -DSTALE={value}" for value in (0, 1))
+    assert project.run("compare", right.replace("22", "19"), right, "k.hip").verdict == "pass"
+    assert project.run("compare", right, stale, "k.hip").code == (1 if is_caught else 0)
+
+
+SPLIT_FMA = r"s/v_fma_f32 (v[0-9]+), (v[0-9]+), (v[0-9]+), -(v[0-9]+)/v_mul_f32 v15, \2, \3\nv_sub_f32 \1, v15, \4/"
+
+
+@pytest.mark.parametrize("more, verdict", [("", "regressed"), (OPAQUE, "undecided")])
+def test_a_split_fma_does_not_pass_for_contraction(project, more, verdict):
+    project.write("k.hip", f"""{HIP}__global__ void k(float* out, const float* in) {{
+        const int i = threadIdx.x; {more} asm volatile("" ::: "v15");
+        const float a = in[i], b = in[63 - i], product = a * b;
+        out[i] = i % 8 == 0 ? fmaf(a, b, -product) : product; }}""")
+    project.write("case.toml", 'source = "k.hip"\n' + OUT.replace("u32", "f32") +
+                  f'[[arg]]\ntype = "f32"\ndata = {[1.1 + i / 7 for i in range(64)]}')
+    assert project.run("compare", "clang-22 -O0", "clang-22", "case.toml").verdict == "pass"
+    assert project.run("compare", "llc-22", project.edited_llc(SPLIT_FMA), "case.toml").verdict == verdict

@@ -228,3 +228,63 @@ def test_each_part_of_a_fence_is_missed_when_it_is_gone(target, cases):
 def test_hand_over_kernels_pass(project, build, target):
     outcome = project.run("check", build, ROOT / "kernels/hand-over", "--target", target)
     assert outcome.code == 0, outcome.stdout
+
+
+def dekker(ordering, between=""):
+    return f"""%across = xor i32 %group, 1
+  %own = getelementptr i32, ptr addrspace(1) %data, i32 %group
+  %other = getelementptr i32, ptr addrspace(1) %data, i32 %across
+  store atomic i32 1, ptr addrspace(1) %own syncscope("agent") {ordering[0]}, align 4
+  {between}
+  %seen = load atomic i32, ptr addrspace(1) %other syncscope("agent") {ordering[1]}, align 4
+  %slot = getelementptr i32, ptr addrspace(1) %out, i32 %group
+  %mark = or i32 %seen, 1
+  %shifted = shl i32 %mark, %group
+  store i32 %shifted, ptr addrspace(1) %slot"""
+
+
+NO_WAIT_FOR_STORE = {"gfx900": r"/global_store/,/global_load/{/s_waitcnt vmcnt/d}", "gfx1030": "/s_waitcnt_vscnt/d"}
+
+
+@pytest.mark.parametrize("target", NO_WAIT_FOR_STORE)
+@pytest.mark.parametrize("body, is_ordered", [
+    (dekker(["seq_cst"] * 2), True), (dekker(["monotonic"] * 2, 'fence syncscope("agent") seq_cst'), True),
+    (dekker(["release", "acquire"]), False), (dekker(["monotonic"] * 2, 'fence syncscope("agent") acq_rel'), False)],
+    ids=["seq_cst", "fence", "release", "weak-fence"])
+def test_only_seq_cst_keeps_a_load_behind_a_store(project, target, body, is_ordered):
+    case = kernel_with(project, body, 2, 1)
+    assert project.run("check", "llc-22", case, "--target", target).verdict == "pass"
+    outcome = project.run("check", project.edited_llc(NO_WAIT_FOR_STORE[target]), case, "--target", target)
+    assert [one["rule"] for one in outcome.findings()] == (["seq-cst-order"] if is_ordered else [])
+
+
+def sum_for_last_workgroup(ordering):
+    return f"""%tickets = getelementptr i32, ptr addrspace(1) %data, i32 64
+  %share = add i32 %group, 1
+  %added = atomicrmw add ptr addrspace(1) %data, i32 %share syncscope("agent") monotonic
+  %ticket = atomicrmw add ptr addrspace(1) %tickets, i32 1 syncscope("agent") {ordering}
+  %last = icmp eq i32 %ticket, 3
+  br i1 %last, label %collect, label %end
+collect:
+  %sum = atomicrmw xchg ptr addrspace(1) %data, i32 7 syncscope("agent") monotonic
+  store i32 %sum, ptr addrspace(1) %out
+  br label %end
+end:"""
+
+
+@pytest.mark.parametrize("ordering, verdict", [("acq_rel", "wrong"), ("monotonic", "pass")])
+def test_a_sum_that_only_an_atomic_collects(project, ordering, verdict):
+    case = kernel_with(project, sum_for_last_workgroup(ordering), 4, 1)
+    assert project.run("check", "llc-22", case, "--target", "gfx1030").verdict == "pass"
+    assert project.run("check", project.edited_llc("/s_waitcnt_vscnt/d"), case, "--target=gfx1030").verdict == verdict
+
+
+@pytest.mark.parametrize("target, edit, rule", [
+    ("gfx90a", "/buffer_wbl2/d", "missing-write-back"), ("gfx90a", "/buffer_invl2/d", "missing-invalidate"),
+    ("gfx942", "/buffer_wbl2/s/ sc0//", "missing-write-back"), ("gfx942", "/buffer_inv/s/ sc0//", "missing-invalidate"),
+    ("gfx942", "/global_store/s/ sc0//", "flag-not-written-back")])
+def test_system_scope_reaches_another_gpu(project, tmp_path, target, edit, rule):
+    case = case_with(tmp_path, scope="")
+    assert project.run("check", "llc-22", case, "--target", target).verdict == "pass"
+    outcome = project.run("check", project.edited_llc(edit), case, "--target", target)
+    assert (outcome.verdict, [one["rule"] for one in outcome.findings()]) == ("wrong", [rule])

@@ -12,13 +12,13 @@ constexpr u64 kLeastRerunSteps = 10'000'000;
 }  // namespace
 
 CheckedRun::CheckedRun(const LoadedKernel& kernel, const Launch& launch, const RunSettings& settings,
-                       const SharedBytes* sharing)
+                       const SourceOrder* sharing)
     : CheckedRun(std::make_shared<const Program>(kernel.code), *kernel.kernel, launch, settings, sharing) {
   executed_ = program_->executed();
 }
 
 CheckedRun::CheckedRun(std::shared_ptr<const Program> program, const Kernel& kernel, const Launch& launch,
-                       const RunSettings& settings, const SharedBytes* sharing)
+                       const RunSettings& settings, const SourceOrder* sharing)
     : settings_(settings),
       program_(std::move(program)),
       dispatch_(*program_, kernel, launch, settings.source),
@@ -38,11 +38,13 @@ CheckedRun::CheckedRun(std::shared_ptr<const Program> program, const Kernel& ker
   alarms_ = alarms.all();
 }
 
-void CheckedRun::check_memory_order(order::SharingMap& map, const SharedBytes* sharing, Alarms& alarms) {
-  const auto has_data = [](const std::vector<Sharing>& bytes) {
-    return std::ranges::count(bytes, Sharing::Ordered) != 0;
+void CheckedRun::check_memory_order(order::SharingMap& map, const SourceOrder* sharing, Alarms& alarms) {
+  const auto has_order = [](const std::vector<Sharing>& bytes) {
+    return std::ranges::any_of(
+        bytes, [](Sharing one) { return one == Sharing::Ordered || one == Sharing::Collected; });
   };
-  const bool atomics_count = sharing != nullptr && std::ranges::any_of(*sharing, has_data);
+  const bool atomics_count =
+      sharing != nullptr && (!sharing->sequential.empty() || std::ranges::any_of(sharing->bytes, has_order));
   order::SharingMap::Pages pages = map.shared_pages(atomics_count);
   if (pages.is_rough) {
     map.refine();

@@ -19,10 +19,10 @@ class CheckedRun {
  public:
   // `sharing` is what the IR says of the launch, if it is known. Throws InputError and Unsupported.
   CheckedRun(const LoadedKernel& kernel, const Launch& launch, const RunSettings& settings,
-             const SharedBytes* sharing = nullptr);
+             const SourceOrder* sharing = nullptr);
   // With a program that many launches share, so that its code is decoded once. It leaves executed() empty.
   CheckedRun(std::shared_ptr<const Program> program, const Kernel& kernel, const Launch& launch,
-             const RunSettings& settings, const SharedBytes* sharing = nullptr);
+             const RunSettings& settings, const SourceOrder* sharing = nullptr);
 
   const Dispatch& dispatch() const { return dispatch_; }
   const Run& run() const { return run_; }
@@ -43,7 +43,7 @@ class CheckedRun {
   static bool dwarfs(const StepLimits& limits, const Run& ended);
 
  private:
-  void check_memory_order(order::SharingMap& map, const SharedBytes* sharing, Alarms& alarms);
+  void check_memory_order(order::SharingMap& map, const SourceOrder* sharing, Alarms& alarms);
 
   const RunSettings& settings_;
   std::shared_ptr<const Program> program_;

@@ -11,7 +11,7 @@ enum class Xnack : u8 { Off, Any, On };
 Xnack xnack_of(const Target& asked, const CodeObject& code);
 
 // All that one build shows by itself, but for its values: how its run ended, and what the checkers prove.
-// `reference` is the run that gave the subject its SharedBytes.
+// `reference` is the run that gave the subject its SourceOrder.
 Examination examine(const CheckedRun& subject, Xnack xnack, const ReferenceRun* reference = nullptr);
 
 // The finding for a run that stopped early.

@@ -118,26 +118,46 @@ bool Excuses::is_source_unknown() const {
   return kind == SourceKind::CodeObject || kind == SourceKind::Assembly;
 }
 
+Difference Excuses::moved_by_fusing(size_t index, const Content& wanted, const Content& found) {
+  const Buffer& buffer = launch_.buffers[index];
+  std::vector<const Bytes*> unfused;
+  Difference moved;
+  for (const Content* content : {&wanted, &found}) {
+    RoundingProbe* probe = probe_of(*content->execution);
+    if (probe == nullptr || probe->unfused() == nullptr) return {};
+    // The emulator speaks for a real device only where it gives the same values.
+    if (differing_elements(buffer, content->bytes, content->execution->emulated()->run().buffers[index]))
+      return {};
+    unfused.push_back(&(*probe->unfused())[index]);
+    moved.include(differing_elements(buffer, content->bytes, *unfused.back()));
+  }
+  return moved.without(differing_elements(buffer, *unfused[0], *unfused[1]));
+}
+
+// Machine code does not show which of its fused multiply-adds the source asked for.
+void Excuses::doubt_split_fma(size_t index, const Content& wanted, const Content& found,
+                              const Difference& elements, Remainder& remainder) {
+  if (!elements || wanted.execution == nullptr || wanted.execution == found.execution ||
+      !asks_for_fma(compiled_case_, kernel_) ||
+      elements.without(moved_by_fusing(index, wanted, found)).count == elements.count)
+    return;
+  remainder.obstacle = {Reason::BuildsMayDiffer,
+                        not_compared(launch_.buffers[index],
+                                     "differs in all its digits by what the builds fuse, and "
+                                     "one of them may have split an `fma` that the source asks for")
+                            .text};
+}
+
 void Excuses::by_contraction(size_t index, const Content& wanted, const Content& found,
                              Remainder& remainder) {
   const Buffer& buffer = launch_.buffers[index];
   if (!remainder.unexplained || wanted.execution == found.execution || buffer.tolerance == 0.0 || vulkan_ ||
       !(is_source_unknown() || may_round()))
     return;
-  std::vector<const Bytes*> unfused;
-  Difference moved;
-  for (const Content* content : {&wanted, &found}) {
-    RoundingProbe* probe = probe_of(*content->execution);
-    if (probe == nullptr || probe->unfused() == nullptr) return;
-    // The emulator speaks for a real device only where it gives the same values.
-    if (differing_elements(buffer, content->bytes, content->execution->emulated()->run().buffers[index]))
-      return;
-    unfused.push_back(&(*probe->unfused())[index]);
-    moved.include(differing_elements(buffer, content->bytes, *unfused.back()));
-  }
-  moved = moved.without(differing_elements(buffer, *unfused[0], *unfused[1]));
-  remainder.set_aside(remainder.unexplained.where([&](u64 element) { return moved.has(element); }),
-                      not_compared(buffer, "depends on which products and sums a build fuses"));
+  const Difference moved = moved_by_fusing(index, wanted, found);
+  const Difference fused = remainder.unexplained.where([&](u64 element) { return moved.has(element); });
+  doubt_split_fma(index, wanted, found, fused, remainder);
+  remainder.set_aside(fused, not_compared(buffer, "depends on which products and sums a build fuses"));
 }
 
 void Excuses::by_sensitivity(size_t index, const Content& wanted, const Content& found,
@@ -165,6 +185,7 @@ void Excuses::by_sensitivity(size_t index, const Content& wanted, const Content&
   RoundingSorted sorted =
       sort_by_rounding(probes, index, buffer, wanted.bytes, found.bytes, remainder.unexplained, tolerance);
   remainder.unexplained = std::move(sorted.unexplained);
+  doubt_split_fma(index, wanted, found, sorted.swamped, remainder);
   remainder.set_aside(sorted.swamped,
                       not_compared(buffer, "differs, but rounding alone can change all its digits"));
 }

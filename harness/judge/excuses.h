@@ -58,6 +58,10 @@ class Excuses {
  private:
   // Built code does not show what its source allowed.
   bool is_source_unknown() const;
+  // The elements that two builds agree on once every fused multiply-add is split, and that this changes.
+  Difference moved_by_fusing(size_t index, const Content& wanted, const Content& found);
+  void doubt_split_fma(size_t index, const Content& wanted, const Content& found, const Difference& elements,
+                       Remainder& remainder);
   void by_instability(size_t index, const Content& wanted, const Content& found, Remainder& remainder) const;
   void by_poison(size_t index, Remainder& remainder);
   void by_sensitivity(size_t index, const Content& wanted, const Content& found, Remainder& remainder);

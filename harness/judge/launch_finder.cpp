@@ -64,6 +64,11 @@ SearchSettings LaunchFinder::settings_for(const KernelPair& pair, size_t attempt
   SearchSettings settings{
       .target = target,
       .approximates_floats = [this, name = pair.name] { return compiled_case_.approximates_floats(name); },
+      .has_clean_outline =
+          [this, name = pair.name](const Launch& launch) {
+            const ReferenceRun outline = run_outline(compiled_case_, name, launch);
+            return outline.finished() && !outline.open_choice;
+          },
       .free_lds = lds,
       .effort = compiled_case_.settings().project_captures && attempt < guides_.size()
                     ? 1

@@ -77,7 +77,7 @@ class OrderWitness {
       conflict.source_fault = suspect.hang_fault;
     }
     if (subject_.ignores(*conflict.rule)) return;
-    Finding finding = finding_of(subject_, order::alarm_of(conflict, subject_.dispatch().subtarget()));
+    Finding finding = finding_of(subject_, order::alarm_of(conflict, subject_.dispatch()));
     const size_t own_steps = finding.trace.size();
     if (suspect.proof != Proof::Use && !is_reversed())
       add_proof(finding, subject_, {.reorderings = reorderings_of(suspects)}, change, change.first_buffer(),

@@ -1,9 +1,12 @@
 #include "judge/reference.h"
 
+#include <llvm/IR/Module.h>
 #include "case/source_kind.h"
 #include "infer/stored_buffers.h"
 #include "judge/reference_cache.h"
 #include "judge/wave_sizes.h"
+#include "reference/reached_functions.h"
+#include "subtarget/subtarget.h"
 #include "support/error.h"
 
 namespace lanediff {
@@ -18,6 +21,7 @@ FloatFreedom freedom_of(const CompiledCase& compiled_case) {
     all = {all.contracts || one.contracts, all.is_fast || one.is_fast,
            all.flushes_denormals || one.flushes_denormals};
   }
+  all.selects_dots = has_feature(compiled_case.request().target, Feature::Dot10Insts);
   return all;
 }
 
@@ -115,6 +119,20 @@ std::set<size_t> buffers_stored_by_ir(const CompiledCase& compiled_case,
   const fs::path& file = compiled.module.ir ? *compiled.module.ir : compiled_case.subject().source;
   stored.merge(stored_buffers(file, find_kernel(compiled.code, kernel).kernel->symbol, launch));
   return stored;
+}
+
+bool asks_for_fma(const CompiledCase& compiled_case, const std::optional<std::string>& kernel) {
+  const std::optional<size_t> side = chosen_side(compiled_case);
+  if (!side || !entry_of(compiled_case, *side).module || compiled_case.compiled()[*side].crash) return false;
+  const llvm::Function* function =
+      entry_of(compiled_case, *side)
+          .module->ir()
+          .getFunction(find_kernel(compiled_case.compiled()[*side].code, kernel).kernel->symbol);
+  const auto is_library = [](const llvm::Function& one) { return is_library_symbol(one.getName()); };
+  return function != nullptr &&
+         std::ranges::any_of(reached_functions(*function, is_library), [](const llvm::Function* one) {
+           return one->getName().starts_with("llvm.fma.") || one->getName().starts_with("__ocml_fma_");
+         });
 }
 
 const OwnCode* own_code_of(const CompiledCase& compiled_case) {

@@ -41,6 +41,9 @@ ReferenceRun run_outline(const CompiledCase& compiled_case, const std::optional<
 std::set<size_t> buffers_stored_by_ir(const CompiledCase& compiled_case,
                                       const std::optional<std::string>& kernel, const Launch& launch);
 
+// Whether the kernel's own IR asks for a fused multiply-add, which no build may split.
+bool asks_for_fma(const CompiledCase& compiled_case, const std::optional<std::string>& kernel);
+
 bool is_reference_asked(const CompiledCase& compiled_case);
 
 }  // namespace lanediff

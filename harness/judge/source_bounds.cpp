@@ -56,7 +56,8 @@ SourceBounds source_bounds(const CompiledCase& compiled_case, const std::optiona
                            const Launch& launch, const std::optional<ReferenceRun>& of_ir) {
   const std::optional<SourceKind> kind = source_kind(compiled_case.subject().source);
   SourceBounds bounds{.stays_in_lds = of_ir && of_ir->finished(),
-                      .is_compiled = kind && kind != SourceKind::Assembly && kind != SourceKind::CodeObject};
+                      .is_compiled = kind && kind != SourceKind::Assembly && kind != SourceKind::CodeObject,
+                      .spans_agents = of_ir && of_ir->spans_agents()};
   const auto has_dynamic_stack = [&](const Compiled& compiled) {
     return !compiled.code.empty() && find_kernel(compiled.code, kernel).kernel->has_dynamic_stack;
   };

@@ -126,7 +126,9 @@ class Arguments {
     if (!caches_.writes_back(*step.instruction)) return kNoCache;
     const auto repeats = [&](const Step& other) { return caches_.writes_back(*other.instruction); };
     const auto is_for_others = [&](const Step& store, bool is_dirty) {
-      return store.instruction->sources[kData] && caches_.stays_dirty(*store.instruction) == is_dirty &&
+      return store.instruction->sources[kData] &&
+             (is_dirty ? caches_.stays_dirty(*store.instruction)
+                       : !caches_.may_hide_flag(*store.instruction)) &&
              (out_of_reach(record_.readers, store, wave) & kFarCache) != 0;
     };
     if (std::none_of(before.rbegin(), std::find_if(before.rbegin(), before.rend(), repeats),
@@ -146,7 +148,7 @@ class Arguments {
       if (is_guess(step, after.data() + after.size())) return kGuess;
       return after.empty() || !is_reloaded_only_after(step, after, exposed) ? kSpins : kSpinInvalidates;
     }
-    if (!caches_.stays_dirty(mutant) || (out_of_reach(record_.readers, step, wave) & kFarCache) == 0)
+    if (!caches_.may_hide_flag(mutant) || (out_of_reach(record_.readers, step, wave) & kFarCache) == 0)
       return kSameCaches;
     const std::set<WaveId>& readers = record_.readers.at(step.addresses.front());
     const auto is_reader = [&](WaveId other) { return other.first != wave.first && readers.contains(other); };

@@ -45,6 +45,7 @@ class Mutator {
     ReferenceRun of_ir =
         ReferenceModule::load(*module.ir)
             ->run(built.kernel->symbol, *case_.launch, {.target = target, .wave_size = wave_size});
+    settings_.source.spans_agents = of_ir.spans_agents();
     if (of_ir.finished() && !of_ir.open_choice) reference_ = std::move(of_ir);
     wave_flag_ = fmt::format("-mattr=+wavefrontsize{}", wave_size);
     const fs::path assembly = folder_.path() / "original.s";
@@ -106,7 +107,7 @@ class Mutator {
     return find_kernel(load_code_objects(module.code, target_), case_.kernel);
   }
 
-  const SharedBytes* sharing() const { return reference_ ? &reference_->sharing : nullptr; }
+  const SourceOrder* sharing() const { return reference_ ? &reference_->sharing : nullptr; }
 
   Objections objections_to(const CheckedRun& subject) const {
     if (!subject.run().finished()) throw InputError("{}", subject.run().stop.message);

@@ -105,9 +105,9 @@ TEST(DynamicStack, IsSizedByTheLaunchOrTheSource) {
   EXPECT_EQ(storing_at(65'536, {}, {}), Finished);
   EXPECT_EQ(storing_at(70'000, {}, {}), Unsupported);
   const SourceBounds small{.is_compiled = true, .stack_bytes = 2048};
-  EXPECT_EQ(storing_at(2108, {}, small), Finished);
-  EXPECT_EQ(storing_at(2112, {}, small), Unsupported);
-  EXPECT_EQ(storing_at(8192, {}, small), OutOfBounds);
+  EXPECT_EQ(storing_at(4220, {}, small), Finished);
+  EXPECT_EQ(storing_at(4224, {}, small), OutOfBounds);
+  EXPECT_EQ(storing_at(8192, 16384, small), Finished);
   EXPECT_EQ(storing_at(1024, 1024, small), Unsupported);
 }
 

@@ -8,8 +8,10 @@ CacheHierarchy::CacheHierarchy(const Dispatch& dispatch)
     : are_waves_apart_(dispatch.is_wgp_mode() || dispatch.is_tg_split()),
       passes_stores_on_(!are_waves_apart_ && !dispatch.subtarget().has(Feature::Vscnt)),
       has_scope_bits_(dispatch.subtarget().has(Feature::GFX940Insts)),
+      spans_agents_(dispatch.source.spans_agents && dispatch.subtarget().has(Feature::GFX90AInsts)),
       all_(kNearCache | kScalarCache |
-           (has_scope_bits_ || dispatch.subtarget().has(Feature::GFX10Insts) ? kFarCache : 0)) {}
+           (has_scope_bits_ || spans_agents_ || dispatch.subtarget().has(Feature::GFX10Insts) ? kFarCache
+                                                                                              : 0)) {}
 
 u8 CacheHierarchy::out_of_reach(Distance distance) const {
   if (distance == Distance::Device) return all_;
@@ -22,7 +24,9 @@ u8 CacheHierarchy::named_by_policy(const Instruction& instruction) const {
   const bool names_near = has_scope_bits_ && !is_scalar
                               ? policy.has_far_bit || (policy.has_near_bit && are_waves_apart_)
                               : policy.has_near_bit;
-  return (names_near ? kNearCache | kScalarCache : 0) | (policy.has_far_bit ? kFarCache : 0);
+  const bool names_far =
+      spans_agents_ ? policy.has_near_bit && (policy.has_far_bit || !has_scope_bits_) : policy.has_far_bit;
+  return (names_near ? kNearCache | kScalarCache : 0) | (names_far ? kFarCache : 0);
 }
 
 u8 CacheHierarchy::hit_by(const Instruction& load) const {
@@ -37,13 +41,15 @@ u8 CacheHierarchy::invalidated_by(const Instruction& instruction) const {
 }
 
 bool CacheHierarchy::stays_dirty(const Instruction& store) const {
-  return has_scope_bits_ && store.opcode->memory.kind == MemoryOperation::Kind::Store &&
-         !store.addressing.has_far_bit;
+  // An atomic's sc1 says system scope.
+  if (store.is_atomic()) return has_scope_bits_ && spans_agents_ && !store.addressing.has_far_bit;
+  if (store.opcode->memory.kind != MemoryOperation::Kind::Store) return false;
+  return has_scope_bits_ ? (named_by_policy(store) & kFarCache) == 0 : spans_agents_;
 }
 
 bool CacheHierarchy::writes_back(const Instruction& instruction) const {
-  return has_scope_bits_ && instruction.opcode->cache.action == Action::WriteBack &&
-         instruction.addressing.has_far_bit;
+  return instruction.opcode->cache.action == Action::WriteBack &&
+         (has_scope_bits_ ? (named_by_policy(instruction) & kFarCache) != 0 : spans_agents_);
 }
 
 }  // namespace lanediff

@@ -25,6 +25,9 @@ class CacheHierarchy {
   u8 invalidated_by(const Instruction& instruction) const;
   // It stays in its own L2 until a write-back.
   bool stays_dirty(const Instruction& store) const;
+  // The same for a flag. CDNA 2 has no scope bits, and keeps flags for other agents in memory that it does
+  // not cache.
+  bool may_hide_flag(const Instruction& store) const { return has_scope_bits_ && stays_dirty(store); }
   bool writes_back(const Instruction& instruction) const;
 
  private:
@@ -34,6 +37,8 @@ class CacheHierarchy {
   bool passes_stores_on_;
   // CDNA 3 has several L2 caches, and its two policy bits name a scope, not a cache each.
   bool has_scope_bits_;
+  // The workgroups might be on different GPUs. Only from CDNA 2 on does that take other instructions.
+  bool spans_agents_;
   u8 all_;
 };
 

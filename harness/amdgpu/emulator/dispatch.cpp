@@ -14,8 +14,8 @@ namespace {
 // Where neither the launch nor the IR sizes a dynamic stack. It costs only as far as it is used.
 constexpr u32 kDefaultStackBytes = 64 * 1024;
 
-u64 estimated_stack(const Kernel& kernel, const SourceBounds& source) {
-  return kernel.descriptor.scratch_bytes + source.stack_bytes.value_or(kDefaultStackBytes);
+u64 plausible_stack(const Kernel& kernel, const SourceBounds& source) {
+  return 2 * (kernel.descriptor.scratch_bytes + source.stack_bytes.value_or(kDefaultStackBytes));
 }
 
 }  // namespace
@@ -48,7 +48,9 @@ const Symbol& symbol_of_variable(const CodeObject& code, const Buffer& variable)
 u64 scratch_bytes_of(const Kernel& kernel, const Launch& launch, const SourceBounds& source) {
   const u64 fixed = kernel.descriptor.scratch_bytes;
   if (!kernel.has_dynamic_stack) return fixed;
-  const u64 stack = launch.stack_bytes ? *launch.stack_bytes : estimated_stack(kernel, source);
+  const u64 stack = launch.stack_bytes   ? *launch.stack_bytes
+                    : source.stack_bytes ? plausible_stack(kernel, source)
+                                         : fixed + kDefaultStackBytes;
   return std::max(fixed, std::min(stack, kMaxStackBytes));
 }
 
@@ -82,7 +84,7 @@ Dispatch::Dispatch(const Program& loaded, const Kernel& entry, const Launch& sna
   }
   scratch_bytes = align_up(scratch_needed, 4);
   if (kernel.has_dynamic_stack && (source.is_compiled || !launch.stack_bytes))
-    plausible_stack_bytes = 2 * estimated_stack(kernel, source);
+    plausible_stack_bytes = plausible_stack(kernel, source);
 
   sgprs = std::min(subtarget.addressable_sgprs(),
                    subtarget.allocated_sgprs(kernel.descriptor.sgpr_granules).value_or(kVcc));

@@ -212,8 +212,12 @@ void MemoryPort::resolve_scratch(Wave& wave, Access& access) {
     throw Unsupported(
         "the kernel's stack grows past its {} bytes for each lane; a case's `stack` can give it more", size);
   }
+  const bool is_sized_by_ir = dispatch_.source.stack_bytes && !dispatch_.launch.stack_bytes;
   check_offsets(access, size, BoundsRule::Scratch,
-                dispatch_.kernel.has_dynamic_stack ? "the lane's dynamic stack" : "the lane's scratch");
+                !dispatch_.kernel.has_dynamic_stack ? "the lane's scratch"
+                : is_sized_by_ir
+                    ? "the lane's dynamic stack (twice what the IR can need, unless a case sets `stack`)"
+                    : "the lane's dynamic stack");
   wave.scratch.prepare(end);
   for_each_lane(access.lanes,
                 [&](unsigned lane) { pointers_[lane] = wave.scratch.lane(lane) + access.addresses[lane]; });

@@ -12,6 +12,9 @@ struct SourceBounds {
   bool stays_in_lds = false;
   // A compiler chose the size of the stack frames, so a stack that the launch states may just be too small.
   bool is_compiled = false;
+  // Its fences and atomics reach past a workgroup only at system scope, so its workgroups might be on
+  // different GPUs.
+  bool spans_agents = false;
   // The most that a lane can need beyond the kernel's fixed scratch.
   std::optional<u64> stack_bytes;
 };

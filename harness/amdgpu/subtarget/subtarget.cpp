@@ -11,7 +11,7 @@ using enum Feature;
 using enum Generation;
 
 constexpr Features kGfx9{GFX9Insts, DPPBroadcasts, VGPRIndexMode, SupportsXNACK, NegativeScratchOffsetBug};
-constexpr Features kVega7nm = kGfx9 | Features{SupportsSRAMECC};
+constexpr Features kVega7nm = kGfx9 | Features{SupportsSRAMECC, Dot10Insts};
 constexpr Features kCdna1 = kVega7nm | Features{MAIInsts, GlobalAtomicsFlushF32, MFMAInlineLiteralBug};
 constexpr Features kGfx90a =
     kVega7nm | Features{MAIInsts,       GFX90AInsts,          TgSplitSupport,   PackedTID,
@@ -24,6 +24,7 @@ constexpr Features kGfx940 =
 
 constexpr Features kGfx10{GFX9Insts,
                           GFX10Insts,
+                          Dot10Insts,
                           Wave32,
                           SupportsWGP,
                           Vscnt,

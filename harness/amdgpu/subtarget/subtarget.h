@@ -24,6 +24,7 @@ enum class Feature : u8 {
   GFX10Insts,
   GFX11Insts,
   MAIInsts,
+  Dot10Insts,
   XF32Insts,
   FP8ConversionInsts,
   DPPBroadcasts,

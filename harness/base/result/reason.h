@@ -29,6 +29,7 @@ enum class Reason : u8 {
   ChangeNotRun,
   MayBeOlder,
   ExpectContradictsSource,
+  Stopped,
 };
 
 constexpr std::string_view name_of(Reason reason) {
@@ -50,7 +51,8 @@ constexpr std::string_view name_of(Reason reason) {
                     "low-coverage",
                     "change-not-run",
                     "may-be-older",
-                    "expect-contradicts-source"}
+                    "expect-contradicts-source",
+                    "stopped"}
       .at(static_cast<size_t>(reason));
 }
 

@@ -1,6 +1,7 @@
 #include "infer/overlaps.h"
 
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Support/AMDGPUAddrSpace.h>
 
 #include "infer/flow.h"
@@ -22,9 +23,44 @@ struct Uses {
   // Something may let a compiler assume that nothing else points there.
   bool is_exclusive = false;
   bool is_stored = false;
-  // Type-based alias analysis keeps other types apart.
-  std::set<std::pair<const llvm::Type*, const llvm::MDNode*>> types;
+  // Its accesses' `!tbaa` and `!tbaa.struct`.
+  std::set<const llvm::MDNode*> tags;
 };
+
+// A tag has the type of the whole, that of the field, and the field's offset.
+bool may_share_start(const llvm::MDNode* one, const llvm::MDNode* other) {
+  const auto is_tag = [](const llvm::MDNode* node) {
+    return node->getNumOperands() >= 3 && llvm::isa<llvm::MDNode>(node->getOperand(0));
+  };
+  const auto is_char = [&](const llvm::MDNode* node) {
+    const auto* type = is_tag(node) ? llvm::dyn_cast<llvm::MDNode>(node->getOperand(0)) : nullptr;
+    return type != nullptr && type->getNumOperands() != 0 && type->getOperand(0).equalsStr("omnipotent char");
+  };
+  if (one == other || is_char(one) || is_char(other)) return true;
+  if (!is_tag(one) || !is_tag(other)) return false;
+  const auto is_scalar = [](const llvm::MDNode* tag) { return tag->getOperand(0) == tag->getOperand(1); };
+  return one->getOperand(0) == other->getOperand(0) ||
+         (one->getOperand(1) == other->getOperand(1) && (is_scalar(one) || is_scalar(other)));
+}
+
+bool may_overlap(const Uses& one, const Uses& other) {
+  return !one.is_exclusive && !other.is_exclusive && (one.is_stored || other.is_stored) &&
+         std::ranges::all_of(one.tags, [&](const llvm::MDNode* tag) {
+           return std::ranges::all_of(other.tags, std::bind_front(may_share_start, tag));
+         });
+}
+
+// Each with whether it is stored to.
+llvm::SmallVector<std::pair<const llvm::Value*, bool>, 2> pointers_accessed(
+    const llvm::Instruction& instruction) {
+  if (const auto* copy = llvm::dyn_cast<llvm::MemTransferInst>(&instruction))
+    return {{copy->getRawDest(), true}, {copy->getRawSource(), false}};
+  if (llvm::isa<llvm::MemSetInst, llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>(instruction))
+    return {{instruction.getOperand(0), true}};
+  if (const llvm::Value* pointer = llvm::getLoadStorePointerOperand(&instruction))
+    return {{pointer, llvm::isa<llvm::StoreInst>(instruction)}};
+  return {};
+}
 
 std::map<InputId, Uses> uses_of_memory(Flow& flow) {
   std::map<InputId, Uses> uses;
@@ -40,23 +76,22 @@ std::map<InputId, Uses> uses_of_memory(Flow& flow) {
       if (argument.hasNoAliasAttr() || is_beside_global(argument)) exclude(argument);
     }
     for (const llvm::Instruction& instruction : llvm::instructions(*function)) {
+      const auto accessed = pointers_accessed(instruction);
       const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
-      const auto* element = llvm::dyn_cast<llvm::GetElementPtrInst>(&instruction);
-      if (call != nullptr &&
+      if (call != nullptr && accessed.empty() &&
           (call->getCalledFunction() == nullptr || call->getCalledFunction()->isDeclaration())) {
         for (const llvm::Value* argument : call->args()) exclude(*argument);
       }
-      if (element != nullptr && element->getSourceElementType()->isStructTy()) exclude(*element);
-      if (instruction.isAtomic() && instruction.getNumOperands() != 0) exclude(*instruction.getOperand(0));
-      const llvm::Value* pointer = llvm::getLoadStorePointerOperand(&instruction);
-      if (pointer == nullptr) continue;
-      const llvm::MDNode* tag = instruction.getMetadata(llvm::LLVMContext::MD_tbaa);
       const auto has = [&](const char* kind) { return instruction.hasMetadata(kind); };
-      if (std::ranges::any_of(kAliasingPromises, has) || is_beside_global(*pointer)) exclude(*pointer);
-      for_memory(*pointer, [&](Uses& of) {
-        of.is_stored |= llvm::isa<llvm::StoreInst>(instruction);
-        of.types.emplace(llvm::getLoadStoreType(&instruction), tag);
-      });
+      for (const auto& [pointer, is_stored] : accessed) {
+        if (std::ranges::any_of(kAliasingPromises, has) || is_beside_global(*pointer)) exclude(*pointer);
+        for_memory(*pointer, [&](Uses& of) {
+          of.is_stored |= is_stored;
+          for (const unsigned kind : {llvm::LLVMContext::MD_tbaa, llvm::LLVMContext::MD_tbaa_struct}) {
+            if (const llvm::MDNode* tag = instruction.getMetadata(kind)) of.tags.insert(tag);
+          }
+        });
+      }
     }
   }
   return uses;
@@ -71,22 +106,19 @@ std::vector<std::pair<size_t, size_t>> parameters_that_may_overlap(const Referen
   Profile profile;
   read_parameters(function, function, profile);
   Flow flow(function, profile);
-  std::map<InputId, Uses> uses = uses_of_memory(flow);
+  const std::map<InputId, Uses> uses = uses_of_memory(flow);
   const auto uses_of = [&](size_t index) -> const Uses* {
     const Parameter& parameter = profile.parameters[index];
     if (parameter.kind != Argument::Kind::Pointer) return nullptr;
     const std::optional<InputId> memory = profile.inputs[parameter.inputs.front()].pointee;
-    return memory && !uses[*memory].is_exclusive && uses[*memory].types.size() == 1 ? &uses[*memory]
-                                                                                    : nullptr;
+    return memory && uses.contains(*memory) ? &uses.at(*memory) : nullptr;
   };
   std::vector<std::pair<size_t, size_t>> pairs;
   for (size_t second = 0; second < profile.parameters.size(); ++second) {
     for (size_t first = 0; first < second; ++first) {
       const Uses* one = uses_of(first);
       const Uses* other = uses_of(second);
-      if (one != nullptr && other != nullptr && one->types == other->types &&
-          (one->is_stored || other->is_stored))
-        pairs.emplace_back(first, second);
+      if (one != nullptr && other != nullptr && may_overlap(*one, *other)) pairs.emplace_back(first, second);
     }
   }
   return pairs;

@@ -19,7 +19,7 @@ constexpr u64 kStepsOfShortRun = 10'000;
 constexpr u64 kStepsPerLaunch = 3000;
 constexpr unsigned kTriesPerFork = 6;
 constexpr unsigned kTriesToExplore = 60;
-constexpr unsigned kMostOverlaps = 6;
+constexpr unsigned kMostOverlaps = 28;
 
 u32 lds_share(const Profile& profile, const SearchSettings& settings) {
   const auto users =
@@ -262,7 +262,9 @@ class Search {
       Plan plan = (*base)->plan;
       plan.overlap = profile_.overlaps[i];
       const Survivor* found = scout_.attempt(plan, run_limit_);
-      if (found != nullptr && found->is_checked && found->is_settled) chosen_.push_back(found);
+      if (found != nullptr &&
+          (found->is_checked ? found->is_settled : settings_.has_clean_outline(found->launch().launch)))
+        chosen_.push_back(found);
     }
   }
 

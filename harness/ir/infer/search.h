@@ -12,6 +12,8 @@ struct SearchSettings {
   unsigned wave_size = 64;
   // Whether the source allows fast math or calls an approximate function.
   std::function<bool()> approximates_floats;
+  // For a kernel that the reference cannot follow: whether a launch ends cleanly once such calls are skipped.
+  std::function<bool(const Launch&)> has_clean_outline;
   // What is left for dynamic LDS and __local pointers.
   u32 free_lds = 0;
   // Scales the steps that are spent. One is for the thousands of kernels of a project.

@@ -69,7 +69,7 @@ struct ReferenceRun {
   };
 
   End end = End::Finished;
-  // Why it did not finish, with the IR line.
+  // Why it did not finish, with the IR line. Else what it left out of IR that is newer than its LLVM.
   std::string message;
   // The launch's buffers and variables, in its order, as the run left them.
   std::vector<Bytes> buffers;
@@ -82,7 +82,7 @@ struct ReferenceRun {
   std::vector<std::vector<Approximation>> approximations;
   // Set where correct builds may take another path, so that no output is settled. It says why.
   std::optional<std::string> open_choice;
-  SharedBytes sharing;
+  SourceOrder sharing;
   // How many bytes the kernel reached of its dynamic LDS, and then of each Local argument.
   std::vector<u32> lds_reached;
   StackUse stack;
@@ -92,12 +92,16 @@ struct ReferenceRun {
   bool has_bare_barrier = false;
   // Or it made an atomic or volatile store to global memory so.
   bool has_bare_flag = false;
+  // Of the fences and atomics that ran.
+  bool has_agent_scope = false;
+  bool has_system_scope = false;
   bool has_stored = false;
   u64 steps = 0;
   // The basic blocks that ran, sorted, by numbers that hold for this ReferenceModule.
   std::vector<u32> blocks_reached;
 
   bool finished() const { return end == End::Finished; }
+  bool spans_agents() const { return finished() && !open_choice && has_system_scope && !has_agent_scope; }
 };
 
 inline u64 count_flags(const std::vector<std::vector<bool>>& buffers) {

@@ -46,11 +46,11 @@ u8 outermost(u8 caches) { return (caches & kFarCache) != 0 ? u8{kFarCache} : cac
 
 }  // namespace
 
-Conflicts::Conflicts(const Dispatch& dispatch, Ledger& ledger, const SharedBytes* source, Alarms& alarms)
+Conflicts::Conflicts(const Dispatch& dispatch, Ledger& ledger, const SourceOrder* source, Alarms& alarms)
     : dispatch_(dispatch), ledger_(ledger), source_(source), alarms_(alarms) {
-  for (size_t i = 0; source != nullptr && i < std::min(source->size(), dispatch.buffer_addresses.size());
-       ++i) {
-    if (const std::vector<Sharing>& bytes = (*source)[i]; !bytes.empty())
+  for (size_t i = 0;
+       source != nullptr && i < std::min(source->bytes.size(), dispatch.buffer_addresses.size()); ++i) {
+    if (const std::vector<Sharing>& bytes = source->bytes[i]; !bytes.empty())
       shared_buffers_[dispatch.buffer_addresses[i] + bytes.size()] = &bytes;
   }
 }
@@ -60,6 +60,23 @@ std::optional<Sharing> Conflicts::sharing_at(u64 address) const {
   const auto found = shared_buffers_.upper_bound(address);
   if (found == shared_buffers_.end() || found->first - address > found->second->size()) return Sharing::None;
   return *(found->second->end() - static_cast<i64>(found->first - address));
+}
+
+std::vector<SequentialAccesses> Conflicts::sequential_accesses(u64 workgroup, unsigned wave) const {
+  std::vector<SequentialAccesses> all;
+  if (source_ == nullptr || !source_->sequential.contains({workgroup, wave})) return all;
+  const auto address_of = [&](SequentialPair::Place place) {
+    return dispatch_.buffer_addresses[place.buffer] + place.offset;
+  };
+  const auto is_contended = [&](SequentialPair::Place place) {
+    const std::optional<Sharing> sharing = sharing_at(address_of(place));
+    return sharing > Sharing::Ordered && sharing < Sharing::Unordered;
+  };
+  for (const auto& [lane, write, read, has_device_scope] : source_->sequential.at({workgroup, wave})) {
+    if ((has_device_scope || ledger_.caches.are_waves_apart()) && is_contended(write) && is_contended(read))
+      all.push_back({lane, address_of(write), address_of(read)});
+  }
+  return all;
 }
 
 Conflicts::Gap Conflicts::gap_to(const Event& store, const Touch& touch) {
@@ -125,7 +142,9 @@ void Conflicts::check_read(const Touch& touch, Cell& cell) {
   const bool is_update = touch.site.instruction->is_atomic();
   const std::optional<Sharing> sharing = sharing_at(touch.address);
   has_seen_flags_ |= sharing > Sharing::Ordered;
-  if (sharing == Sharing::Ordered || (sharing == Sharing::Updated && !is_update)) {
+  if (sharing == Sharing::Collected) check_collecting_update(touch, cell);
+  if (sharing == Sharing::Ordered ||
+      (sharing > Sharing::Ordered && sharing <= Sharing::Updated && !is_update)) {
     for (const u32 write : cell.earlier_writes) check_read_of_data(touch, write, *sharing);
     if (cell.store != cell.earlier_writes[0] && !is_beside_last_atomic(touch, cell))
       check_read_of_data(touch, cell.store, *sharing);
@@ -136,6 +155,18 @@ void Conflicts::check_read(const Touch& touch, Cell& cell) {
   const Gap gap = gap_to(cell.store, touch);
   if (gap.rule == &kGlobalRace) return check_unordered_read(touch, cell, gap.caches);
   if (gap.rule != nullptr && !is_update) check_ordered_read(touch, cell, gap);
+}
+
+// Only the end of the run shows which update is the last.
+void Conflicts::check_collecting_update(const Touch& touch, const Cell& cell) {
+  if (is_same(ledger_.events[cell.store].site, touch.site)) return;
+  early_collectors_.erase(touch.address);
+  if (!touch.site.instruction->is_atomic()) return;
+  for (const u32 write : {cell.store, cell.earlier_writes[1], cell.earlier_writes[2]}) {
+    if (const Gap gap = gap_to(write, touch); gap.rule != nullptr)
+      early_collectors_.try_emplace(
+          touch.address, Conflict{gap.rule, ledger_.events[write].site, touch.site, lane_bit(touch.lane)});
+  }
 }
 
 // The IR orders every load of these bytes after every write.
@@ -197,7 +228,7 @@ void Conflicts::check_unordered_read(const Touch& touch, Cell& cell, u8 caches) 
                     lane_bit(touch.lane), caches,     fault_of(kGlobalRace, sharing)};
   cell.is_polled |= caches == 0;
   if (may_be_flag && distance_between(store.site, touch.site) == Distance::Device &&
-      ledger_.caches.stays_dirty(writer)) {
+      ledger_.caches.may_hide_flag(writer)) {
     Conflict flag = conflict;
     flag.rule = &kFlagStaysDirty;
     flag.source_fault = hang_fault_of(sharing);
@@ -253,7 +284,7 @@ void Conflicts::check_overwrite(const Touch& touch, u32 earlier, const Cell& cel
 
 void Conflicts::raise(const Conflict& conflict, Alarm::Weight weight) {
   if (!raised_.emplace(pair_of(conflict), weight).second) return;
-  Alarm alarm = alarm_of(conflict, dispatch_.subtarget());
+  Alarm alarm = alarm_of(conflict, dispatch_);
   alarm.weight = weight;
   alarms_.raise(std::move(alarm));
 }
@@ -295,7 +326,10 @@ void Conflicts::keep_open_suspects() {
   open_.clear();
 }
 
-std::vector<Suspect> Conflicts::take_suspects() {
+std::vector<Suspect> Conflicts::take_suspects(bool is_whole_run) {
+  for (const auto& [address, conflict] : early_collectors_) {
+    if (is_whole_run) raise(conflict);
+  }
   std::set<std::tuple<u64, unsigned, u64>> never_written_back;
   for (const auto& [store, flag] : dirty_flags_) {
     const auto& [conflict, seen] = flag;

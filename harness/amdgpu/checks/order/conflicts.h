@@ -16,9 +16,17 @@ struct Touch {
   std::span<const u8> content;
 };
 
+// A SequentialPair by its addresses, and the write once it is made.
+struct SequentialAccesses {
+  unsigned lane;
+  u64 write;
+  u64 read;
+  const Event* event = nullptr;
+};
+
 class Conflicts {
  public:
-  Conflicts(const Dispatch& dispatch, Ledger& ledger, const SharedBytes* source, Alarms& alarms);
+  Conflicts(const Dispatch& dispatch, Ledger& ledger, const SourceOrder* source, Alarms& alarms);
 
   bool has_seen_flags() const { return has_seen_flags_; }
   bool has_source() const { return source_ != nullptr; }
@@ -26,6 +34,8 @@ class Conflicts {
   bool is_beside_last_atomic(const Touch& touch, const Cell& cell) const {
     return ledger_.cell_bytes == 1 && touch.content[0] == cell.before_store[0];
   }
+  // Those of that wave whose places other waves contend for, and at a scope that needs a wait.
+  std::vector<SequentialAccesses> sequential_accesses(u64 workgroup, unsigned wave) const;
   void check_read(const Touch& touch, Cell& cell);
   void check_write(const Touch& touch, const Cell& cell);
   void raise(const Conflict& conflict, Alarm::Weight weight = Alarm::Weight::Finding);
@@ -33,7 +43,7 @@ class Conflicts {
   void end_instruction() {
     if (!open_.empty()) keep_open_suspects();
   }
-  std::vector<Suspect> take_suspects();
+  std::vector<Suspect> take_suspects(bool is_whole_run);
 
  private:
   // Where the old value of a read may come from.
@@ -50,6 +60,7 @@ class Conflicts {
   };
 
   std::optional<Sharing> sharing_at(u64 address) const;
+  void check_collecting_update(const Touch& touch, const Cell& cell);
   Gap gap_to(const Event& store, const Touch& touch);
   Gap gap_to(u32 store, const Touch& touch);
   void check_read_of_data(const Touch& touch, u32 store, Sharing sharing);
@@ -64,7 +75,7 @@ class Conflicts {
 
   const Dispatch& dispatch_;
   Ledger& ledger_;
-  const SharedBytes* source_;
+  const SourceOrder* source_;
   Alarms& alarms_;
   // The buffers that the IR has waves share, by their ends.
   std::map<u64, const std::vector<Sharing>*> shared_buffers_;
@@ -75,6 +86,8 @@ class Conflicts {
   std::set<std::pair<Pair, Alarm::Weight>> raised_;
   // Flags that only a later write-back can save, by their stores, and when each was first seen.
   std::map<u32, std::pair<Conflict, Moment>> dirty_flags_;
+  // Of the last update so far of each place that the IR collects, by its address.
+  std::map<u64, Conflict> early_collectors_;
   // Most lanes meet the same store as their neighbours.
   struct {
     u32 store = 0;

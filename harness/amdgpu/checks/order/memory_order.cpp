@@ -34,6 +34,7 @@ struct WaveState {
   // The last access may be an acquiring load, so an invalidation now need not be a releasing fence's.
   bool may_be_acquiring = false;
   Moment invalidated = 0;
+  std::vector<SequentialAccesses> sequential;
 };
 
 // Since the last barrier, which has told all that there is to know of earlier ones.
@@ -62,6 +63,7 @@ class Tracer final : public Observer {
 
   void wave_started(const Wave& wave, std::span<const PresetRegister>) override {
     workgroup_ = waves_[wave.index].view.workgroup = wave.workgroup;
+    waves_[wave.index].sequential = conflicts_.sequential_accesses(wave.workgroup, wave.index);
   }
 
   void block_ran(const Wave& wave, const DecodedBlock& block) override {
@@ -293,6 +295,18 @@ class Tracer final : public Observer {
     cell.initial = cell.before_store;
   }
 
+  void check_sequence(WaveState& state, const Touch& touch, const Access& access) {
+    for (auto& [lane, write, read, event] : state.sequential) {
+      if (lane != touch.lane) continue;
+      if (event == nullptr) {
+        if (access.writes() && touch.address == write) event = &ledger_.events[state.event];
+      } else if (access.reads() && touch.address == read && touch.site.instruction->is_coherent() &&
+                 event->landed == kNever) {
+        conflicts_.raise({&kSequentialOrder, event->site, touch.site, lane_bit(lane)});
+      }
+    }
+  }
+
   void access_global(const Wave& wave, const Instruction& instruction, const Access& access) {
     WaveState& state = waves_[wave.index];
     Exchange exchange;
@@ -308,6 +322,7 @@ class Tracer final : public Observer {
         add_event(wave, instruction);
         const Touch touch{
             wave.site(instruction), view, lane, at, {(*access.content)[lane] + (at - first), next - at}};
+        check_sequence(state, touch, access);
         if (access.reads()) read(wave, touch, *cell, exchange);
         if (access.writes()) write(wave, touch, *cell, exchange);
       }
@@ -382,8 +397,8 @@ class Tracer final : public Observer {
 };
 
 // Code may reach bytes that the IR keeps apart with one wide access.
-bool splits_dwords(const SharedBytes& source) {
-  return std::ranges::any_of(source, [](const std::vector<Sharing>& bytes) {
+bool splits_dwords(const SourceOrder& source) {
+  return std::ranges::any_of(source.bytes, [](const std::vector<Sharing>& bytes) {
     for (size_t at = 0; at < bytes.size(); ++at) {
       if (bytes[at] != bytes[at / 4 * 4]) return true;
     }
@@ -394,14 +409,15 @@ bool splits_dwords(const SharedBytes& source) {
 }  // namespace
 
 std::vector<Trace> trace_memory_order(const Dispatch& dispatch, const StepLimits& limits,
-                                      SharingMap::Pages pages, const SharedBytes* source, Alarms& alarms) {
+                                      SharingMap::Pages pages, const SourceOrder* source, Alarms& alarms) {
   pages.has_narrow_access |= source != nullptr && splits_dwords(*source);
   std::vector<Trace> traces;
   const auto sees_flags = [&](const Disturbance& schedule, const StepLimits& steps) {
     Ledger ledger(dispatch, pages);
     Conflicts conflicts(dispatch, ledger, source, alarms);
     Run run = run_on_emulator(dispatch, {schedule, steps, one_observer<Tracer>(dispatch, ledger, conflicts)});
-    traces.push_back({schedule, std::move(run), conflicts.take_suspects(), ledger.is_full()});
+    std::vector<Suspect> suspects = conflicts.take_suspects(run.finished() && !ledger.is_full());
+    traces.push_back({schedule, std::move(run), std::move(suspects), ledger.is_full()});
     return conflicts.has_seen_flags();
   };
   // Which hand-overs take place depends on who gets to a flag first.

@@ -43,6 +43,6 @@ struct Trace {
 // The first trace is of the undisturbed run. `source` is null where no IR says which accesses it orders. What
 // needs no witness goes to `alarms`.
 std::vector<Trace> trace_memory_order(const Dispatch& dispatch, const StepLimits& limits,
-                                      SharingMap::Pages pages, const SharedBytes* source, Alarms& alarms);
+                                      SharingMap::Pages pages, const SourceOrder* source, Alarms& alarms);
 
 }  // namespace lanediff::order

@@ -35,7 +35,7 @@ Names broken_by(TestKernel kernel, bool has_source = true) {
   const LoadedTestKernel loaded(kernel);
   SharingMap map(loaded.dispatch());
   EXPECT_TRUE(loaded.run({.make_observers = map.recorders()}).finished());
-  const SharedBytes source{std::vector(512, Sharing::Ordered), std::vector(512, Sharing::Polled)};
+  const SourceOrder source{{std::vector(512, Sharing::Ordered), std::vector(512, Sharing::Polled)}};
   Alarms alarms;
   const Trace trace =
       trace_memory_order(loaded.dispatch(), {}, map.shared_pages(), has_source ? &source : nullptr, alarms)

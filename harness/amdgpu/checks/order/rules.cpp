@@ -11,26 +11,37 @@ std::string wait_for(const Instruction& access, const Subtarget& subtarget) {
                                                                                   : "s_waitcnt vmcnt(0)";
 }
 
-std::string_view invalidation_of(u8 caches, const Subtarget& subtarget) {
+// The scope bits that reach all workgroups, each with a space before it.
+std::string_view far_bits(const Dispatch& dispatch) {
+  return !dispatch.subtarget().has(Feature::GFX940Insts) ? ""
+         : dispatch.source.spans_agents                  ? " sc0 sc1"
+                                                         : " sc1";
+}
+
+std::string invalidation_of(u8 caches, const Dispatch& dispatch) {
+  const Subtarget& subtarget = dispatch.subtarget();
+  const bool is_far = (caches & kFarCache) != 0;
   if (subtarget.has(Feature::GFX940Insts))
-    return (caches & kFarCache) != 0 ? "buffer_inv sc1" : "buffer_inv sc0";
-  if (!subtarget.has(Feature::GFX10Insts)) return "buffer_wbinvl1_vol";
+    return fmt::format("buffer_inv{}", is_far ? far_bits(dispatch) : " sc0");
+  if (!subtarget.has(Feature::GFX10Insts))
+    return is_far ? "buffer_invl2; buffer_wbinvl1_vol" : "buffer_wbinvl1_vol";
   return caches == kNearCache  ? "buffer_gl0_inv"
          : caches == kFarCache ? "buffer_gl1_inv"
                                : "buffer_gl1_inv; buffer_gl0_inv";
 }
 
-std::string_view policy_past(u8 caches, const Subtarget& subtarget) {
+std::string_view policy_past(u8 caches, const Dispatch& dispatch) {
+  const Subtarget& subtarget = dispatch.subtarget();
   const bool is_far = (caches & kFarCache) != 0;
-  if (subtarget.has(Feature::GFX940Insts)) return is_far ? "sc1" : "sc0";
-  if (!is_far || subtarget.has(Feature::GFX11Insts)) return "glc";
+  if (subtarget.has(Feature::GFX940Insts)) return is_far ? far_bits(dispatch).substr(1) : "sc0";
+  if (!is_far || !subtarget.has(Feature::GFX10Insts) || subtarget.has(Feature::GFX11Insts)) return "glc";
   return caches == kFarCache ? "dlc" : "glc dlc";
 }
 
 // What may go wrong, and what would mend it.
-std::pair<std::string, std::string> account_of(const Conflict& conflict, const Subtarget& subtarget) {
+std::pair<std::string, std::string> account_of(const Conflict& conflict, const Dispatch& dispatch) {
   const Rule* rule = conflict.rule;
-  const std::string wait = wait_for(*conflict.earlier.instruction, subtarget);
+  const std::string wait = wait_for(*conflict.earlier.instruction, dispatch.subtarget());
   if (rule == &kAtFence || rule == &kAtBarrier || rule == &kAtFlag) {
     const std::string_view place = rule == &kAtFence ? "fence" : rule == &kAtBarrier ? "barrier" : "flag";
     return {fmt::format("had not finished storing at its {}", place),
@@ -40,27 +51,34 @@ std::pair<std::string, std::string> account_of(const Conflict& conflict, const S
   if (rule == &kLoadAtRelease)
     return {"had not finished loading",
             fmt::format("put `{}` between the load and the barrier or flag", wait)};
+  if (rule == &kSequentialOrder)
+    return {"loads while its own store is in flight, although `seq_cst` orders the two",
+            fmt::format("put `{}` between the store and the load", wait)};
   if (rule == &kNoWriteBack)
     return {"stored, and did not write back from its L2",
-            "put `buffer_wbl2 sc1` and `s_waitcnt vmcnt(0)` between the store and the flag"};
+            fmt::format("put `buffer_wbl2{}` and `s_waitcnt vmcnt(0)` between the store and the flag",
+                        far_bits(dispatch))};
   if (rule == &kWriteBackInFlight)
     return {"stored, and had not finished writing back from its L2",
             "put `s_waitcnt vmcnt(0)` between `buffer_wbl2` and the flag"};
   if (rule == &kFlagStaysDirty)
-    return {"stored, which may stay in its L2 for ever", "set `sc1` on the store"};
+    return {"stored, which may stay in its L2 for ever",
+            fmt::format("set `{}` on the store",
+                        conflict.earlier.instruction->is_atomic() ? "sc1" : far_bits(dispatch).substr(1))};
   if (rule == &kInvalidationOrder)
     return {"stored, and another wave may have filled L0 with the old value from L1",
-            "put `buffer_gl1_inv` before `buffer_gl0_inv`"};
+            dispatch.subtarget().has(Feature::GFX10Insts) ? "put `buffer_gl1_inv` before `buffer_gl0_inv`"
+                                                          : "put `buffer_invl2` before `buffer_wbinvl1_vol`"};
   if (rule == &kStaleScalarCache)
     return {"stored, and the scalar cache may hold the old value",
             "use a vector load, or put `s_dcache_inv` after the store is complete"};
   if (rule == &kNoInvalidation)
     return {"stored, and a cache may hold the old value",
             fmt::format("put `{}` before the load, and after the barrier or the wait for the flag",
-                        invalidation_of(conflict.caches, subtarget))};
+                        invalidation_of(conflict.caches, dispatch))};
   if (rule == &kStaleSpin)
     return {"stored, and a cache may keep the old value for ever",
-            fmt::format("set `{}` on the load", policy_past(conflict.caches, subtarget))};
+            fmt::format("set `{}` on the load", policy_past(conflict.caches, dispatch))};
   return {conflict.earlier.instruction->sources[kData] ? "stores, with nothing to order the two"
                                                        : "loads, with nothing to order the two",
           "put a barrier, or a release and an acquire, between the two instructions, or use one atomic"};
@@ -68,17 +86,19 @@ std::pair<std::string, std::string> account_of(const Conflict& conflict, const S
 
 }  // namespace
 
-Alarm alarm_of(const Conflict& conflict, const Subtarget& subtarget) {
+Alarm alarm_of(const Conflict& conflict, const Dispatch& dispatch) {
   const auto& [rule, earlier, later, lanes, caches, source_fault] = conflict;
-  auto [fault, mend] = account_of(conflict, subtarget);
+  auto [fault, mend] = account_of(conflict, dispatch);
   const bool stores = later.instruction->opcode->memory.kind == MemoryOperation::Kind::Store;
+  if (rule != &kSequentialOrder) {
+    fault = fmt::format("{} what wave {} of workgroup {} {}", stores ? "overwrites" : "reads", earlier.wave,
+                        earlier.workgroup, fault);
+  }
   return {.rule = rule,
           .site = later,
           .earlier = earlier.instruction,
           .lanes = lanes,
-          .message = fmt::format("wave {} of workgroup {} {} what wave {} of workgroup {} {}", later.wave,
-                                 later.workgroup, stores ? "overwrites" : "reads", earlier.wave,
-                                 earlier.workgroup, fault),
+          .message = fmt::format("wave {} of workgroup {} {}", later.wave, later.workgroup, fault),
           .citation = "LLVM's AMDGPUUsage, Memory Model",
           .mend = std::move(mend),
           .source_fault = source_fault};

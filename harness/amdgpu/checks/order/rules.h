@@ -25,6 +25,10 @@ inline constexpr Rule kLoadAtRelease{
     "load-at-release", FindingKind::MemoryOrder,
     "another wave overwrites global memory whose load was still in flight at a barrier or flag",
     SourceFault::Race, kLegalizer};
+inline constexpr Rule kSequentialOrder{
+    "seq-cst-order", FindingKind::MemoryOrder,
+    "a load may pass an earlier store of its own wave, which `seq_cst` forbids", SourceFault::None,
+    kLegalizer};
 inline constexpr Rule kNoWriteBack{"missing-write-back", FindingKind::MemoryOrder,
                                    "another workgroup uses a store that may still be in its own L2",
                                    SourceFault::Race, kLegalizer};
@@ -52,10 +56,10 @@ inline constexpr Rule kGlobalRace{
     "two waves meet in global memory with nothing to order them, and their order changes an output",
     SourceFault::Race};
 
-inline constexpr std::array kRules{&kAtFence,          &kAtBarrier,      &kAtFlag,
-                                   &kLoadAtRelease,    &kNoWriteBack,    &kWriteBackInFlight,
-                                   &kFlagStaysDirty,   &kNoInvalidation, &kInvalidationOrder,
-                                   &kStaleScalarCache, &kStaleSpin,      &kGlobalRace};
+inline constexpr std::array kRules{
+    &kAtFence,          &kAtBarrier,         &kAtFlag,         &kLoadAtRelease,  &kSequentialOrder,
+    &kNoWriteBack,      &kWriteBackInFlight, &kFlagStaysDirty, &kNoInvalidation, &kInvalidationOrder,
+    &kStaleScalarCache, &kStaleSpin,         &kGlobalRace};
 
 // Two accesses to the same bytes, of which the later may not see the earlier.
 struct Conflict {
@@ -68,6 +72,6 @@ struct Conflict {
   SourceFault source_fault = SourceFault::None;
 };
 
-Alarm alarm_of(const Conflict& conflict, const Subtarget& subtarget);
+Alarm alarm_of(const Conflict& conflict, const Dispatch& dispatch);
 
 }  // namespace lanediff::order

@@ -1,9 +1,11 @@
 #include "reference/decode/decoder.h"
 
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Operator.h>
 
 #include "reference/machine/operations/control.h"
 #include "reference/machine/operations/rules.h"
+#include "reference/reached_functions.h"
 
 namespace lanediff::reference {
 namespace {
@@ -54,8 +56,18 @@ bool is_lone_product(const llvm::Instruction& instruction) {
 
 ModuleTables::ModuleTables(const llvm::Module& module, const FloatFreedom& float_freedom)
     : layout(module), freedom(float_freedom) {
+  std::set<const llvm::Function*> wideners;
   for (const llvm::Function& function : module) {
-    for (const llvm::BasicBlock& block : function) widens_halves |= std::ranges::any_of(block, widens_half);
+    if (freedom.selects_dots && llvm::any_of(llvm::instructions(function), widens_half))
+      wideners.insert(&function);
+  }
+  for (const llvm::Function& function : module) {
+    if (!wideners.empty() && (function.getCallingConv() == llvm::CallingConv::AMDGPU_KERNEL ||
+                              function.getCallingConv() == llvm::CallingConv::SPIR_KERNEL)) {
+      std::set<const llvm::Function*> reached = reached_functions(function);
+      if (std::ranges::any_of(reached, [&](const llvm::Function* one) { return wideners.contains(one); }))
+        may_form_dots.merge(reached);
+    }
     if (function.getCallingConv() != llvm::CallingConv::AMDGPU_KERNEL) continue;
     for (const Format format : {Format::Half, Format::BFloat, Format::Float, Format::Double}) {
       if (flushes(function, format)) flushed_by_kernels.insert(format);
@@ -166,7 +178,7 @@ Op Decoder::op_for(const llvm::Instruction& instruction, const Field& result, co
   const FloatFreedom& freedom = tables.freedom;
   op.flags = flags_of_attributes(ir) | (freedom.is_fast ? kFast : 0) | (freedom.contracts ? kContracts : 0U);
   if (const auto* math = llvm::dyn_cast<llvm::FPMathOperator>(&instruction)) op.flags |= flags_of(*math);
-  if (tables.widens_halves && op.has(kContracts) && result.format == Format::Float &&
+  if (tables.may_form_dots.contains(&ir) && op.has(kContracts) && result.format == Format::Float &&
       !is_lone_product(instruction))
     op.flags |= kMayBeDot;
   const bool is_kernel = ir.getCallingConv() == llvm::CallingConv::AMDGPU_KERNEL;

@@ -20,8 +20,9 @@ struct ModuleTables {
   FloatFreedom freedom;
   // The formats whose denormals some kernel flushes, and so may any function that it calls.
   std::set<Format> flushed_by_kernels;
-  // Whether any half becomes a float. It may pass through memory and calls on its way to a product.
-  bool widens_halves = false;
+  // Those of the kernels in which a half becomes a float. It may pass through memory and calls on its way to
+  // a product.
+  std::set<const llvm::Function*> may_form_dots;
   std::vector<const llvm::Instruction*> sites{nullptr};
   std::map<std::tuple<u64, u64, Doubts>, Register> constants;
   std::set<std::string> texts;

@@ -34,7 +34,7 @@ Rule float_operation(unsigned opcode) {
     case Opcode::FNeg: return negate_rule;
     case Opcode::FAdd: return float_rule<kSum>;
     case Opcode::FSub: return float_rule<kDifference>;
-    case Opcode::FMul: return float_rule<kProduct>;
+    case Opcode::FMul: return product_rule;
     case Opcode::FDiv: return float_rule<kQuotient>;
     default: return float_rule<kRemainder>;
   }

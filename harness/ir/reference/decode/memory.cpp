@@ -49,6 +49,7 @@ u32 scope_flags(const llvm::Instruction& atomic) {
   const llvm::StringRef scope = scope_of(atomic);
   if (scope.starts_with("singlethread") || scope.starts_with("wavefront"))
     return kWithinWave | kWithinWorkgroup;
+  if (scope.empty() || scope == "one-as") return kSystemScope;
   return scope.starts_with("workgroup") ? kWithinWorkgroup : 0U;
 }
 
@@ -62,10 +63,14 @@ bool spares_global(const llvm::Instruction& atomic) {
          space_of(atomic.getOperand(llvm::isa<llvm::StoreInst>(atomic) ? 1 : 0)->getType()) == Space::Lds;
 }
 
+u32 sequential_flag(llvm::AtomicOrdering ordering) {
+  return ordering == llvm::AtomicOrdering::SequentiallyConsistent ? kSequential : 0U;
+}
+
 void fence(Decoder& decoder, const llvm::Instruction& instruction, llvm::AtomicOrdering ordering,
            u32 wanted) {
   const u32 flags = ((llvm::isAcquireOrStronger(ordering) ? kAcquires : 0U) |
-                     (llvm::isReleaseOrStronger(ordering) ? kReleases : 0U)) &
+                     (llvm::isReleaseOrStronger(ordering) ? kReleases : 0U) | sequential_flag(ordering)) &
                     wanted;
   if (flags == 0 || scope_of(instruction).starts_with("singlethread")) return;
   const bool is_narrowed =
@@ -127,7 +132,7 @@ bool is_idle(const llvm::LoadInst& load) {
 
 Parts decode_load(Decoder& decoder, const llvm::LoadInst& load) {
   Op access = access_through(decoder, load.getPointerOperand(), load.getAlign(), load.isVolatile());
-  if (load.isAtomic()) access.flags |= kAtomic | scope_flags(load);
+  if (load.isAtomic()) access.flags |= kAtomic | scope_flags(load) | sequential_flag(load.getOrdering());
   if (is_idle(load)) access.flags |= kIdle;
   const Parts parts = load_value(decoder, access, load.getType());
   fence(decoder, load, load.getOrdering(), kAcquires);
@@ -136,7 +141,7 @@ Parts decode_load(Decoder& decoder, const llvm::LoadInst& load) {
 
 void decode_store(Decoder& decoder, const llvm::StoreInst& store) {
   Op access = access_through(decoder, store.getPointerOperand(), store.getAlign(), store.isVolatile());
-  if (store.isAtomic()) access.flags |= kAtomic | scope_flags(store);
+  if (store.isAtomic()) access.flags |= kAtomic | scope_flags(store) | sequential_flag(store.getOrdering());
   fence(decoder, store, store.getOrdering(), kReleases);
   store_value(decoder, access, store.getValueOperand());
 }
@@ -147,7 +152,7 @@ Parts decode_atomic(Decoder& decoder, const Atomic& atomic, std::string_view nam
   const llvm::Value* value = atomic.getOperand(1);
   if (is_wide(value->getType())) stop_unknown("an atomic of type " + text_of(value->getType()));
   Op access = access_through(decoder, atomic.getPointerOperand(), atomic.getAlign(), false);
-  access.flags |= scope_flags(atomic);
+  access.flags |= scope_flags(atomic) | sequential_flag(ordering);
   if (const auto* number = llvm::dyn_cast<llvm::ConstantInt>(value);
       number != nullptr && !name.ends_with("xchg")) {
     const bool is_bound = number->isMinusOne() || number->isMinValue(true) || number->isMaxValue(true);
@@ -328,7 +333,7 @@ Parts decode_memory(Decoder& decoder, const llvm::Instruction& instruction) {
   if (const auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction)) {
     decode_store(decoder, *store);
   } else if (const auto* barrier = llvm::dyn_cast<llvm::FenceInst>(&instruction)) {
-    fence(decoder, instruction, barrier->getOrdering(), kAcquires | kReleases);
+    fence(decoder, instruction, barrier->getOrdering(), kAcquires | kReleases | kSequential);
   } else {
     stop_unknown(fmt::format("`{}`", instruction.getOpcodeName()));
   }

@@ -9,6 +9,10 @@ std::string name_of(const Region& region) {
   return region.name.starts_with("the ") ? region.name : fmt::format("`{}`", region.name);
 }
 
+bool is_global_atomic(const Op& op, const Access::Place& place) {
+  return op.has(kAtomic) && place.region->is_shared() && place.region->kind != Region::Kind::Lds;
+}
+
 }  // namespace
 
 Region* object_near(Wave& wave, u64 address) {
@@ -95,6 +99,10 @@ void Access::note_load(const Place& place, u64 size, LaneMask lanes) {
   const Clash clash = place.region->history.load(place.offset, size, visit(lanes),
                                                  {ordering.known, wave_.machine.waves_per_workgroup});
   if (clash.is_contended || clash.race != nullptr) weigh(clash, place, lanes, false);
+  if (is_global_atomic(op_, place)) {
+    wave_.sequential.note_read(op_, {place.region, place.offset}, lanes);
+    wave_.machine.note_scope(op_);
+  }
   const auto& offers = wave_.machine.offers;
   for (unsigned scope = 0; scope < scope_count(place); ++scope) {
     const auto found = offers.find(key_of(place, scope));
@@ -110,6 +118,10 @@ void Access::note_store(const Place& place, u64 size, LaneMask lanes, bool chang
   wave_.has_unreleased_lds |= place.region->kind == Region::Kind::Lds;
   wave_.machine.has_bare_flag |=
       wave_.has_unreleased_lds && place.region->kind != Region::Kind::Lds && op_.has(kAtomic | kVolatile);
+  if (is_global_atomic(op_, place)) {
+    wave_.sequential.note_write(op_, {place.region, place.offset}, lanes);
+    wave_.machine.note_scope(op_);
+  }
   Visit made = visit(lanes);
   made.is_silent = !changes;
   const Clash clash = place.region->history.store(place.offset, size, made,

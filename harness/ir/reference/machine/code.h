@@ -80,10 +80,13 @@ enum Flag : u32 {
   kUpdates = 1 << 21,
   // A buffer intrinsic's load or store.
   kOwnPolicy = 1 << 22,
-  // An update that may change nothing, which compilers turn into a load.
-  kMayBecomeLoad = 1 << 24,
   // A build may make a dot product of it, if its factors were halves.
   kMayBeDot = 1 << 23,
+  // An update that may change nothing, which compilers turn into a load.
+  kMayBecomeLoad = 1 << 24,
+  // An access or a fence that is seq_cst.
+  kSequential = 1 << 25,
+  kSystemScope = 1 << 26,
 };
 
 // LLVM's numbers for them.

@@ -10,6 +10,7 @@ constexpr size_t kMaxResident = 1024;
 // A workgroup may wait for all before it, so another order moves it no further than this.
 constexpr u64 kShuffledWorkgroups = 16;
 constexpr u64 kMaxMemoryTaken = u64{1} << 30;
+constexpr size_t kMaxSequentialWaves = 4096;
 
 // No compiler moves an access across a barrier, so only caches need an acquire fence after it.
 void pass_barrier(Workgroup& group) {
@@ -32,7 +33,7 @@ ScalarType type_of(Format format) {
 
 void add_output(ReferenceRun& run, const Region& region) {
   run.buffers.emplace_back(region.data(), region.data() + region.size);
-  run.sharing.push_back(region.history.sharing());
+  run.sharing.bytes.push_back(region.history.sharing());
   std::vector<bool>& undefined = run.undefined.emplace_back();
   std::vector<bool>& unsettled = run.unsettled.emplace_back();
   auto& approximations = run.approximations.emplace_back();
@@ -110,6 +111,21 @@ void Machine::note_lds_reached(const Workgroup& group, std::vector<u32>& reached
   }
 }
 
+void Machine::keep_sequential_pairs(const Workgroup& group) {
+  const auto place_of = [&](SequentialOrder::Place place) -> SequentialPair::Place {
+    const auto& buffers = memory.buffers();
+    return {static_cast<size_t>(std::ranges::find(buffers, place.region) - buffers.begin()), place.offset};
+  };
+  const u64 number = group.id[0] + u64{launch.grid[0]} * (group.id[1] + u64{launch.grid[1]} * group.id[2]);
+  for (const Wave& wave : group.waves) {
+    for (const auto& [lane, write, read, has_device_scope] : wave.sequential.pairs) {
+      if (sequential_.size() < kMaxSequentialWaves &&
+          std::max(place_of(write), place_of(read)).buffer < memory.buffers().size())
+        sequential_[{number, wave.index}].insert({lane, place_of(write), place_of(read), has_device_scope});
+    }
+  }
+}
+
 void Machine::start(Workgroup& group, u64 number) {
   const Dim3& grid = launch.grid;
   const u64 first = number / kShuffledWorkgroups * kShuffledWorkgroups;
@@ -160,6 +176,7 @@ void Machine::run() {
       has_progressed |= has_ended || resident_[i]->has_progressed;
       if (has_ended) {
         note_lds_reached(*resident_[i], lds_reached_);
+        keep_sequential_pairs(*resident_[i]);
         spare.push_back(std::move(resident_[i]));
         resident_.erase(resident_.begin() + static_cast<i64>(i));
       } else {
@@ -174,10 +191,13 @@ void Machine::report(ReferenceRun& run) const {
   for (size_t i = 0; i < launch.buffers.size(); ++i)
     memory.move_variable_pointers(launch, Towards::StandIn, run.buffers[i],
                                   launch.buffers[i].pointer_offsets);
+  run.sharing.sequential = sequential_;
   run.has_stored = has_stored;
   run.is_contended = is_contended;
   run.has_bare_barrier = has_bare_barrier;
   run.has_bare_flag = has_bare_flag;
+  run.has_agent_scope = has_agent_scope;
+  run.has_system_scope = has_system_scope;
   run.steps = steps_;
   run.stack = stack;
   run.blocks_reached = blocks_reached_;

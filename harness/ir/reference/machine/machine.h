@@ -49,6 +49,10 @@ class Machine {
   void note_open_choice(std::string_view cause, Site site) {
     if (!open_choice) open_choice = {std::string(cause), site};
   }
+  // Of a fence or an atomic.
+  void note_scope(const Op& op) {
+    if (!op.has(kWithinWorkgroup)) (op.has(kSystemScope) ? has_system_scope : has_agent_scope) = true;
+  }
   // Null if no object has that cell.
   Region* lds_object(Workgroup& group, u64 cell);
 
@@ -70,6 +74,8 @@ class Machine {
   bool is_contended = false;
   bool has_bare_barrier = false;
   bool has_bare_flag = false;
+  bool has_agent_scope = false;
+  bool has_system_scope = false;
   std::optional<Choice> open_choice;
   ReferenceRun::StackUse stack;
 
@@ -79,6 +85,7 @@ class Machine {
   void start(Workgroup& group, u64 number);
   // Returns whether it has ended.
   bool advance(Workgroup& group);
+  void keep_sequential_pairs(const Workgroup& group);
   void note_lds_reached(const Workgroup& group, std::vector<u32>& reached) const;
 
   const u64 max_steps_;
@@ -90,6 +97,7 @@ class Machine {
   // Of the dynamic LDS, and then of each Local argument.
   std::vector<std::pair<std::string, u32>> lds_sizes_;
   std::vector<u32> lds_reached_;
+  decltype(SourceOrder::sequential) sequential_;
   std::vector<std::unique_ptr<Workgroup>> resident_;
 };
 

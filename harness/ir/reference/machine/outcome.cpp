@@ -32,11 +32,12 @@ ReferenceRun attempt(const Program& program, const Entry& entry, const Launch& l
 // A few orders show only that a buffer depends on them, not which of its bytes could.
 void include_order(ReferenceRun& run, const ReferenceRun& other) {
   if (!run.open_choice) run.open_choice = other.open_choice;
+  run.has_agent_scope |= other.has_agent_scope;
   for (size_t i = 0; i < run.buffers.size(); ++i) {
-    std::vector<Sharing>& sharing = run.sharing[i];
-    sharing.resize(std::max(sharing.size(), other.sharing[i].size()));
-    for (size_t at = 0; at < other.sharing[i].size(); ++at)
-      sharing[at] = std::max(sharing[at], other.sharing[i][at]);
+    std::vector<Sharing>& sharing = run.sharing.bytes[i];
+    sharing.resize(std::max(sharing.size(), other.sharing.bytes[i].size()));
+    for (size_t at = 0; at < other.sharing.bytes[i].size(); ++at)
+      sharing[at] = std::max(sharing[at], other.sharing.bytes[i][at]);
     Bytes expected = run.buffers[i];
     const Bytes& found = other.buffers[i];
     for (const auto& [offset, type, error] : run.approximations[i]) {

@@ -35,7 +35,10 @@ inline void History::meet(Sharing& sharing, const Visit& earlier, const Visit& l
 
 std::vector<Sharing> History::sharing() const {
   std::vector<Sharing> bytes(is_shared_ ? size_ : 0);
-  for (u64 at = 0; at < bytes.size(); ++at) bytes[at] = pieces_[at >> shift_].sharing;
+  for (u64 at = 0; at < bytes.size(); ++at) {
+    const Piece& piece = pieces_[at >> shift_];
+    bytes[at] = piece.sharing == Sharing::Updated && piece.is_collected ? Sharing::Collected : piece.sharing;
+  }
   return bytes;
 }
 
@@ -59,7 +62,12 @@ std::span<History::Piece> History::pieces(u64 offset, u64 bytes) {
 Clash History::load(u64 offset, u64 bytes, const Visit& visit, const Viewpoint& from) {
   const Knowledge& known = from.known.lax;
   Clash clash;
-  for (auto& [store, loads, sharing] : pieces(offset, bytes)) {
+  const auto precedes = [&](const Visit& earlier) {
+    return earlier.wave == 0 || earlier.wave == visit.wave ||
+           from.known.strict.covers(earlier.wave, earlier.epoch);
+  };
+  for (auto& [store, loads, sharing, is_collected] : pieces(offset, bytes)) {
+    is_collected = visit.updates && precedes(store) && std::ranges::all_of(loads, precedes);
     meet(sharing, store, visit, from);
     // Updates before the last are known only by their loads.
     for (const Visit& load : loads) {
@@ -86,7 +94,8 @@ Clash History::load(u64 offset, u64 bytes, const Visit& visit, const Viewpoint& 
 Clash History::store(u64 offset, u64 bytes, const Visit& visit, const Viewpoint& from) {
   const Knowledge& known = from.known.lax;
   Clash clash;
-  for (auto& [store, loads, sharing] : pieces(offset, bytes)) {
+  for (auto& [store, loads, sharing, is_collected] : pieces(offset, bytes)) {
+    is_collected &= visit.updates;
     meet(sharing, store, visit, from);
     for (const Visit& load : loads) meet(sharing, load, visit, from);
     const bool is_own = store.wave == visit.wave;

@@ -58,6 +58,8 @@ class History {
     Visit store;
     std::array<Visit, 2> loads;
     Sharing sharing;
+    // The last access was an update that fences order after the other waves' accesses.
+    bool is_collected;
   };
 
   std::span<Piece> pieces(u64 offset, u64 bytes);

@@ -38,8 +38,10 @@ std::optional<Scalar> Region::approximation_at(u64 offset) const {
     const Detail& next = details_[offset + i];
     if (next.position != i || next.format != first.format || next.error != first.error) return std::nullopt;
   }
-  return Scalar::approximate(load<u64>(&bytes_[offset]) & low_bits(8 * bytes), first.format,
-                             std::bit_cast<double>(u64{first.error} << 32));
+  Scalar whole = Scalar::approximate(load<u64>(&bytes_[offset]) & low_bits(8 * bytes), first.format,
+                                     std::bit_cast<double>(u64{first.error} << 32));
+  whole.is_plain_product = first.is_plain_product;
+  return whole;
 }
 
 Scalar Region::read_doubtful(u64 offset, unsigned bytes, u64 bits) const {
@@ -67,7 +69,8 @@ void Region::write_doubts(u64 offset, unsigned bytes, const Scalar& value) {
       doubts_[offset + i] = open == 0 ? 0 : value.doubts;
     } else {
       doubts_[offset + i] = value.doubts | kDetailed;
-      detail(offset + i) = {open, value.format, static_cast<u8>(i), static_cast<u32>(error_rounded_up)};
+      detail(offset + i) = {open, value.format, static_cast<u8>(i), value.is_plain_product,
+                            static_cast<u32>(error_rounded_up)};
     }
   }
 }

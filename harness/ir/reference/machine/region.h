@@ -69,6 +69,7 @@ class Region {
     // For a byte of an approximate float: which it is, and the upper half of the error.
     Format format;
     u8 position;
+    bool is_plain_product;
     u32 error;
   };
 

@@ -24,6 +24,7 @@ void Wave::start(Workgroup& its_group, u32 its_index, u32 unique_number) {
   index = its_index;
   state = State::Running;
   ordering = {.wave = unique_number};
+  sequential = {};
   has_unreleased_lds = false;
   polls_ = {};
   depth_ = objects_in_use_ = missed_barrier_ = 0;

@@ -4,6 +4,7 @@
 
 #include "reference/machine/loop_watch.h"
 #include "reference/machine/memory.h"
+#include "reference/machine/sequential_order.h"
 
 namespace lanediff::reference {
 
@@ -64,6 +65,7 @@ class Wave {
   // The lanes that were on before whole-wave code began, and none outside it.
   LaneMask parked = 0;
   Ordering ordering;
+  SequentialOrder sequential;
   LoopWatch loops;
 
   bool has_unreleased_lds = false;

@@ -165,7 +165,7 @@ Scalar round_to_integer(const Op& op, const Scalar* in) {
 }
 
 constexpr auto kIntrinsics = std::to_array<NamedRule>({
-    {"fma", float_rule<kFusedProduct>},
+    {"fma", fma_rule},
     {"fmuladd", float_rule<kUnfusedProduct>},
     {"sqrt", float_rule<kRoot>},
     {"floor", float_rule<kFloor>},

@@ -184,6 +184,30 @@ Scalar extreme_number_rule(const Op& op, const Scalar* in) {
 template Scalar extreme_number_rule<false>(const Op&, const Scalar*);
 template Scalar extreme_number_rule<true>(const Op&, const Scalar*);
 
+Scalar product_rule(const Op& op, const Scalar* in) {
+  Scalar product = evaluate(op, in, kProduct);
+  product.is_plain_product = product.error != 0 && (in[0].doubts | in[1].doubts) == 0 &&
+                             !op.has(kReassociates | kNoInfinities) &&
+                             product.error == rounding_of_product(op.format, to_double(op.format, in[0].bits),
+                                                                  to_double(op.format, in[1].bits));
+  return product;
+}
+
+// An fma takes a product as it was rounded, which is how code finds what the rounding lost. With a factor of
+// one it is a plain sum.
+Scalar fma_rule(const Op& op, const Scalar* in) {
+  std::array<Scalar, 3> inputs{in[0], in[1], in[2]};
+  const auto is_unit = [&](const Scalar& factor) {
+    return std::fabs(to_double(op.format, factor.bits)) == 1;
+  };
+  if (!op.has(kReassociates) && !is_unit(in[0]) && !is_unit(in[1])) {
+    for (Scalar& input : inputs) {
+      if (input.is_plain_product && input.format == op.format) input = {input.bits};
+    }
+  }
+  return evaluate(op, inputs.data(), kFusedProduct);
+}
+
 Scalar negate_rule(const Op& op, const Scalar* in) {
   Scalar result = in[0].format == op.format ? in[0] : in[0].as_bits();
   const double value = to_double(op.format, result.bits);

@@ -45,6 +45,8 @@ std::pair<double, double> ends_of(const Interval& interval, Format format);
 extern const FloatFunction kSum, kDifference, kProduct, kQuotient, kRemainder, kFusedProduct, kUnfusedProduct,
     kConversion, kLesser, kGreater;
 
+Scalar product_rule(const Op& op, const Scalar* in);
+Scalar fma_rule(const Op& op, const Scalar* in);
 Scalar negate_rule(const Op& op, const Scalar* in);
 // op.immediate is LLVM's predicate, whose bits stand for equal, greater, less and unordered.
 Scalar compare_floats_rule(const Op& op, const Scalar* in);

@@ -131,6 +131,8 @@ void run_fence(Wave& wave, const Op& op) {
     ++ordering.epoch;
     return;
   }
+  if (op.has(kAcquires | kReleases) && !op.has(kSparesGlobal)) wave.machine.note_scope(op);
+  if (op.has(kSequential) && !op.has(kSparesGlobal)) wave.sequential.note_fence(op, wave.active);
   if (op.has(kAcquires)) ordering.acquire(widest_scope(op), !op.has(kSparesGlobal));
   if (op.has(kReleases)) ordering.release(widest_scope(op), !op.has(kSparesGlobal));
   if (op.has(kReleases) && !op.has(kSparesLds)) wave.has_unreleased_lds = false;

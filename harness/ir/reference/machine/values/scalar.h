@@ -31,6 +31,8 @@ struct Scalar {
   double error = 0;
   Doubts doubts = 0;
   Format format = Format::None;
+  // Its error is only the rounding that contraction with a sum may skip.
+  bool is_plain_product = false;
 
   static constexpr Scalar poison() { return {.unknown = kAllBits, .doubts = kPoison}; }
   static constexpr Scalar undef() { return {.unknown = kAllBits, .doubts = kUndef}; }
