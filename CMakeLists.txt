@@ -1,8 +1,10 @@
 cmake_minimum_required(VERSION 3.25)
 
+set(LANEDIFF_LLVM 22 CACHE STRING "The release of LLVM to build against: 22 or 23")
+
 # Clang vectorises the emulator's lane loops better than GCC 12. A compiler that the user names wins.
 if(NOT DEFINED CMAKE_CXX_COMPILER AND NOT DEFINED ENV{CXX})
-  find_program(LANEDIFF_CLANG clang++-22)
+  find_program(LANEDIFF_CLANG clang++-${LANEDIFF_LLVM})
   if(LANEDIFF_CLANG)
     set(CMAKE_CXX_COMPILER ${LANEDIFF_CLANG})
   endif()

@@ -4,7 +4,7 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(tomlplusplus REQUIRED)
 
-find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
+find_package(LLVM ${LANEDIFF_LLVM}.1 REQUIRED CONFIG HINTS /usr/lib/llvm-${LANEDIFF_LLVM})
 add_library(lanediff_llvm INTERFACE)
 target_include_directories(lanediff_llvm SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
 target_link_libraries(lanediff_llvm INTERFACE LLVM)

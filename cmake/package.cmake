@@ -12,7 +12,7 @@ set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 
 # The libraries are found by dpkg-shlibdeps. These are the programs that lanediff starts, and what they read.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-22, lld-22, llvm-22, libamdhip64-dev, rocm-device-libs")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-${LANEDIFF_LLVM}, lld-${LANEDIFF_LLVM}, llvm-${LANEDIFF_LLVM}, libamdhip64-dev, rocm-device-libs")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
     "llvm-13, llvm-15, glslang-tools, spirv-tools, mesa-vulkan-drivers, python3-numpy, libfmt-dev, git")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS slurm-client)

@@ -18,7 +18,7 @@ constexpr u32 kWorkgroupsPerComputeUnit = 4;
 
 constexpr const char* kDirtier = R"(
 @lds = internal addrspace(3) global [4096 x <4 x i32>] poison
-define amdgpu_kernel void @lanediff_dirtier(ptr addrspace(1) %sink, i32 %junk) "amdgpu-flat-work-group-size"="256,256" {{
+define amdgpu_kernel void @lanediff_dirtier(ptr addrspace(1) %sink, i32 %junk) #0 "amdgpu-flat-work-group-size"="256,256" {{
 entry:
   %id = call i32 @llvm.amdgcn.workitem.id.x()
   %one = insertelement <4 x i32> poison, i32 %junk, i32 0

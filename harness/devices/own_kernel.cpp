@@ -1,17 +1,29 @@
 #include "devices/own_kernel.h"
 
+#include <llvm/Config/llvm-config.h>
 #include "support/error.h"
 #include "toolchain/build.h"
 
 namespace lanediff {
 
+namespace {
+
+// HIP refuses a kernel that asks for a hostcall buffer where the machine has no PCIe atomics.
+constexpr const char* kTrailer = R"(
+attributes #0 = { "amdgpu-no-hostcall-ptr" "amdgpu-no-implicitarg-ptr" }
+!llvm.module.flags = !{!0}
+!0 = !{i32 1, !"amdhsa_code_object_version", i32 400}
+)";
+
+}  // namespace
+
 LoadedKernel build_own_kernel(const std::string& ir, const Target& target) {
   const TemporaryFolder folder;
-  const fs::path source = folder.write(
-      "own.ll", ir + "!llvm.module.flags = !{!0}\n!0 = !{i32 1, !\"amdhsa_code_object_version\", i32 400}\n");
-  const Module module = Build::resolve("llvm@22")->compile({.source = source, .target = target});
+  const fs::path source = folder.write("own.ll", ir + kTrailer);
+  const std::string compiler = fmt::format("llvm@{}", LLVM_VERSION_MAJOR);
+  const Module module = Build::resolve(compiler)->compile({.source = source, .target = target});
   if (module.failure)
-    throw InputError("llvm@22 cannot build lanediff's own kernel for {}:\n{}", target.id(),
+    throw InputError("{} cannot build lanediff's own kernel for {}:\n{}", compiler, target.id(),
                      module.failure->message);
   return find_kernel(load_code_objects(module.code, target), std::nullopt);
 }

@@ -184,7 +184,7 @@ u32 pointed_dword(const ProbeSlot& slot, std::mt19937& random) {
 
 constexpr const char* kKernel = R"(
 @lds = internal addrspace(3) global [512 x i32] poison, align 32
-define amdgpu_kernel void @probes(ptr addrspace(1) %slots, ptr addrspace(1) %windows) "amdgpu-flat-work-group-size"="{0},{0}" {{
+define amdgpu_kernel void @probes(ptr addrspace(1) %slots, ptr addrspace(1) %windows) #0 "amdgpu-flat-work-group-size"="{0},{0}" {{
   %round = call i32 @llvm.amdgcn.workgroup.id.x()
   %lane = call i32 @llvm.amdgcn.workitem.id.x()
   %own = getelementptr [{1} x i8], ptr addrspace(1) %slots, i32 %round

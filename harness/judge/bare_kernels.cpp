@@ -38,7 +38,8 @@ class KernelJudge {
   Result run(const std::vector<fs::path>& captures, bool is_only) && {
     for (const fs::path& file : captures)
       judge(std::move(*load_case(file).launch), Origin::Captured, false, "captured in " + file.string());
-    for (size_t attempt = 0; attempt < finder_.attempts() && !launches_.is_settled(); ++attempt) {
+    const size_t attempts = compiled_case_.settings().infers_launches ? finder_.attempts() : 0;
+    for (size_t attempt = 0; attempt < attempts && !launches_.is_settled(); ++attempt) {
       judge_inferred(finder_.find(pair_, attempt));
       if (!launches_.wants_more() || compiled_case_.settings().take_outputs) break;
     }
@@ -121,6 +122,7 @@ std::vector<Result> judge_bare_kernels(const CompiledCase& compiled_case) {
     std::vector<fs::path> claimed =
         settings.project_captures ? settings.project_captures->claim(kernel) : std::vector<fs::path>{};
     if (!is_picked(shown_name(compiled_case, kernel)) && !is_picked(kernel.symbol)) continue;
+    if (claimed.empty() && !settings.infers_launches) continue;
     pairs.push_back(&pair);
     captures.push_back(std::move(claimed));
   }

@@ -6,6 +6,7 @@
 #include <future>
 
 #include "judge/captures.h"
+#include "support/error.h"
 #include "toolchain/compile_commands.h"
 
 namespace lanediff {
@@ -53,9 +54,23 @@ std::vector<Task> plan_tasks(const std::vector<fs::path>& paths,
   return tasks;
 }
 
+std::vector<Task> plan_tasks(const std::vector<fs::path>& paths, const Target& target,
+                             const std::shared_ptr<Captures>& captures) {
+  std::vector<Task> tasks = plan_tasks(paths, {target});
+  for (Task& task : tasks) {
+    if (is_toml_file(task.file))
+      throw InputError("{}: is a case, but the program gives the launches; name the source",
+                       task.file.string());
+    if (!task.in_project) task.in_project = load_case(task.file);
+    task.captures = captures;
+  }
+  return tasks;
+}
+
 void judge_all(const std::vector<Task>& tasks, JudgeSettings settings, unsigned jobs,
                const std::function<void(std::vector<Result>)>& report,
-               const std::function<void(size_t)>& tick, const TaskJudge& judge) {
+               const std::function<void(size_t)>& tick, const TaskJudge& judge,
+               const Interruption& interruption) {
   if (tasks.empty()) return;
   // Jobs that no task would take go to the workgroups of each launch, or to the kernels of a file.
   settings.run.threads = jobs / std::min<size_t>(jobs, tasks.size());
@@ -72,21 +87,39 @@ void judge_all(const std::vector<Task>& tasks, JudgeSettings settings, unsigned 
   const auto judge_one = [&](size_t index) {
     if (is_over) return;
     try {
-      promises[index].set_value(judge(tasks[index], settings));
+      std::vector<Result> results = judge(tasks[index], settings);
+      // Its compiler may have been killed.
+      if (interruption.is_asked()) return;
+      promises[index].set_value(std::move(results));
     } catch (...) {
       promises[index].set_exception(std::current_exception());
     }
     ++done;
+  };
+  std::vector<std::future<std::vector<Result>>> futures(tasks.size());
+  std::ranges::transform(promises, futures.begin(), [](auto& promise) { return promise.get_future(); });
+  const auto is_ready = [&](size_t index, int milliseconds) {
+    return futures[index].wait_for(std::chrono::milliseconds(milliseconds)) == std::future_status::ready;
+  };
+  const auto end_at = [&](size_t first) {
+    size_t left = 0;
+    for (size_t index = first; index < tasks.size(); ++index) {
+      const bool is_done = is_ready(index, 0);
+      left += is_done ? 0 : 1;
+      report(is_done ? futures[index].get() : std::vector<Result>{});
+    }
+    interruption.end(left);
   };
   // Whether a capture is claimed is known only once the project is done.
   const size_t first_capture = std::ranges::find_if(tasks, is_capture) - tasks.begin();
   for (const auto& [first, end] : {std::pair{size_t{0}, first_capture}, {first_capture, tasks.size()}}) {
     for (size_t index = first; index < end; ++index) pool.async(judge_one, index);
     for (size_t index = first; index < end; ++index) {
-      std::future<std::vector<Result>> results = promises[index].get_future();
-      do tick(done);
-      while (results.wait_for(std::chrono::milliseconds(200)) != std::future_status::ready);
-      report(results.get());
+      do {
+        if (interruption.is_asked()) end_at(index);
+        tick(done);
+      } while (!is_ready(index, 200));
+      report(futures[index].get());
     }
   }
 }

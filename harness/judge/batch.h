@@ -19,16 +19,27 @@ struct Task {
 // last. Throws InputError for a database that cannot be used.
 std::vector<Task> plan_tasks(const std::vector<fs::path>& paths,
                              const std::vector<std::optional<Target>>& targets);
+// Each source among the paths, to be judged on these captures.
+std::vector<Task> plan_tasks(const std::vector<fs::path>& paths, const Target& target,
+                             const std::shared_ptr<Captures>& captures);
 
 bool is_capture(const Task& task);
 std::vector<Result> judge_task(const Task& task, JudgeSettings settings);
 using TaskJudge = std::function<std::vector<Result>(const Task&, const JudgeSettings&)>;
+
+// A way to end early. Tasks that were not done are reported with no results.
+struct Interruption {
+  std::function<bool()> is_asked = [] { return false; };
+  // Is told their number. It must not return, since they may be running.
+  std::function<void(size_t)> end;
+};
 
 // Judges the tasks on `jobs` threads. `report` is given each task's results in the tasks' order, and `tick`
 // the number that are done, a few times a second; both on the calling thread. What `judge` throws is thrown
 // here.
 void judge_all(const std::vector<Task>& tasks, JudgeSettings settings, unsigned jobs,
                const std::function<void(std::vector<Result>)>& report,
-               const std::function<void(size_t)>& tick, const TaskJudge& judge = judge_task);
+               const std::function<void(size_t)>& tick, const TaskJudge& judge = judge_task,
+               const Interruption& interruption = {});
 
 }  // namespace lanediff

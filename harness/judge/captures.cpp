@@ -34,6 +34,14 @@ std::vector<fs::path> Captures::claim(const Kernel& kernel) {
   return files;
 }
 
+std::vector<std::string> Captures::unclaimed() const {
+  std::vector<std::string> kernels;
+  for (const auto& [file, written, name] : all_) {
+    if (!is_claimed(file)) kernels.push_back(written);
+  }
+  return kernels;
+}
+
 bool Captures::is_claimed(const fs::path& file) const {
   const std::scoped_lock lock(mutex_);
   return claimed_.contains(file);

@@ -16,6 +16,8 @@ class Captures {
   bool add(const fs::path& file);
   std::vector<fs::path> claim(const Kernel& kernel);
   bool is_claimed(const fs::path& file) const;
+  // The kernel of each that is not.
+  std::vector<std::string> unclaimed() const;
 
  private:
   struct Capture {

@@ -72,8 +72,11 @@ std::vector<Compiled> compile_with_each(const Builds& builds, const CompileReque
     if (!failure) {
       all[i].code = load_code_objects(all[i].module.code, request.target);
     } else if (failure->kind == Kind::Unusable || (failure->kind == Kind::Rejected && !is_accepted)) {
-      throw InputError("{} cannot compile {}:\n{}", builds[i]->word(), request.source.string(),
-                       failure->message);
+      throw InputError("{}{} cannot compile {}:\n{}",
+                       builds.size() == 1 ? ""
+                       : i == 0           ? "BEFORE: "
+                                          : "AFTER: ",
+                       builds[i]->word(), request.source.string(), failure->message);
     } else {
       const char* what =
           failure->kind == Kind::Crashed ? "crashed" : "rejects a source that the other build compiles";

@@ -27,6 +27,10 @@ class CompiledCase {
   // What every result starts from.
   const Result& heading() const { return heading_; }
 
+  // Several files of a library may have a kernel of one name. After this, it is found in the one most like
+  // `model`.
+  void prefer_code_like(const CodeObject& model);
+
   Side side(size_t build) const;
   // Whether the source lets correct builds of the kernel round floats differently.
   bool floats_may_vary(const std::optional<std::string>& kernel) const {

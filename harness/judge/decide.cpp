@@ -21,7 +21,8 @@ class LaunchJudge {
       : launch_(launch), question_(question), last_(launch.builds.size() - 1) {}
 
   LaunchDecision decide() const {
-    if (launch_.obstacle && launch_.obstacle->reason == Reason::BadInput)
+    if (launch_.obstacle &&
+        (launch_.obstacle->reason == Reason::BadInput || launch_.obstacle->reason == Reason::Stopped))
       return {Gravity::Error, launch_.obstacle};
     if (first_finding(last_, /*blamed=*/true) != nullptr) return on_fault();
     if (has_real_disagreement()) return {Gravity::Differs};

@@ -72,6 +72,8 @@ class Gatherer {
 
     add_wave_sizes(gathered.details, compiled_case_, kernel_);
     if (reference_ != nullptr) gathered.reference = report_of(*reference_);
+    if (finished_ != nullptr && !finished_->message.empty())
+      gathered.details.push_back({"IR", finished_->message});
     if (is_chosen_by_lanediff(request_.origin)) {
       const bool has_followed = of_ir_ && of_ir_->end != ReferenceRun::End::Unknown;
       gathered.ir_blocks = has_followed ? of_ir_->blocks_reached

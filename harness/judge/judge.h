@@ -28,6 +28,8 @@ struct JudgeSettings {
   // The share of a kernel's own code that inferred launches must run for a pass. With 0, changed code need
   // not run either.
   double min_coverage = 0.8;
+  // If not, a kernel is judged only on its captures, and one with none is left out.
+  bool infers_launches = true;
   // Whether a source with a `main` is built and run. If not, its kernels get inferred launches.
   bool runs_programs = true;
   std::chrono::seconds compile_time_limit{300};

@@ -7,6 +7,7 @@
 #include "case/source_kind.h"
 #include "judge/coverage.h"
 #include "judge/disassembly.h"
+#include "judge/external_symbols.h"
 #include "judge/transformations.h"
 #include "judge/variables.h"
 
@@ -31,7 +32,10 @@ LaunchResults::LaunchResults(const CompiledCase& compiled_case, std::optional<st
       kernel_(std::move(kernel)),
       variables_(writable_variables(compiled_case, kernel_)),
       evidence_{.question = question_of(compiled_case.settings()),
-                .idle_compiler = idle_compiler(compiled_case)} {}
+                .idle_compiler = idle_compiler(compiled_case)} {
+  if (const Compiled& last = compiled_case.compiled().back(); !last.code.empty())
+    require_own_definitions(compiled_case, find_kernel(last.code, kernel_).kernel->symbol);
+}
 
 void LaunchResults::Reached::include(const Gathered& gathered) {
   for (size_t build = 0; build < gathered.executed.size(); ++build) {

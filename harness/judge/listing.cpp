@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "emulator/wave_setup.h"
 #include "judge/disassembly.h"
 
 namespace lanediff {
@@ -62,8 +63,11 @@ void Listing::add_function(u64 address) {
   const Symbol* function = program_.function_at(program_.base() + address);
   if (function == nullptr || !functions_.insert(function).second) return;
   std::vector<Instruction> code = disassemble(program_, *function, decoder_);
+  const u64 start = kernel_.entry + bytes_before_start(kernel_, program_.subtarget());
+  if (function->address == kernel_.entry && !code.empty() && code.back().address >= start)
+    std::erase_if(code, [&](const Instruction& instruction) { return instruction.address < start; });
   const std::vector<u64> named = take_relative_addresses(code);
-  std::set<u64> starts{function->address};
+  std::set<u64> starts{code.empty() ? function->address : code.front().address};
   for (const Instruction& instruction : code) {
     if (ends_basic_block(instruction)) starts.insert(instruction.next_address());
     if (control_of(instruction) == Control::Branch) starts.insert(instruction.branch_target);

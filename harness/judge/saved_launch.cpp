@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "case/case_folder.h"
+#include "case/source_kind.h"
 #include "case/write_case.h"
 #include "code_object/source_name.h"
 #include "toolchain/digest.h"
@@ -35,10 +36,12 @@ fs::path save_launch(Case subject, const fs::path& folder, bool is_only) {
     own = CaseFolder::first_free(folder / folder_name(subject), CaseWriter::Save);
   fs::path file;
   own.write([&] {
-    // The copy with calling kernels lies in the cache, which may be emptied.
+    // A copy with calling kernels, or a program's code, lies where it may not last.
     if (subject.source != subject.file) {
-      write_file(own.path() / "kernel.ll", read_file(subject.source));
-      subject.source = own.path() / "kernel.ll";
+      const fs::path copy =
+          own.path() / (source_kind(subject.source) == SourceKind::CodeObject ? "kernel.hsaco" : "kernel.ll");
+      write_file(copy, read_file(subject.source));
+      subject.source = copy;
     }
     file = write_case(subject, own.path());
   });

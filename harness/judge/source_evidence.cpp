@@ -55,7 +55,7 @@ ReferenceReport report_of(const ReferenceRun& run) {
     case End::StepLimit: report.outcome = Outcome::StepLimit; break;
     case End::Finished:
       report.outcome = run.open_choice ? Outcome::Open : Outcome::Defined;
-      report.message = run.open_choice.value_or("");
+      report.message = run.open_choice.value_or(run.message);
       report.undefined_bytes = count_flags(run.undefined);
       report.unsettled_bytes = count_flags(run.unsettled);
   }

@@ -24,6 +24,15 @@ void collect_includes(std::string_view assembly, const std::vector<fs::path>& fo
   }
 }
 
+// Releases spell the triple in their own ways, and an assembler that takes no features reads them from here.
+std::string with_plain_triple(std::string assembly, const Job& job) {
+  const std::string_view id = text::until(text::after(text::after(assembly, ".amdgcn_target"), "\""), "\"");
+  if (const size_t end = id.find("-gfx"); end != text::kNowhere && text::contains(id, "-amdhsa-"))
+    return assembly.replace(id.data() - assembly.data(), end, fmt::format("{}-", kTriple));
+  if (!id.empty() || !job.wants_module_flags()) return assembly;
+  return fmt::format(".amdgcn_target \"{}--{}\"\n{}", kTriple, job.request.target.id(), assembly);
+}
+
 text::Words assembler_command(const Job& job) {
   const std::optional<int> version = job.flags.code_object_version;
   text::Words words;
@@ -48,7 +57,7 @@ text::Words assembler_command(const Job& job) {
 }  // namespace
 
 Module assemble(const Job& job) {
-  const std::string assembly = read_source_text(job.request.source);
+  const std::string assembly = with_plain_triple(read_source_text(job.request.source), job);
   const fs::path copy = store_in_cache(assembly, ".s");
   std::vector<fs::path> folders = job.flags.include_folders();
   folders.insert(folders.begin(), job.source().parent_path());

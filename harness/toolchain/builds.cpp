@@ -60,8 +60,9 @@ class CompilerBuild final : public BuildWithFlags {
   Job job_for(const CompileRequest& request) const {
     const std::optional<SourceKind> kind = source_kind(request.source);
     if (!kind) {
-      throw InputError("{}: a source ends in .ll, .bc, .mir, .s, .hip, .cpp, .cl, .comp, .spv or .hsaco",
-                       request.source.string());
+      throw InputError(
+          "{}: a source ends in .ll, .llir, .bc, .mir, .s, .amdgcn, .hip, .cpp, .cl, .comp, .spv or .hsaco",
+          request.source.string());
     }
     const Flags flags = flags_for_target(request);
     if (kind == SourceKind::Hip || kind == SourceKind::OpenCl)
@@ -104,7 +105,7 @@ class CompilerBuild final : public BuildWithFlags {
  private:
   Flags all_flags(const CompileRequest& request) const override {
     Flags flags = flags_of(request);
-    flags.add(own_flags_, start_folder_);
+    flags.add(for_processor(own_flags_, request.target.processor), start_folder_);
     return flags;
   }
 

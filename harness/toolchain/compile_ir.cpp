@@ -1,4 +1,5 @@
 #include "ir/text/attributes.h"
+#include "ir/text/older_spelling.h"
 #include "support/error.h"
 #include "toolchain/bitcode.h"
 #include "toolchain/cache.h"
@@ -14,6 +15,7 @@ using text::Words;
 
 // Later releases take the version from the IR by themselves.
 constexpr int kLastToIgnoreVersionInIr = 16;
+constexpr int kFirstWithNewSpellings = 23;
 
 // `input` is in the cache, where its name stands for its content. `ir` is the same as text.
 Module run_backend(const Job& job, const fs::path& input, std::string_view ir,
@@ -26,7 +28,8 @@ Module run_backend(const Job& job, const fs::path& input, std::string_view ir,
     if (selects_gcn_passes(words) && !job.compiler.is_clang())
       words.push_back("-gcn-report=" + report.string());
     if (std::optional<CompileFailure> failure = job.run(words, object)) return {{.failure = failure}};
-    Module module = link_object(object, &job.compiler, scratch, job.request.time_limit);
+    Module module =
+        link_object(object, &job.compiler, scratch, job.request.time_limit, job.flags.is_relocatable());
     if (fs::exists(report)) module.pass_report = report;
     return {module};
   });
@@ -88,7 +91,15 @@ Module compile_ir(const Job& job) {
                 job.compiler.name() + " cannot read IR with `ptr`: that needs LLVM 14 or newer"}};
   }
 
-  const std::string ir = retargeted(original, job.request.target.processor, job.target_features());
+  std::string ir = retargeted(original, job.request.target.processor, job.target_features());
+  if (is_machine_ir && job.wants_module_flags() && ir != job.with_module_flags(ir)) {
+    return {.failure = CompileFailure{CompileFailure::Kind::Unusable,
+                                      fmt::format("{} takes {} from module flags: put `amdgpu.xnack` and "
+                                                  "`amdgpu.sramecc` into the MIR's module",
+                                                  job.compiler.name(), job.request.target.id())}};
+  }
+  if (!is_machine_ir) ir = job.with_module_flags(std::move(ir));
+  if (!is_machine_ir && job.compiler.release < kFirstWithNewSpellings) ir = ir::in_older_spelling(ir);
   const fs::path ir_file = store_in_cache(ir, is_machine_ir ? ".mir" : ".ll");
   // Text loses the order of use lists, on which a bug can depend.
   const fs::path input =
@@ -98,9 +109,11 @@ Module compile_ir(const Job& job) {
   return module;
 }
 
-Module compile_front_end_ir(const Job& job, const fs::path& ir, std::string_view default_level) {
-  Module module = run_backend(job, ir, read_file(ir), default_level);
-  module.ir = ir;
+Module compile_front_end_ir(const Job& job, const fs::path& file, std::string_view default_level) {
+  const std::string ir = job.with_module_flags(read_file(file));
+  const fs::path input = job.wants_module_flags() ? store_in_cache(ir, ".ll") : file;
+  Module module = run_backend(job, input, ir, default_level);
+  module.ir = input;
   return module;
 }
 

@@ -25,6 +25,7 @@ class ClangRun {
     text::append(words_, job.flags.backend_through_clang());
     // Relocatable device code would leave the backend to a later link.
     if (job.kind == SourceKind::Hip) words_.emplace_back("-fno-gpu-rdc");
+    if (job.flags.is_relocatable()) text::append(words_, {"-Xoffload-linker", "--noinhibit-exec"});
     words_.push_back(job.source());
   }
 
@@ -89,12 +90,22 @@ class ClangRun {
     return failure ? Module{.failure = failure} : Module{.ir = ir};
   }
 
+  // What the front end rejects is the source's to mend, and says nothing about the backend.
+  bool is_ill_formed(const fs::path& scratch) const {
+    const std::optional<CompileFailure> failure =
+        emit_ir(scratch, {"-Xclang", "-disable-llvm-passes"}).failure;
+    return failure && failure->kind != CompileFailure::Kind::Crashed;
+  }
+
   Module emit_code(const fs::path& scratch) const {
     const fs::path object = scratch / "module.hsaco";
     const Words words = command(scratch, {"-c", "-mllvm", std::string(kPrintBackendInput), "-o", object});
     ProcessResult result = run_tool(words, scratch, job_.request.time_limit);
     const std::optional<std::string> ir = take_printed_module(result.output);
     Module module{.failure = failure_of(words, result)};
+    if (module.failure && module.failure->kind == CompileFailure::Kind::Rejected && !ir &&
+        is_ill_formed(scratch))
+      module.failure->kind = CompileFailure::Kind::Unusable;
     if (!module.failure) module.failure = missing_output(words, object);
     if (!module.failure) module = link_object(object, &job_.compiler, scratch, job_.request.time_limit);
     if (ir) {

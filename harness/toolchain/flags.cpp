@@ -1,6 +1,7 @@
 #include "toolchain/flags.h"
 
 #include "case/wave_size.h"
+#include "ir/text/attributes.h"
 #include "support/error.h"
 #include "toolchain/wave_features.h"
 
@@ -53,13 +54,17 @@ std::string with_absolute_path(const std::string& flag, const fs::path& folder) 
   return is_searched && !fs::exists(path, ignored) ? flag : flag.substr(0, *start) + path.string();
 }
 
+bool passes_next_word_on(std::string_view flag) {
+  return is_any(flag, {"-Xclang", "-Xpreprocessor"}) || flag.starts_with("-Xarch_");
+}
+
 // Makes one word of a flag and its separate value.
 Words with_values_joined(const Words& words) {
   Words joined;
   for (size_t i = 0; i < words.size(); ++i) {
     const std::string& word = words[i];
     const bool is_last = i + 1 == words.size();
-    if (is_any(word, {"-mllvm", "-Xclang", "-Xarch_device", "-Xarch_host", "-Xpreprocessor"})) {
+    if (word == "-mllvm" || passes_next_word_on(word)) {
       if (is_last) throw InputError("the flag {} needs a value", word);
       joined.insert(joined.end(), {word, words[++i]});
     } else if (is_any(word, {"-D", "-U", "-I", "-B", "-x", "-include", "-isystem", "-iquote", "-idirafter",
@@ -127,8 +132,10 @@ void Flags::add(const Words& words, const fs::path& folder) {
     const std::string& flag = flags[i];
     if (flag == "-mllvm") {
       add_backend_flag(*this, flags[++i], folder);
-    } else if (is_any(flag, {"-Xclang", "-Xarch_device", "-Xarch_host", "-Xpreprocessor"})) {
-      text::append(front_end, {flag, flags[++i]});
+    } else if (passes_next_word_on(flag)) {
+      const std::string& value = flags[++i];
+      text::append(front_end,
+                   {flag, flag.starts_with("-Xarch_") ? with_absolute_path(value, folder) : value});
     } else if (const std::optional<unsigned> size = wave_size_required_by(flag)) {
       ask_for_wave_size(*this, *size, WaveDemand::Fixed);
     } else if (is_any(flag, {"-mwavefrontsize64", "-mno-wavefrontsize64"})) {
@@ -144,13 +151,31 @@ void Flags::add(const Words& words, const fs::path& folder) {
   }
 }
 
+Words for_processor(const Words& words, std::string_view processor) {
+  Words kept;
+  for (size_t i = 0; i < words.size(); ++i) {
+    const std::string_view named = words[i].starts_with("-Xarch_") ? text::after(words[i], "_") : "";
+    if (!text::starts_with_any(named, {"gfx", "amdg"}) || i + 1 == words.size()) {
+      kept.push_back(words[i]);
+    } else if (const std::string& flag = words[++i];
+               named.starts_with("amdg") || text::until(named, ":") == processor) {
+      flag.starts_with("-mllvm=") ? text::append(kept, {"-mllvm", std::string(text::after(flag, "="))})
+                                  : kept.push_back(flag);
+    }
+  }
+  return kept;
+}
+
 void Flags::drop_target_flags(const Target& target) {
   const auto repeats_target = [&](const std::string& flag) {
     const std::string_view value = text::after(flag, "=");
     const bool is_processor = starts_with_any(flag, {"-mcpu=", "--offload-arch="});
     if (!is_processor && !starts_with_any(flag, {"-mtriple=", "-target=", "-march="})) return false;
     if (is_processor ? is_any(value, {target.processor, target.id()})
-                     : is_any(value, {"amdgcn", "amdgcn-amd-amdhsa", "amdgcn--amdhsa"})) {
+                     : is_any(value, {"amdgcn", "amdgcn-amd-amdhsa", "amdgcn--amdhsa", "amdgpu",
+                                      "amdgpu-amd-amdhsa"}) ||
+                           (ir::processor_in_triple(value) == target.processor &&
+                            is_any(text::after(value, "-"), {"", "amd-amdhsa", "-amdhsa"}))) {
       return true;
     }
     throw InputError("the flag {} contradicts the target, {} on amdgcn-amd-amdhsa: choose one with --target",
@@ -200,6 +225,13 @@ Words Flags::backend_through_clang() const {
     }
   }
   return words;
+}
+
+bool Flags::is_relocatable() const {
+  const auto last = std::find_if(front_end.rbegin(), front_end.rend(), [](const std::string& flag) {
+    return is_any(flag, {"-fgpu-rdc", "-fno-gpu-rdc"});
+  });
+  return last != front_end.rend() && *last == "-fgpu-rdc";
 }
 
 bool Flags::has_front_end_flag(text::Choices spellings) const {

@@ -38,10 +38,15 @@ struct Flags {
   // The backend flags as a clang takes them.
   text::Words backend_through_clang() const;
 
+  // With -fgpu-rdc, code may use what other files define.
+  bool is_relocatable() const;
   bool has_front_end_flag(text::Choices spellings) const;
   // The value of the last front-end flag that starts with `prefix`.
   std::optional<std::string> front_end_value(std::string_view prefix) const;
   std::vector<fs::path> include_folders() const;
 };
+
+// Without each `-Xarch_PROCESSOR`, and without the flag after it if that is another processor.
+text::Words for_processor(const text::Words& words, std::string_view processor);
 
 }  // namespace lanediff

@@ -44,7 +44,7 @@ bool is_unwanted(std::string_view flag) {
   const bool turns_off_host_feature =
       flag.starts_with("-mno-") && !starts_with_any(flag, {"-mno-wavefront", "-mno-unsafe", "-mno-tgsplit",
                                                            "-mno-amdgpu", "-mno-cumode", "-mno-xnack"});
-  return turns_off_host_feature || is_any(flag, {"-pthread", "-fgpu-rdc", "-fno-gpu-rdc", "--hip-link"}) ||
+  return turns_off_host_feature || is_any(flag, {"-pthread", "--hip-link"}) ||
          (flag.starts_with("-W") && !flag.starts_with("-Wp,-D") && !flag.starts_with("-Wno-")) ||
          starts_with_any(flag, {"-fPI",
                                 "-fpic",
@@ -92,7 +92,9 @@ class CommandReader {
     if (targets_.empty()) return {};
     const auto runs = [](const std::string& id) { return find_subtarget(text::until(id, ":")) != nullptr; };
     const auto first = std::ranges::find_if(targets_, runs);
-    return Target::parse(first != targets_.end() ? *first : targets_.front());
+    if (first != targets_.end()) return Target::parse(*first);
+    // LLVM may not know it either, and --target may yet name another.
+    return Target{.processor = std::string(text::until(targets_.front(), ":"))};
   }
 
   Words flags(const fs::path& folder) const {
@@ -136,6 +138,8 @@ class CommandReader {
       text::append(backend_, {"-mllvm", std::string(text::after(word, "="))});
     } else if (word == "-Xarch_device") {
       read(value_of(word));
+    } else if (starts_with_any(word, {"-Xarch_gfx", "-Xarch_amdg"})) {
+      text::append(front_end_, {word, value_of(word)});
     } else if (is_unwanted_pair(word) || word.starts_with("-Xarch_")) {
       value_of(word);
     } else if (is_any(word, {"-Xclang", "-Xpreprocessor"})) {

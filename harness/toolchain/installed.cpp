@@ -8,8 +8,6 @@
 namespace lanediff {
 namespace {
 
-// Far enough ahead for the packages of trunk.
-constexpr int kHighestRelease = 40;
 constexpr int kLowestRelease = 8;
 
 }  // namespace

@@ -9,6 +9,9 @@
 // Finds programs by their names alone, without running them.
 namespace lanediff {
 
+// Far enough ahead for the packages of trunk.
+constexpr int kHighestRelease = 40;
+
 bool is_executable(const fs::path& file);
 std::optional<fs::path> find_on_path(const std::string& name);
 

@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "ir/text/attributes.h"
 #include "support/error.h"
+#include "toolchain/cache.h"
 #include "toolchain/failure.h"
 #include "toolchain/linker.h"
 #include "toolchain/wave_features.h"
@@ -16,8 +18,33 @@ std::optional<CompileFailure> Job::run(text::Words words, const fs::path& output
   return failure ? failure : missing_output(words, output);
 }
 
+// Trunk and vendors' branches share their version numbers, so only a trial tells.
+bool Job::wants_module_flags() const {
+  if (!request.target.xnack && !request.target.sramecc) return false;
+  const fs::path probe =
+      store_in_cache(ir::with_module_flag("define void @f() {\n  ret void\n}\n", "amdgpu.xnack", 1), ".ll");
+  text::Words words{compiler.program, "-mcpu=gfx900", probe};
+  text::append(words, compiler.is_clang()
+                          ? text::Words{fmt::format("--target={}", kTriple), "-nogpulib", "-S"}
+                          : text::Words{fmt::format("-mtriple={}", kTriple)});
+  const CacheKey key =
+      CacheKey{.words = words, .lasts = !compiler.is_opaque, .occasion = compiler.occasion}.add(
+          {compiler.identity});
+  const Module module = run_cached(key, [&](const fs::path& scratch) -> StepResult {
+    const fs::path assembly = scratch / "probe.s";
+    return {{.failure = run(words, assembly), .code = assembly}};
+  });
+  return !module.failure && text::contains(read_file(module.code), "gfx900:xnack+");
+}
+
+std::string Job::with_module_flags(std::string ir) const {
+  const Target target = wants_module_flags() ? request.target : Target{};
+  return ir::with_module_flag(ir::with_module_flag(std::move(ir), "amdgpu.xnack", target.xnack),
+                              "amdgpu.sramecc", target.sramecc);
+}
+
 text::Words Job::target_features() const {
-  const Target& target = request.target;
+  const Target target = wants_module_flags() ? Target{} : request.target;
   text::Words features;
   if (target.sramecc) {
     features.push_back(
@@ -70,7 +97,7 @@ CacheKey Job::cache_key(const text::Words& command) const {
 Flags flags_of(const CompileRequest& request) {
   Flags flags;
   try {
-    flags.add(request.flags,
+    flags.add(for_processor(request.flags, request.target.processor),
               request.flags_folder.empty() ? request.source.parent_path() : request.flags_folder);
   } catch (const InputError& error) {
     throw InputError("{}: {}", request.source.string(), error.what());

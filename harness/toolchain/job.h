@@ -22,6 +22,10 @@ struct Job {
   fs::path source() const { return fs::absolute(request.source); }
   // Runs a tool, and says what went wrong, if anything. `output` is the file that it must write.
   std::optional<CompileFailure> run(text::Words words, const fs::path& output) const;
+  // Whether XNACK or SRAM ECC is set, and this compiler takes them as module flags and not as features.
+  bool wants_module_flags() const;
+  // The IR with the target's settings in those flags, if the compiler wants that.
+  std::string with_module_flags(std::string ir) const;
   // The target's features, such as +xnack, and the wave size, as this compiler spells them.
   text::Words target_features() const;
   // The start of a command line for llc or llvm-mc, or for a clang on IR, assembly or OpenCL.

@@ -21,7 +21,7 @@ fs::path find_linker(const Compiler* compiler) {
 }
 
 Module link_object(const fs::path& object, const Compiler* compiler, const fs::path& scratch,
-                   std::chrono::seconds time_limit) {
+                   std::chrono::seconds time_limit, bool allows_undefined) {
   const std::optional<ElfSummary> elf = summarize_elf(object);
   if (!elf) {
     return {.failure = CompileFailure{CompileFailure::Kind::Unusable,
@@ -30,7 +30,12 @@ Module link_object(const fs::path& object, const Compiler* compiler, const fs::p
   if (!elf->is_relocatable) return {.code = object};
 
   const fs::path code = scratch / "linked.hsaco";
-  const text::Words words = {find_linker(compiler), "-shared", "--no-undefined", object, "-o", code};
+  const text::Words words = {find_linker(compiler),
+                             "-shared",
+                             allows_undefined ? "--noinhibit-exec" : "--no-undefined",
+                             object,
+                             "-o",
+                             code};
   std::optional<CompileFailure> failure = failure_of(words, run_tool(words, scratch, time_limit));
   if (!failure) return {.code = code};
   failure->message = text::replaced(failure->message, scratch.string() + "/", "");

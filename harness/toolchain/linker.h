@@ -10,7 +10,7 @@ fs::path find_linker(const Compiler* compiler);
 
 // Makes a code object of a compiler's output, in `scratch`. One that is already linked is returned as it is.
 Module link_object(const fs::path& object, const Compiler* compiler, const fs::path& scratch,
-                   std::chrono::seconds time_limit);
+                   std::chrono::seconds time_limit, bool allows_undefined = false);
 
 // The user's own file of built code, linked if it is a relocatable AMDGPU object.
 Module load_built_code(const fs::path& file, std::chrono::seconds time_limit);

@@ -1,8 +1,9 @@
 #include "toolchain/rocm.h"
 
+#include <numeric>
 #include "support/error.h"
-#include "toolchain/debian_rocm.h"
 #include "toolchain/installed.h"
+#include "toolchain/older_rocm.h"
 
 namespace lanediff {
 namespace {
@@ -30,8 +31,19 @@ std::optional<fs::path> named_device_libraries(const Flags& flags) {
   return named.empty() ? std::nullopt : std::optional(fs::absolute(named));
 }
 
-std::optional<fs::path> device_libraries_under(const fs::path& root) {
-  for (const char* parent : {".", "lib/x86_64-linux-gnu", "lib/aarch64-linux-gnu", "lib64", "lib"}) {
+std::optional<fs::path> device_libraries_under(const fs::path& root, const Compiler* clang) {
+  std::vector<std::string> parents{".", "lib/x86_64-linux-gnu", "lib/aarch64-linux-gnu", "lib64", "lib"};
+  // Newer ones lie with the LLVM that made them. The newest that this clang reads is best, and failing that
+  // any gives a clear error.
+  std::vector<int> releases(kHighestRelease);
+  std::iota(releases.rbegin(), releases.rend(), 1);
+  if (clang != nullptr) std::ranges::rotate(releases, std::ranges::find(releases, clang->release));
+  for (const int release : releases) {
+    for (const char* pattern :
+         {"lib/llvm-{0}/lib/clang/{0}", "lib/llvm/lib/clang/{0}", "lib/llvm/lib/clang/{0}/lib"})
+      parents.push_back(fmt::format(fmt::runtime(pattern), release));
+  }
+  for (const std::string& parent : parents) {
     fs::path folder = (root / parent / "amdgcn/bitcode").lexically_normal();
     if (is_there(folder / "ocml.bc")) return folder;
   }
@@ -54,7 +66,7 @@ Rocm Rocm::find(const Flags& flags, const Compiler* clang) {
   if (!root && text::environment_value("ROCM_PATH").empty()) root = rocm_around(clang);
   Rocm rocm{.root = root ? *root : find_own_rocm().value_or("/usr"),
             .device_libraries = named_device_libraries(flags)};
-  if (!rocm.device_libraries) rocm.device_libraries = device_libraries_under(rocm.root);
+  if (!rocm.device_libraries) rocm.device_libraries = device_libraries_under(rocm.root, clang);
   return rocm;
 }
 
@@ -79,18 +91,22 @@ RocmSetup set_up_rocm(const Job& job) {
   // A ROCm's own clang may have them in its resource folder, and finds them there.
   if (wants_libraries && !rocm.device_libraries && rocm.is_distribution()) {
     throw InputError(
-        "{}: the ROCm device libraries are missing: apt install rocm-device-libs, or set ROCM_PATH", source);
+        "{}: the ROCm device libraries are missing: apt install rocm-device-libs or rocm-device-libs-N, or "
+        "set ROCM_PATH",
+        source);
   }
 
   RocmSetup setup{.flags = {"--rocm-path=" + rocm.root.string()}};
-  if (wants_headers && rocm.is_distribution()) text::append(setup.flags, debian_header_flags(job, rocm));
+  // A ROCm fits its own clang.
+  const bool is_own = rocm_around(&job.compiler) == rocm.root;
+  if (wants_headers && !is_own) text::append(setup.flags, older_header_flags(job, rocm));
   // clang searches a ROCm last, so the distribution's HIP headers would hide the user's.
   if (wants_headers && !rocm.is_distribution())
     text::append(setup.flags, {"-isystem", rocm.root / "include"});
   if (wants_libraries && rocm.device_libraries) {
     setup.libraries = bitcode_files(*rocm.device_libraries);
-    text::append(setup.flags, rocm.is_distribution() && !named_device_libraries(job.flags)
-                                  ? debian_library_flags(job, *rocm.device_libraries)
+    text::append(setup.flags, !is_own
+                                  ? older_library_flags(job, *rocm.device_libraries)
                                   : text::Words{"--rocm-device-lib-path=" + rocm.device_libraries->string()});
   }
   return setup;

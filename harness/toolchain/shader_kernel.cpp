@@ -37,6 +37,7 @@ class EntryPoint {
     const std::string list = IrBody::named(text::after(header.substr(0, header.rfind(')')), "("));
     for (const std::string_view parameter : text::split(list, ","))
       parameters_[IrBody::names_in(parameter).at(0)] = text::trimmed(parameter);
+    mend_phis();
     read_probes();
     use_descriptor_table();
     for (const auto& [name, declaration] : parameters_) {
@@ -68,6 +69,28 @@ class EntryPoint {
   const std::set<std::string>& declarations() const { return declarations_; }
 
  private:
+  // RADV 22.3 gives a reduction's float to a phi of integers, which only a parser would notice.
+  void mend_phis() {
+    // For each cast, its type and its operand.
+    std::map<std::string, std::pair<std::string, std::string>> casts;
+    for (const std::string& line : body_.lines) {
+      const std::string_view operation = IrBody::operation_of(line);
+      const Words names = IrBody::names_in(line);
+      if (operation.starts_with("bitcast ") && names.size() == 2)
+        casts[names[0]] = {std::string(text::trimmed(text::until(text::after(operation, " "), "%"))),
+                           names[1]};
+    }
+    for (std::string& line : body_.lines) {
+      if (!IrBody::operation_of(line).starts_with("phi ")) continue;
+      const std::string type(text::trimmed(text::until(text::after(line, " = phi "), "[")));
+      ir::Renaming uncast;
+      for (const std::string& name : IrBody::names_in(IrBody::operation_of(line))) {
+        if (casts.contains(name) && casts[name].first == type) uncast[name] = casts[name].second;
+      }
+      line = ir::renamed(line, uncast);
+    }
+  }
+
   // Each is a call with a value, a descriptor and an offset.
   void read_probes() {
     Words operands;

@@ -23,11 +23,22 @@ fs::path find_tool(const std::string& name, std::string_view package) {
   throw InputError("{}: {}:\n{}", request.source.string(), what, shortened(output));
 }
 
+// glslc turns this on by itself. It must follow the version.
+std::string with_includes_enabled(std::string glsl) {
+  const std::vector<std::string_view> lines = text::lines(glsl);
+  const auto version = std::ranges::find_if(
+      lines, [](std::string_view line) { return text::replaced(line, " ", "").starts_with("#version"); });
+  if (version == lines.end() || !text::contains(glsl, "include")) return glsl;
+  const size_t end = version->end() - glsl.data();
+  return glsl.insert(end, fmt::format("\n#extension GL_GOOGLE_include_directive : enable\n#line {}",
+                                      std::count(glsl.data(), glsl.data() + end, '\n') + 2));
+}
+
 StepResult run_glslang(Words words, const CompileRequest& request, const std::string& glsl,
                        const fs::path& scratch) {
   // The copy has no byte order mark, which glslang rejects.
   const fs::path copy = scratch / "shader.comp";
-  write_file(copy, glsl);
+  write_file(copy, with_includes_enabled(glsl));
   const fs::path spirv = scratch / "shader.spv";
   const fs::path dependencies = scratch / "shader.d";
   text::append(words, {copy, "-o", spirv, "--depfile", dependencies, "--target-env", ""});

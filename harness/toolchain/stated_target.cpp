@@ -53,7 +53,9 @@ std::optional<Target> from_run_line(std::string_view line) {
     if (std::optional<Target> target = target_from(until(after(command, flag), " \t"), features))
       return target;
   }
-  return {};
+  const std::string_view triple = after(command, "triple");
+  return target_from(ir::processor_in_triple(until(triple.substr(std::min<size_t>(1, triple.size())), " \t")),
+                     features);
 }
 
 // amdgcn-amd-amdhsa--gfx90a:xnack+, or before code object v4, amdgcn-amd-amdhsa--gfx902+xnack.
@@ -115,10 +117,19 @@ std::optional<Target> stated_target(const fs::path& source) {
   std::optional<Target> in_run_line = first(from_run_line);
   std::optional<Target> own;
   if (is_ir) own = first(from_attributes);
+  if (is_ir && !own && !in_run_line)
+    own = target_from(ir::processor_in_triple(ir::stated_triple(content)), "");
   if (kind == SourceKind::Assembly) own = first(from_directive);
   // Attributes that give only the processor leave its features to the RUN line.
-  if (own && in_run_line && is_ir && own->id() == in_run_line->processor) return in_run_line;
-  return own ? own : in_run_line;
+  if (!own || (in_run_line && is_ir && own->id() == in_run_line->processor)) own = in_run_line;
+  if (!own || !is_ir) return own;
+  text::Words features;
+  for (const auto& [name, setting] : {std::pair("xnack", own->xnack), {"sramecc", own->sramecc}}) {
+    const std::optional<int> flag = ir::module_flag(content, fmt::format("amdgpu.{}", name));
+    if (flag || setting)
+      features.push_back(fmt::format("{}{}", (flag ? *flag != 0 : *setting) ? '+' : '-', name));
+  }
+  return target_from(own->processor, text::joined(features, ","));
 }
 
 }  // namespace lanediff

@@ -184,6 +184,10 @@ std::optional<std::string_view> host_fat_binary(std::string_view bytes) {
   const Reader reader = open(bytes);
   if (reader.getHeader().e_machine == elf::EM_AMDGPU) return std::nullopt;
   for (const SectionHeader& header : checked(reader.sections())) {
+    if (checked(reader.getSectionName(header)) == ".rocm_kpack_ref")
+      throw Unsupported("keeps its GPU code in a .kpack file, which lanediff cannot read");
+  }
+  for (const SectionHeader& header : checked(reader.sections())) {
     if (checked(reader.getSectionName(header)) == ".hip_fatbin") return read_section(reader, header).content;
   }
   throw InputError("holds no GPU code: it is a host's file with no .hip_fatbin section");

@@ -104,12 +104,15 @@ bool is_offload_bundle(std::string_view bytes) {
   return bytes.starts_with(kMagic) || bytes.starts_with(kCompressedMagic);
 }
 
-// Where both fit, xnack- is what a GPU runs by default.
+// Where both fit, a GPU runs its own code before generic code, and by default xnack-.
 const BundleEntry* best_entry(const std::vector<BundleEntry>& entries, const Target& target) {
   const BundleEntry* best = nullptr;
+  const auto rank = [&](const Target& one) {
+    return std::pair(one.processor != target.processor, one.xnack == true);
+  };
   for (const BundleEntry& entry : entries) {
-    if (!entry.target.runs_on(target)) continue;
-    if (best == nullptr || (best->target.xnack == true && entry.target.xnack != true)) best = &entry;
+    if (entry.target.runs_on(target) && (best == nullptr || rank(entry.target) < rank(best->target)))
+      best = &entry;
   }
   return best;
 }

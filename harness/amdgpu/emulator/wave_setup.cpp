@@ -7,9 +7,6 @@
 namespace lanediff {
 namespace {
 
-// Where arguments are preloaded, a wave starts after the code that would load them.
-constexpr u64 kPreloadPrologueBytes = 256;
-
 class WaveSetup {
  public:
   WaveSetup(Wave& wave, const Dispatch& dispatch)
@@ -35,9 +32,9 @@ class WaveSetup {
     registers.mode = descriptor_.float_mode | (descriptor_.dx10_clamp ? mode::kDx10Clamp : 0) |
                      (descriptor_.ieee_mode ? mode::kIeee : 0) |
                      (descriptor_.fp16_overflow ? mode::kF16Overflow : 0);
-    wave_.block = &dispatch_.program.block_at(dispatch_.program.base() + dispatch_.kernel.entry +
-                                                  (preloaded_dwords() != 0 ? kPreloadPrologueBytes : 0),
-                                              dispatch_.wave_size);
+    wave_.block = &dispatch_.program.block_at(
+        dispatch_.program.base() + dispatch_.kernel.entry + bytes_before_start(dispatch_.kernel, subtarget_),
+        dispatch_.wave_size);
     return std::move(preset_);
   }
 
@@ -117,6 +114,13 @@ class WaveSetup {
 };
 
 }  // namespace
+
+u64 bytes_before_start(const Kernel& kernel, const Subtarget& subtarget) {
+  constexpr u64 kPrologueBytes = 256;
+  const bool preloads =
+      subtarget.has(Feature::KernargPreload) && kernel.descriptor.user_sgprs.kernarg_preload_length != 0;
+  return preloads ? kPrologueBytes : 0;
+}
 
 std::vector<PresetRegister> set_up_wave(Wave& wave, const Dispatch& dispatch, const Junk& junk) {
   Registers& registers = wave.registers;

@@ -62,13 +62,25 @@ constexpr Subtarget kSubtargets[]{
     {"gfx1103", Rdna3, Family::Gfx11, kRdna3, 64 * kKiB, 512},
 };
 
+// Each has the instructions that all its members have, and the bugs of any.
+constexpr Subtarget kGenericSubtargets[]{
+    {"gfx9-generic", Vega, Family::Gfx9, kGfx9},
+    {"gfx9-4-generic", Cdna3, Family::Gfx9, kGfx940, 64 * kKiB, 512},
+    {"gfx10-3-generic", Rdna2, Family::Gfx10, kRdna2, 64 * kKiB, 512},
+    {"gfx11-generic", Rdna3, Family::Gfx11, kRdna3 | Features{UserSGPRInit16Bug}, 64 * kKiB, 512},
+};
+
 }  // namespace
 
 std::span<const Subtarget> emulated_subtargets() { return kSubtargets; }
 
 const Subtarget* find_subtarget(std::string_view processor) {
-  const Subtarget* found = std::ranges::find(kSubtargets, processor, &Subtarget::name);
-  return found == std::end(kSubtargets) ? nullptr : found;
+  for (const std::span<const Subtarget> table :
+       {emulated_subtargets(), std::span<const Subtarget>(kGenericSubtargets)}) {
+    if (const auto found = std::ranges::find(table, processor, &Subtarget::name); found != table.end())
+      return &*found;
+  }
+  return nullptr;
 }
 
 const Subtarget& subtarget_of(const Target& target) {

@@ -21,7 +21,14 @@ int run_command_line(int argc, const char* const* argv) {
              kBuildsAndPaths);
 
   int exit_code = 0;
-  add_judge_commands(app, exit_code);
+  // CLI11 would take these words for more paths.
+  std::optional<std::vector<std::string>> program;
+  const auto* const dashes = std::find(argv, argv + argc, std::string_view("--"));
+  if (dashes != argv + argc && argv[1] == std::string_view("compare")) {
+    program.emplace(dashes + 1, argv + argc);
+    argc = static_cast<int>(dashes - argv);
+  }
+  add_judge_commands(app, exit_code, program);
   add_bisect_commands(app, exit_code);
   add_reduce_command(app, exit_code);
   add_exec_command(app, exit_code);

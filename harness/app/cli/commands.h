@@ -8,7 +8,9 @@
 namespace lanediff {
 
 // `compare`, `check` and `run`.
-void add_judge_commands(CLI::App& app, int& exit_code);
+// `program` is what follows `--` in a `compare`.
+void add_judge_commands(CLI::App& app, int& exit_code,
+                        const std::optional<std::vector<std::string>>& program);
 void add_exec_command(CLI::App& app, int& exit_code);
 void add_generate_command(CLI::App& app, int& exit_code);
 void add_nightly_command(CLI::App& app, int& exit_code);

@@ -1,5 +1,7 @@
 #include "cli/commands.h"
+#include "commands/compare_program.h"
 #include "commands/judge.h"
+#include "support/error.h"
 
 namespace lanediff {
 namespace {
@@ -24,11 +26,20 @@ std::pair<CLI::App*, std::shared_ptr<JudgeOptions>> add_command(CLI::App& app, i
 
 }  // namespace
 
-void add_judge_commands(CLI::App& app, int& exit_code) {
-  add_command(
+void add_judge_commands(CLI::App& app, int& exit_code,
+                        const std::optional<std::vector<std::string>>& program) {
+  const auto [compare, of_compare] = add_command(
       app, exit_code, "compare", "Build with both, run both, compare every lane", 2,
       "  lanediff compare llvm@13 llvm@15 kernels/miscompiles/temporal-xor-sunk\n"
-      "  lanediff compare \"clang-22 -O0\" \"clang-22 -O3\" kernels/hip --target gfx90a --json results.json");
+      "  lanediff compare \"clang-22 -O0\" \"clang-22 -O3\" kernels/hip --target gfx90a --json results.json\n"
+      "  lanediff compare old/librocblas.so new/librocblas.so -- PROGRAM ARGS...");
+  if (program) {
+    compare->get_option("PATH")->required(false);
+    compare->callback([options = of_compare, &program, &exit_code] {
+      if (program->empty()) throw InputError("a program must follow --");
+      exit_code = run_compare_program(*options, *program);
+    });
+  }
   add_command(app, exit_code, "check",
               "Judge one build by expected values, the IR interpreter and the checkers", 1,
               "  lanediff check ~/llvm-project/build kernels --target gfx900 --target gfx942\n"

@@ -8,8 +8,10 @@
 #include "commands/plan.h"
 #include "commands/progress.h"
 #include "commands/reproduce.h"
+#include "judge/decide.h"
 #include "reports/terminal.h"
 #include "support/error.h"
+#include "support/stop_signal.h"
 
 namespace lanediff {
 namespace {
@@ -36,8 +38,8 @@ void print_buffer_of_run(JudgeSettings& settings, const std::string& name) {
 
 }  // namespace
 
-Report judge_paths(const JudgeOptions& options, JudgeSettings settings, const JudgeListener& listener) {
-  const std::vector<Task> tasks = tasks_of(options);
+Report judge_tasks(const JudgeOptions& options, const std::vector<Task>& tasks, JudgeSettings settings,
+                   const JudgeListener& listener) {
   if (settings.take_outputs && tasks.size() != 1) {
     throw InputError("{} needs one case on one target, and this names {}",
                      options.printed_buffer ? "--print" : "run", tasks.size());
@@ -56,14 +58,35 @@ Report judge_paths(const JudgeOptions& options, JudgeSettings settings, const Ju
     }
     ++next;
   };
+  const auto end = [&](size_t left) {
+    const Doubt doubt{Reason::Stopped,
+                      fmt::format("the run was stopped, so it is incomplete: {} of its {} files or cases "
+                                  "were not judged",
+                                  left, tasks.size())};
+    listener.on_result(report.results.emplace_back(unjudged(
+        {.case_file = options.paths.front(), .name = "incomplete run", .builds = options.builds}, doubt)));
+    if (std::optional<Shard>& shard = report.shard)
+      shard->places.push_back(next * shard->count + shard->index - 1);
+    listener.on_stop(report);
+  };
+  std::optional<StopSignal> stop;
+  if (listener.on_stop) stop.emplace();
   judge_all(tasks, std::move(settings), jobs_of(options), take,
-            [&](size_t done) { listener.on_progress(done, tasks.size()); });
+            [&](size_t done) { listener.on_progress(done, tasks.size()); }, judge_task,
+            {StopSignal::has_come, end});
+  return report;
+}
+
+Report judge_paths(const JudgeOptions& options, JudgeSettings settings, const JudgeListener& listener) {
+  Report report = judge_tasks(options, tasks_of(options), std::move(settings), listener);
   if (report.results.empty() && !options.shard)
-    throw InputError("no case or kernel matches the filter {}", options.filter.value_or(""));
+    throw options.filter ? InputError("no case or kernel matches the filter {}", *options.filter)
+                         : InputError("{}: no file has a kernel", fmt::join(options.paths, ", "));
   return report;
 }
 
 int run_judge(const JudgeOptions& options) {
+  StopSignal::install();
   discard_old_shard(options);
   check_outputs(options);
   const std::optional<std::set<Verdict>> failing_verdicts = failing_verdicts_of(options);
@@ -77,11 +100,23 @@ int run_judge(const JudgeOptions& options) {
     fmt::print(stream, "{}", terminal_report(result, wants_colour(stream)));
     std::fflush(stream);
   };
-  const Report report = judge_paths(options, std::move(settings),
-                                    {print, [&](size_t done, size_t total) { progress.show(done, total); }});
-  progress.hide();
-  if (report.results.size() != 1) fmt::print(stream, "{}", terminal_summary(report.results));
-  write_outputs(options, report);
+  const auto finish = [&](const Report& report) {
+    progress.hide();
+    if (report.results.size() != 1) fmt::print(stream, "{}", terminal_summary(report.results));
+    write_outputs(options, report);
+  };
+  const auto stop = [&](const Report& report) {
+    try {
+      finish(report);
+    } catch (const std::exception& error) {
+      fmt::print(stderr, "lanediff: {}\n", printable(error.what()));
+    }
+    StopSignal::obey();
+  };
+  const Report report =
+      judge_paths(options, std::move(settings),
+                  {print, [&](size_t done, size_t total) { progress.show(done, total); }, stop});
+  finish(report);
   return exit_code(report.results, failing_verdicts);
 }
 

@@ -7,6 +7,7 @@
 #include <regex>
 
 #include "case/share.h"
+#include "case/text.h"
 #include "checks/checkers.h"
 #include "devices/hip_device.h"
 #include "isa/simd.h"
@@ -16,16 +17,17 @@
 namespace lanediff {
 namespace {
 
-std::vector<Task> all_tasks_of(const JudgeOptions& options) {
-  return plan_tasks({options.paths.begin(), options.paths.end()}, targets_of(options));
-}
-
 std::function<bool(const std::string&)> matcher_of(const std::string& pattern) {
   try {
     return [regex = std::regex(pattern)](const std::string& text) { return std::regex_search(text, regex); };
   } catch (const std::regex_error& error) {
     throw InputError("--filter {}: not a regular expression: {}", pattern, error.what());
   }
+}
+
+std::vector<Task> all_tasks_of(const JudgeOptions& options) {
+  return without_filtered_files(plan_tasks({options.paths.begin(), options.paths.end()}, targets_of(options)),
+                                options);
 }
 
 // A finding kind stands for all its rules.
@@ -60,6 +62,26 @@ DeviceSettings device_of(const JudgeOptions& options) {
 }
 
 }  // namespace
+
+std::vector<Task> without_filtered_files(std::vector<Task> tasks, const JudgeOptions& options) {
+  if (!options.filter) return tasks;
+  const auto matches = matcher_of(*options.filter);
+  const auto names_a_file = [&](std::string_view pattern) {
+    return std::ranges::any_of(tasks, [matches_part = matcher_of(std::string(pattern))](const Task& task) {
+      return task.in_project && matches_part(task.file);
+    });
+  };
+  // An alternative that names no file may name a kernel of any.
+  const bool is_list = !text::contains_any(*options.filter, {"(", "[", "\\|"});
+  const bool has_choice = text::contains(*options.filter, "|");
+  if (has_choice && !is_list && !text::contains_any(*options.filter, {"/", "\\."})) return tasks;
+  if (!std::ranges::all_of(
+          is_list ? text::split(*options.filter, "|") : std::vector<std::string_view>{*options.filter},
+          names_a_file))
+    return tasks;
+  std::erase_if(tasks, [&](const Task& task) { return task.in_project && !matches(task.file); });
+  return tasks;
+}
 
 std::vector<std::optional<Target>> targets_of(const JudgeOptions& options) {
   std::vector<std::optional<Target>> targets;

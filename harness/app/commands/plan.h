@@ -10,6 +10,8 @@ namespace lanediff {
 
 // With none named, one that is left open.
 std::vector<std::optional<Target>> targets_of(const JudgeOptions& options);
+// A filter that names files of a project spares it the compiling of the others.
+std::vector<Task> without_filtered_files(std::vector<Task> tasks, const JudgeOptions& options);
 // Each case on each target, or this shard's part of them.
 std::vector<Task> tasks_of(const JudgeOptions& options);
 // Nothing without --shard.

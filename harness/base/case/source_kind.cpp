@@ -7,10 +7,10 @@ namespace lanediff {
 std::optional<SourceKind> source_kind(const fs::path& file) {
   const std::string extension = llvm::StringRef(file.extension().string()).lower();
   return llvm::StringSwitch<std::optional<SourceKind>>(extension)
-      .Case(".ll", SourceKind::TextIr)
+      .Cases({".ll", ".llir"}, SourceKind::TextIr)
       .Case(".bc", SourceKind::Bitcode)
       .Case(".mir", SourceKind::MachineIr)
-      .Case(".s", SourceKind::Assembly)
+      .Cases({".s", ".amdgcn"}, SourceKind::Assembly)
       .Cases({".hip", ".cpp", ".cc", ".cxx", ".cu"}, SourceKind::Hip)
       .Case(".cl", SourceKind::OpenCl)
       .Case(".comp", SourceKind::Glsl)

@@ -1,11 +1,29 @@
 #include "case/target.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringSwitch.h>
 #include <llvm/TargetParser/TargetParser.h>
 
 #include "support/error.h"
 
 namespace lanediff {
+
+namespace {
+
+// The generic processor whose code runs on this one (AMDGPUUsage, "AMDGPU Generic Processors").
+std::string_view generic_of(const std::string& processor) {
+  return llvm::StringSwitch<std::string_view>(processor)
+      .Cases({"gfx900", "gfx902", "gfx904", "gfx906", "gfx909", "gfx90c"}, "gfx9-generic")
+      .Cases({"gfx942", "gfx950"}, "gfx9-4-generic")
+      .StartsWith("gfx101", "gfx10-1-generic")
+      .StartsWith("gfx103", "gfx10-3-generic")
+      .StartsWith("gfx110", "gfx11-generic")
+      .StartsWith("gfx115", "gfx11-generic")
+      .StartsWith("gfx120", "gfx12-generic")
+      .Default("");
+}
+
+}  // namespace
 
 Target Target::parse(std::string_view id) {
   const std::string lowered = llvm::StringRef(id).trim().lower();
@@ -40,7 +58,8 @@ std::string Target::id() const {
 
 bool Target::runs_on(const Target& device) const {
   const auto agree = [](std::optional<bool> a, std::optional<bool> b) { return !a || !b || *a == *b; };
-  return processor == device.processor && agree(sramecc, device.sramecc) && agree(xnack, device.xnack);
+  return (processor == device.processor || processor == generic_of(device.processor)) &&
+         agree(sramecc, device.sramecc) && agree(xnack, device.xnack);
 }
 
 }  // namespace lanediff

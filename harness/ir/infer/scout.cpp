@@ -45,7 +45,7 @@ const Survivor* Scout::attempt(const Plan& plan, u64 max_steps) {
   ReferenceRun outcome = run(memory->open_launch(), max_steps, memory.get());
   // Only a launch that needs no maker can be tried in several orders.
   if (outcome.finished() && outcome.open_choice) outcome = run(memory->closed_launch(), max_steps, nullptr);
-  if (first_obstacle_.empty()) first_obstacle_ = outcome.message;
+  if (first_obstacle_.empty() && !outcome.finished()) first_obstacle_ = outcome.message;
   const bool is_unknown = outcome.end == ReferenceRun::End::Unknown;
   if (!outcome.finished() && !is_unknown) return nullptr;
   // Only the reference can tell what fast math may make of an infinity or a denormal.

@@ -1,4 +1,5 @@
 #include "ir/text/attributes.h"
+#include <fmt/core.h>
 
 namespace lanediff::ir {
 namespace {
@@ -28,6 +29,33 @@ std::string_view stated_triple(std::string_view ir) {
     if (text::trimmed(line).starts_with("target triple")) return unquoted(tokenize(line).back());
   }
   return {};
+}
+
+std::string processor_in_triple(std::string_view triple) {
+  const std::string_view version =
+      triple.starts_with("amdgpu") ? text::until(text::after(triple, "amdgpu"), "-") : "";
+  if (!text::leading_number(version)) return {};
+  return text::after(version, ".").size() == 2
+             ? "gfx" + text::replaced(version, ".", "")
+             : fmt::format("gfx{}-generic", text::replaced(version, ".", "-"));
+}
+
+std::optional<int> module_flag(std::string_view ir, std::string_view name) {
+  return text::leading_number(text::after(ir, fmt::format(R"(!"{}", i32 )", name)));
+}
+
+std::string with_module_flag(std::string ir, std::string_view name, std::optional<int> value) {
+  if (module_flag(ir, name) == value) return ir;
+  ir = text::replaced(ir, fmt::format(R"(!"{}")", name), fmt::format(R"(!"replaced.{}")", name));
+  if (!value) return ir;
+  int number = 0;
+  for (const Token& token : tokenize(ir)) {
+    if (token.text.starts_with('!'))
+      number = std::max(number, text::leading_number(token.text.substr(1)).value_or(0) + 1);
+  }
+  // A second list of that name adds to the first.
+  return fmt::format("{0}\n!llvm.module.flags = !{{!{1}}}\n!{1} = !{{i32 1, !\"{2}\", i32 {3}}}\n", ir,
+                     number, name, *value);
 }
 
 std::optional<int> stated_code_object_version(std::string_view ir) {

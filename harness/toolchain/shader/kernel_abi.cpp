@@ -17,7 +17,9 @@ constexpr std::pair<std::string_view, ShaderProcessor> kProcessors[] = {
     {"gfx908", {"arcturus", kGfx9Format}}, {"gfx90a", {"aldebaran", kGfx9Format}},
     {"gfx90", {"vega10", kGfx9Format}},    {"gfx94", {"aldebaran", kGfx9Format}},
     {"gfx95", {"aldebaran", kGfx9Format}}, {"gfx103", {"navi21", kGfx10Format}},
-    {"gfx110", {"gfx1100", kGfx11Format}},
+    {"gfx110", {"gfx1100", kGfx11Format}}, {"gfx9-4-", {"aldebaran", kGfx9Format}},
+    {"gfx9-", {"vega10", kGfx9Format}},    {"gfx10-3-", {"navi21", kGfx10Format}},
+    {"gfx11-", {"gfx1100", kGfx11Format}},
 };
 
 Argument descriptor_table(const std::vector<size_t>& bound, const Launch& launch, u32 format) {

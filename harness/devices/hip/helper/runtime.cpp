@@ -1,23 +1,38 @@
 #include "devices/hip/helper/runtime.h"
 
 #include <dlfcn.h>
+#include <filesystem>
 
 #include "support/error.h"
 
 namespace lanediff {
 namespace {
 
-void* open_runtime() {
-  std::vector<std::string> folders{""};
-  if (const char* rocm = std::getenv("ROCM_PATH")) folders.push_back(std::string(rocm) + "/lib/");
-  folders.emplace_back("/opt/rocm/lib/");
+// Another runtime would not be the one that the user means to test, so one that is there must load.
+void* open_first_in(const std::string& folder) {
   for (const int release : {7, 6, 5}) {
-    for (const std::string& folder : folders) {
-      if (void* library = dlopen(fmt::format("{}libamdhip64.so.{}", folder, release).c_str(), RTLD_NOW))
-        return library;
-    }
+    const std::string file = fmt::format("{}libamdhip64.so.{}", folder, release);
+    if (void* library = dlopen(file.c_str(), RTLD_NOW)) return library;
+    const std::string_view error = dlerror();
+    if (!error.starts_with(file + ": cannot open shared object file: No such file"))
+      throw InputError("the HIP runtime {} does not load: {}", file, error);
   }
-  throw InputError("found no HIP runtime (libamdhip64.so.5, .6 or .7)");
+  return nullptr;
+}
+
+void* open_runtime() {
+  const char* rocm = std::getenv("ROCM_PATH");
+  const bool is_chosen = rocm != nullptr && *rocm != '\0';
+  const std::string root = is_chosen ? rocm : "/opt/rocm";
+  std::vector<std::string> folders{root + "/lib/", root + "/lib64/"};
+  // The distribution's are in folders that only the loader knows.
+  if (std::error_code ignored; !is_chosen || std::filesystem::equivalent(root, "/usr", ignored))
+    folders.insert(folders.begin(), "");
+  for (const std::string& folder : folders) {
+    if (void* library = open_first_in(folder)) return library;
+  }
+  throw InputError("found no HIP runtime (libamdhip64.so.5, .6 or .7){}",
+                   is_chosen ? " in $ROCM_PATH, which is " + root : "");
 }
 
 void* as_pointer(u64 address) { return std::bit_cast<void*>(address); }

@@ -14,7 +14,7 @@ namespace lanediff {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Target, processor, sramecc, xnack)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CaptureSettings, folder, filter, most_for_a_kernel, saves_expected,
-                                   keeps_idle_launches)
+                                   keeps_idle_launches, is_queue)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(HostedSettings, journal, target, workgroup_steps, launch_steps,
                                    ignored_rules, threads, capture, own_code)
 

@@ -26,6 +26,9 @@ struct CaptureSettings {
   bool saves_expected = false;
   // Those that change no memory.
   bool keeps_idle_launches = false;
+  // lanediff judges and removes each case while the program runs, so there is no limit, but the program may
+  // have to wait.
+  bool is_queue = false;
 };
 
 // What lanediff tells its library in a user's program, and in all that the program starts.

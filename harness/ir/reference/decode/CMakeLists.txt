@@ -1,1 +1,1 @@
-lanediff_library(reference PRECOMPILED llvm_ir USES lanediff_case PRIVATE lanediff_reference_machine lanediff_llvm)
+lanediff_library(reference PRECOMPILED llvm_ir USES lanediff_case PRIVATE lanediff_reference_machine lanediff_ir_text lanediff_llvm)

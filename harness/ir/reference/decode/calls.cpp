@@ -22,6 +22,15 @@ void limit_to_range(Decoder& decoder, Parts& parts, llvm::Type* type, u64 lower,
   }
 }
 
+void exclude_classes(Decoder& decoder, Parts& parts, llvm::Type* type, u64 classes) {
+  for (size_t i = 0; const Field& field : decoder.layout.fields(type)) {
+    parts[i] = decoder.apply(
+        exclude_classes_rule,
+        {.inputs = {parts[i], decoder.number(classes)}, .width = 1, .input_format = field.format});
+    ++i;
+  }
+}
+
 void require_defined(Decoder& decoder, const Parts& parts, const char* what) {
   if (!parts.empty()) decoder.emit({.run = run_require_defined, .inputs = parts, .text = what}, 0);
 }
@@ -113,14 +122,8 @@ Parts apply_attributes(Decoder& decoder, Parts parts, llvm::Type* type, llvm::At
     limit_to_range(decoder, parts, type, range.getRange().getLower().getLimitedValue(),
                    range.getRange().getUpper().getLimitedValue());
   if (attributes.hasAttribute(llvm::Attribute::NonNull)) limit_to_range(decoder, parts, type, 1, 0);
-  if (const llvm::FPClassTest classes = attributes.getNoFPClass(); classes != llvm::fcNone) {
-    for (size_t i = 0; const Field& field : decoder.layout.fields(type)) {
-      parts[i] = decoder.apply(
-          exclude_classes_rule,
-          {.inputs = {parts[i], decoder.number(classes)}, .width = 1, .input_format = field.format});
-      ++i;
-    }
-  }
+  if (const llvm::FPClassTest classes = attributes.getNoFPClass(); classes != llvm::fcNone)
+    exclude_classes(decoder, parts, type, classes);
   if (attributes.hasAttribute(llvm::Attribute::NoUndef)) require_defined(decoder, parts, what);
   return parts;
 }
@@ -131,6 +134,12 @@ Parts apply_metadata(Decoder& decoder, Parts parts, const llvm::Instruction& ins
     const llvm::ConstantRange range = llvm::getConstantRangeFromMetadata(*ranges);
     limit_to_range(decoder, parts, instruction.getType(), range.getLower().getLimitedValue(),
                    range.getUpper().getLimitedValue());
+  }
+  // By name, since LLVM 22 has no number for it.
+  if (const llvm::MDNode* classes = instruction.getMetadata("nofpclass");
+      classes != nullptr && classes->getNumOperands() == 1) {
+    if (const auto* mask = llvm::mdconst::dyn_extract<llvm::ConstantInt>(classes->getOperand(0)))
+      exclude_classes(decoder, parts, instruction.getType(), mask->getZExtValue());
   }
   if (instruction.hasMetadata(llvm::LLVMContext::MD_nonnull))
     limit_to_range(decoder, parts, instruction.getType(), 1, 0);

@@ -7,14 +7,19 @@
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
+#include <llvm/IR/Intrinsics.h>
 #include <llvm/IR/TypeFinder.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Support/SourceMgr.h>
 
+#include "ir/text/older_spelling.h"
+#include "reference/decode/unknown_syntax.h"
 #include "support/error.h"
 
 namespace lanediff::reference {
 namespace {
+
+constexpr unsigned kMostAttempts = 64;
 
 // As llc does, whatever the file says.
 std::optional<std::string> amdgpu_layout(llvm::StringRef, llvm::StringRef) {
@@ -22,8 +27,8 @@ std::optional<std::string> amdgpu_layout(llvm::StringRef, llvm::StringRef) {
 }
 
 [[noreturn]] void refuse(llvm::StringRef cause) {
-  throw Unsupported("the IR interpreter reads the IR of LLVM {} and older, and cannot read this: {}",
-                    LLVM_VERSION_MAJOR, cause.split('\n').first.str());
+  throw Unsupported("the IR interpreter, which is built on LLVM {}, cannot read this: {}", LLVM_VERSION_MAJOR,
+                    cause.split('\n').first.str());
 }
 
 void remove_opaque_calls(llvm::Module& module) {
@@ -39,7 +44,50 @@ void remove_opaque_calls(llvm::Module& module) {
   }
 }
 
+// A release may have changed what one takes. It then matters only if a work-item reaches it.
+void disown_changed_intrinsics(llvm::Module& module) {
+  for (llvm::Function& function : module) {
+    llvm::SmallVector<llvm::Type*> overloads;
+    if (function.getIntrinsicID() == llvm::Intrinsic::not_intrinsic) continue;
+#if LLVM_VERSION_MAJOR >= 23
+    const bool fits = llvm::Intrinsic::isSignatureValid(&function, overloads);
+#else
+    const bool fits = llvm::Intrinsic::getIntrinsicSignature(&function, overloads);
+#endif
+    if (!fits) function.setName("llvm.changed." + function.getName().drop_front(std::strlen("llvm.")).str());
+  }
+}
+
 }  // namespace
+
+std::optional<llvm::SMDiagnostic> IrFile::parse(const std::string& text) {
+  lines_ = std::make_unique<llvm::AsmParserContext>();
+  module_ = std::make_unique<llvm::Module>("ir", context_);
+  llvm::SourceMgr sources;
+  sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(text), {});
+  sources.setDiagHandler([](const llvm::SMDiagnostic&, void*) {});
+  llvm::SMDiagnostic error;
+  // Upgrading debug info would end the program for a module that is not valid.
+  const bool has_failed =
+      llvm::LLParser(text, sources, error, module_.get(), nullptr, context_, nullptr, lines_.get())
+          .Run(false, amdgpu_layout);
+  return has_failed ? std::optional(error) : std::nullopt;
+}
+
+void IrFile::parse_newer(const std::string& text) {
+  UnknownSyntax syntax(ir::in_older_spelling(text));
+  std::optional<std::string> first_error;
+  for (unsigned attempts = 0; const std::optional<llvm::SMDiagnostic> error = parse(syntax.ir());
+       ++attempts) {
+    // After a word that was no attribute is gone, the parser complains of the gap.
+    const std::string place = fmt::format("line {}: ", error->getLineNo());
+    if (!first_error || !first_error->starts_with(place)) first_error = place + error->getMessage().str();
+    const size_t offset = error->getLoc().getPointer() - syntax.ir().data();
+    if (attempts == kMostAttempts || offset >= syntax.ir().size() || !syntax.leave_out_at(offset))
+      refuse(*first_error);
+  }
+  left_out_ = syntax.left_out();
+}
 
 IrFile::IrFile(const fs::path& file, bool skips_opaque_calls)
     : lines_(std::make_unique<llvm::AsmParserContext>()) {
@@ -50,17 +98,13 @@ IrFile::IrFile(const fs::path& file, bool skips_opaque_calls)
     auto parsed = llvm::parseBitcodeFile(buffer, context_, llvm::ParserCallbacks(amdgpu_layout));
     if (!parsed) refuse(llvm::toString(parsed.takeError()));
     module_ = std::move(*parsed);
-  } else {
-    module_ = std::make_unique<llvm::Module>("ir", context_);
-    llvm::SourceMgr sources;
-    sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(buffer), {});
-    sources.setDiagHandler([](const llvm::SMDiagnostic&, void*) {});
-    llvm::SMDiagnostic error;
-    // Upgrading debug info would end the program for a module that is not valid.
-    if (llvm::LLParser(content, sources, error, module_.get(), nullptr, context_, nullptr, lines_.get())
-            .Run(false, amdgpu_layout))
-      refuse(fmt::format("line {}: {}", error.getLineNo(), error.getMessage().str()));
+  } else if (parse(content)) {
+    parse_newer(content);
   }
+  // From LLVM 23 on it may name the processor.
+  if (module_->getTargetTriple().str().starts_with("amdgpu"))
+    module_->setTargetTriple(llvm::Triple("amdgcn-amd-amdhsa"));
+  disown_changed_intrinsics(*module_);
   std::string complaint;
   llvm::raw_string_ostream stream(complaint);
   bool has_bad_debug_info = false;
@@ -68,6 +112,7 @@ IrFile::IrFile(const fs::path& file, bool skips_opaque_calls)
   if (skips_opaque_calls) remove_opaque_calls(*module_);
 
   // LLVM works these out on first use, which two threads must not do at once.
+  context_.getMDKindID("nofpclass");
   llvm::TypeFinder structures;
   structures.run(*module_, false);
   for (llvm::StructType* type : structures) {

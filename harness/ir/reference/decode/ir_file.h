@@ -1,12 +1,14 @@
 #pragma once
 
 #include <llvm/IR/Module.h>
+#include <set>
 
 #include "support/files.h"
 
 namespace llvm {
 class AsmParserContext;
-}
+class SMDiagnostic;
+}  // namespace llvm
 
 namespace lanediff::reference {
 
@@ -18,10 +20,17 @@ class IrFile {
   ~IrFile();
 
   const llvm::Module& module() const { return *module_; }
+  // What its LLVM does not know, and has done without.
+  const std::set<std::string>& left_out() const { return left_out_; }
   // Such as "line 7 of the IR: `br i1 %c, label %a, label %b`".
   std::string describe(const llvm::Instruction& instruction) const;
 
  private:
+  // Returns where the parser stopped, if it did.
+  std::optional<llvm::SMDiagnostic> parse(const std::string& text);
+  void parse_newer(const std::string& text);
+
+  std::set<std::string> left_out_;
   llvm::LLVMContext context_;
   std::unique_ptr<llvm::Module> module_;
   std::unique_ptr<llvm::AsmParserContext> lines_;

@@ -1,3 +1,4 @@
+#include <fmt/ranges.h>
 #include <atomic>
 #include <mutex>
 
@@ -43,7 +44,12 @@ class LoadedModule final : public ReferenceModule, public Program {
                    const ReferenceOptions& options) const override {
     const SiteNamer name_site = [this](Site site) { return describe(site); };
     try {
-      return run_launch(*this, entry_of(kernel), launch, options, name_site);
+      ReferenceRun run = run_launch(*this, entry_of(kernel), launch, options, name_site);
+      if (run.finished() && !file_.left_out().empty()) {
+        run.message = fmt::format("the IR interpreter does not know `{}`, and did without",
+                                  fmt::join(file_.left_out(), "`, `"));
+      }
+      return run;
     } catch (const Stop& stop) {
       ReferenceRun run;
       end_with(run, stop, name_site);

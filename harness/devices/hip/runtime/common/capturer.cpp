@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <unistd.h>
 #include <algorithm>
 #include <regex>
+#include <thread>
 
 #include "case/text.h"
 #include "case/write_case.h"
@@ -19,6 +21,7 @@ namespace {
 
 constexpr u64 kMostSavedBytes = u64{4} << 30;
 constexpr int kMostCases = 9999;
+constexpr int kMostQueued = 12;
 constexpr size_t kDigestLetters = 12;
 
 std::string_view as_text(const Bytes& bytes) {
@@ -132,8 +135,7 @@ void Capturer::save(const Function& function, const Target& target, Launch launc
 
 void Capturer::write(const Function& function, const Target& target, Launch launch) {
   const Module& module = *function.module;
-  const fs::path code =
-      settings_.folder / "code" / (digest(as_text(module.elf)).substr(0, kDigestLetters) + ".hsaco");
+  const fs::path code = settings_.folder / "code" / (module.digest.substr(0, kDigestLetters) + ".hsaco");
   // Hidden, so that a search for cases passes over what a killed process leaves.
   const fs::path draft = settings_.folder / ("." + temporary_name());
   write_case(
@@ -142,10 +144,27 @@ void Capturer::write(const Function& function, const Target& target, Launch laun
 
   const FileLock lock(settings_.folder / ".lock");
   const std::string origin(text::until(fs::path(module.code->origin()).filename().string(), "."));
-  if (!publish(draft, file_name_from(origin) + '-' + file_name_from(short_name(*function.kernel)))) return;
-  ++saved_[function.kernel->symbol];
   fs::create_directory(code.parent_path());
   if (!fs::exists(code)) replace_file(code, as_text(module.elf));
+  if (publish(draft, file_name_from(origin) + '-' + file_name_from(short_name(*function.kernel))))
+    ++saved_[function.kernel->symbol];
+}
+
+bool Capturer::enqueue(const fs::path& draft, const std::string& ending) {
+  if (!queued_.insert(ending).second) {
+    fs::remove_all(draft);
+    return false;
+  }
+  const auto entries = [&] {
+    return std::distance(fs::directory_iterator(settings_.folder), fs::directory_iterator());
+  };
+  const auto is_case = [](const fs::path& entry) {
+    return text::leading_number(entry.filename().string()).has_value();
+  };
+  while (entries() > kMostQueued && std::ranges::any_of(fs::directory_iterator(settings_.folder), is_case))
+    std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  fs::rename(draft, settings_.folder / fmt::format("{:09}-{}{}", queued_.size(), getpid(), ending));
+  return true;
 }
 
 // A case is named by its place in the order of launches, and by a digest of its files, which hold no
@@ -159,6 +178,7 @@ bool Capturer::publish(const fs::path& draft, const std::string& label) {
     bytes += fs::file_size(file);
   }
   const std::string ending = fmt::format("-{}-{}", label, digest(digests).substr(0, kDigestLetters));
+  if (settings_.is_queue) return enqueue(draft, ending);
   int last = 0;
   bool is_known = false;
   for (const fs::path& other : fs::directory_iterator(settings_.folder)) {

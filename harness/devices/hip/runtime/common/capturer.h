@@ -20,12 +20,15 @@ class Capturer {
 
  private:
   void write(const Function& function, const Target& target, Launch launch);
+  bool enqueue(const fs::path& draft, const std::string& ending);
   bool publish(const fs::path& draft, const std::string& label);
 
   CaptureSettings settings_;
   Reporter& reporter_;
   std::function<bool(const std::string&)> selects_;
   std::map<std::string, u64> saved_;
+  // The digests of those that this process has put into a queue.
+  std::set<std::string> queued_;
   u64 saved_bytes_ = 0;
 };
 

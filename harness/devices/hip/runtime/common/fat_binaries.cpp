@@ -13,10 +13,17 @@ std::string FatBinary::origin() const {
   return dladdr(start, &holder) != 0 ? holder.dli_fname : "a fat binary";
 }
 
+std::string_view FatBinary::image() const {
+  if (is_in_kpack)
+    throw Unsupported("{}: keeps its GPU code in a .kpack file, which lanediff cannot read", origin());
+  return {start, kUnknownSize};
+}
+
 FatBinary& FatBinaries::add(const void* wrapper) {
   // A magic number and a version come before the pointer.
   return binaries_.emplace_back(
-      FatBinary{.start = std::bit_cast<const char*>(load<u64>(static_cast<const u8*>(wrapper) + 8))});
+      FatBinary{.start = std::bit_cast<const char*>(load<u64>(static_cast<const u8*>(wrapper) + 8)),
+                .is_in_kpack = std::memcmp(wrapper, "HIPK", 4) == 0});
 }
 
 // Each file that uses a template registers its instance, under one host function. The first one counts.

@@ -19,10 +19,12 @@ struct FatBinary {
   };
 
   const char* start = nullptr;
+  bool is_in_kpack = false;
   std::vector<Variable> variables;
   std::unique_ptr<Module> module;
 
-  std::string_view image() const { return {start, kUnknownSize}; }
+  // Throws Unsupported.
+  std::string_view image() const;
   // The program or library that holds it.
   std::string origin() const;
 };

@@ -88,7 +88,10 @@ std::unique_ptr<Module> load_module(std::string_view image, const std::optional<
   const std::string name =
       origin ? *origin
              : "module-" + digest({reinterpret_cast<const char*>(elf.data()), elf.size()}).substr(0, 8);
-  if (keeps_elf) module->elf = elf;
+  if (keeps_elf) {
+    module->elf = elf;
+    module->digest = digest({reinterpret_cast<const char*>(elf.data()), elf.size()});
+  }
   module->code = CodeObject::parse(std::move(elf), name);
   const Target& built_for = module->code->target();
   const Target device = choose({built_for});

@@ -12,6 +12,7 @@ namespace lanediff::hip {
 struct Module {
   // Only where its bytes are at hand can its launches be captured.
   Bytes elf;
+  std::string digest;
   std::shared_ptr<const CodeObject> code;
   // Where it lies on the device, if that is known, and its content before anything ran.
   u64 base = 0;

@@ -1,7 +1,9 @@
 #include "devices/hip/runtime/stand_in/device.h"
 
 #include <algorithm>
+#include <utility>
 
+#include "reports/terminal.h"
 #include "subtarget/subtarget.h"
 #include "support/error.h"
 #include "toolchain/host_program.h"
@@ -13,7 +15,8 @@ Target preferred_among(const std::vector<Target>& offered) {
   for (const Subtarget& subtarget : emulated_subtargets()) {
     for (const bool takes_xnack : {false, true}) {
       for (const Target& target : offered) {
-        if (target.processor == subtarget.name && (takes_xnack || target.xnack != true)) return target;
+        const Target device{std::string(subtarget.name), target.sramecc, target.xnack};
+        if (target.runs_on(device) && (takes_xnack || target.xnack != true)) return device;
       }
     }
   }
@@ -49,7 +52,8 @@ const Target& Device::target(const std::vector<Target>& offered) {
   return *target_;
 }
 
-std::unique_ptr<Module> Device::load(std::string_view image, const std::optional<std::string>& origin) {
+std::unique_ptr<Module> Device::load(std::string_view image, const std::optional<std::string>& origin,
+                                     LoadFailure weight) {
   try {
     std::unique_ptr<Module> module = load_module(
         image, origin, [&](const std::vector<Target>& offered) { return target(offered); },
@@ -58,7 +62,11 @@ std::unique_ptr<Module> Device::load(std::string_view image, const std::optional
     memory.place(*module);
     return module;
   } catch (const InputError& error) {
-    reporter.report(Reason::BadInput, error.what());
+    if (weight == LoadFailure::Counts) {
+      reporter.report(Reason::BadInput, error.what());
+    } else if (!std::exchange(refused_module, error.what())) {
+      fmt::print(stderr, "lanediff: a module is refused, as on a GPU: {}\n", printable(error.what()));
+    }
     throw Refusal{std::strstr(error.what(), "has no code for") != nullptr ? Status::NoBinaryForGpu
                                                                           : Status::InvalidImage};
   }
@@ -67,10 +75,10 @@ std::unique_ptr<Module> Device::load(std::string_view image, const std::optional
 void Device::load(FatBinary& binary) {
   target();
   if (settings.own_code && binary.image().starts_with(kNoDeviceCode)) {
-    binary.module = load(read_file(*settings.own_code), binary.origin());
+    binary.module = load(read_file(*settings.own_code), binary.origin(), LoadFailure::Counts);
     binary.module->is_captured = true;
   } else {
-    binary.module = load(binary.image(), binary.origin());
+    binary.module = load(binary.image(), binary.origin(), LoadFailure::Counts);
   }
   for (const FatBinary::Variable& variable : binary.variables) {
     const Symbol* pointer = variable.managed != nullptr ? binary.module->variable(variable.symbol) : nullptr;

@@ -12,6 +12,9 @@ namespace lanediff::hip {
 // 5, 6 or 7.
 int release();
 
+// A program may try one module after another, as Tensile does. Few look at what a launch returns.
+enum class LoadFailure : u8 { MayBeHandled, Counts };
+
 // The one GPU that a program sees. All work is done by the time that the call which asked for it returns.
 class Device {
  public:
@@ -20,7 +23,8 @@ class Device {
 
   // Fixed at first use: the user's, or else one that the program has code for.
   const Target& target(const std::vector<Target>& offered = {});
-  std::unique_ptr<Module> load(std::string_view image, const std::optional<std::string>& origin);
+  std::unique_ptr<Module> load(std::string_view image, const std::optional<std::string>& origin,
+                               LoadFailure weight);
   void unload(const Module& module);
   // The variable's address, by which the host may change it from now on.
   void* expose(Module& module, const Symbol& variable);
@@ -38,6 +42,8 @@ class Device {
   std::array<size_t, 3> limits{1024, 4 << 20, 8 << 20};
   // What a kernel that did not finish left the device with. Only a reset clears it.
   Status failure = Status::Success;
+  // Why the last module that was refused did not load.
+  std::optional<std::string> refused_module;
 
  private:
   void load(FatBinary& binary);

@@ -17,6 +17,14 @@ Handles<ProgramsModule>& modules() {
   return all;
 }
 
+// A program that goes on with a module that did not load has not handled that.
+ProgramsModule& module_at(Device& device, const ProgramsModule* handle) try {
+  return modules().at(handle);
+} catch (const Refusal&) {
+  if (device.refused_module) device.reporter.report(Reason::BadInput, *device.refused_module);
+  throw;
+}
+
 // hipFuncAttributes
 struct KernelAttributes {
   int binary_version;
@@ -118,7 +126,8 @@ void __hipUnregisterFatBinary(const FatBinary* binary) {
 
 Status hipModuleLoadData(ProgramsModule** module, const char* image) {
   return call([&](Device& device) {
-    out(module) = modules().add({device.load({&out(image), kUnknownSize}, std::nullopt)});
+    out(module) =
+        modules().add({device.load({&out(image), kUnknownSize}, std::nullopt, LoadFailure::MayBeHandled)});
   });
 }
 HIP_ALIAS(hipModuleLoadDataEx, hipModuleLoadData)
@@ -126,7 +135,7 @@ HIP_ALIAS(hipModuleLoadFatBinary, hipModuleLoadData)
 Status hipModuleLoad(ProgramsModule** module, const char* file) {
   return call([&](Device& device) {
     require(fs::is_regular_file(&out(file)), Status::FileNotFound);
-    out(module) = modules().add({device.load(read_file(file), file)});
+    out(module) = modules().add({device.load(read_file(file), file, LoadFailure::MayBeHandled)});
   });
 }
 Status hipModuleUnload(const ProgramsModule* module) {
@@ -136,8 +145,8 @@ Status hipModuleUnload(const ProgramsModule* module) {
   });
 }
 Status hipModuleGetFunction(Function** function, const ProgramsModule* handle, const char* symbol) {
-  return call([&](Device&) {
-    auto& [module, functions] = modules().at(handle);
+  return call([&](Device& device) {
+    auto& [module, functions] = module_at(device, handle);
     const Kernel* kernel = module->kernel(&out(symbol));
     require(kernel != nullptr, Status::NotFound);
     out(function) = &(functions[kernel] = {module.get(), kernel});
@@ -145,7 +154,7 @@ Status hipModuleGetFunction(Function** function, const ProgramsModule* handle, c
 }
 Status hipModuleGetGlobal(void** address, size_t* size, const ProgramsModule* handle, const char* symbol) {
   return call([&](Device& device) {
-    Module& module = *modules().at(handle).module;
+    Module& module = *module_at(device, handle).module;
     const Symbol* variable = module.variable(&out(symbol));
     require(variable != nullptr, Status::NotFound);
     if (address != nullptr) *address = device.expose(module, *variable);
