@@ -1,6 +1,6 @@
 #include "reports/basis.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "reports/merge.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>

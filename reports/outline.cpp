@@ -1,6 +1,6 @@
 #include "reports/outline.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <functional>
 

@@ -1,7 +1,7 @@
 #include "reports/terminal.h"
 
 #include <fmt/color.h>
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>

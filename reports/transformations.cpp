@@ -1,6 +1,6 @@
 #include "reports/transformations.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <ranges>
 

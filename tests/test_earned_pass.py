@@ -334,3 +334,10 @@ def test_a_split_fma_does_not_pass_for_contraction(project, more, verdict):
                   f'[[arg]]\ntype = "f32"\ndata = {[1.1 + i / 7 for i in range(64)]}')
     assert project.run("compare", "clang-22 -O0", "clang-22", "case.toml").verdict == "pass"
     assert project.run("compare", "llc-22", project.edited_llc(SPLIT_FMA), "case.toml").verdict == verdict
+
+
+def test_no_overlap_is_tried_that_one_builds_tbaa_rules_out(project):
+    body = RELOAD.replace("LOAD", "b[i]").replace("STORE", "a[i] = 77777").replace("STALE ? old :", "old +")
+    project.write("k.hip", f"{HIP}__global__ void k(float* a, unsigned* b, unsigned* __restrict__ out) {{"
+                  f"const int i = threadIdx.x; {body} }}")
+    assert project.run("compare", "clang-22", "clang-22 -O0", "k.hip").verdict == "pass"

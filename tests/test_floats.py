@@ -216,3 +216,13 @@ def test_contraction_of_ir_by_a_clang_flag_is_allowed(project):
         }""")
     for build in ["clang-22 -ffp-contract=fast", "llc-22 -fp-contract=fast"]:
         assert project.run("check", build, "k.ll").verdict == "pass"
+
+
+@pytest.mark.parametrize("kind, value", [("float", "1.0 - x * y"), ("_Float16", "__builtin_fmaf16(x, y, x * z) - z * y")])
+def test_a_product_that_is_widened_may_still_be_fused(project, kind, value):
+    project.write("k.hip", f"""#include <hip/hip_runtime.h>
+        __global__ void k({kind}* __restrict__ out, const {kind}* in) {{
+          const auto x = in[threadIdx.x], y = in[threadIdx.x + 64], z = in[threadIdx.x + 128];
+          out[threadIdx.x] = {value};
+        }}""")
+    assert project.run("compare", "clang-22 -O0", "clang-22", "k.hip").code != 1

@@ -288,3 +288,13 @@ def test_system_scope_reaches_another_gpu(project, tmp_path, target, edit, rule)
     assert project.run("check", "llc-22", case, "--target", target).verdict == "pass"
     outcome = project.run("check", project.edited_llc(edit), case, "--target", target)
     assert (outcome.verdict, [one["rule"] for one in outcome.findings()]) == ("wrong", [rule])
+
+
+@pytest.mark.parametrize("between, edit, verdict", [
+    ("%hint = load volatile i32, ptr addrspace(1) %other", "", "pass"),
+    ('%hint = load atomic i32, ptr addrspace(1) %other syncscope("agent") monotonic, align 4', "", "pass"),
+    ('%hint = load atomic i32, ptr addrspace(1) %own syncscope("agent") monotonic, align 4', "/vscnt/d", "wrong"),
+    ("", "s/ glc dlc//", "wrong"), ("", "/vscnt/d; s/ glc dlc//", "wrong")])
+def test_only_the_seq_cst_load_is_held_to_its_order(project, between, edit, verdict):
+    case = kernel_with(project, dekker(["seq_cst"] * 2, between), 2, 1)
+    assert project.run("check", project.edited_llc(edit), case, "--target", "gfx1030").verdict == verdict

@@ -1,5 +1,6 @@
 #include "devices/vulkan_device.h"
 
+#include "case/text.h"
 #include "support/error.h"
 #include "toolchain/shader/kernel_abi.h"
 #include "toolchain/shader_source.h"
@@ -54,6 +55,17 @@ DeviceRun::End end_of(const VulkanDriver& driver, const VulkanReply& reply) {
 
 }  // namespace
 
+bool has_ignored_llvm(const VulkanDriver& driver, std::string_view gpu) {
+  const auto own = std::ranges::find_if(
+      driver.environment, [](const std::string& one) { return one.starts_with("RADV_DEBUG="); });
+  const std::string options = own != driver.environment.end() ? std::string(text::after(*own, "="))
+                                                              : text::environment_value("RADV_DEBUG");
+  // With ACO it may claim LLVM 9.0.1, for the sake of some games.
+  const bool uses_llvm = text::contains(gpu, "(LLVM ") && !text::contains(gpu, "(LLVM 9.0.1)");
+  return std::ranges::count(text::split(options, ", "), "llvm") != 0 && text::contains(gpu, "RADV") &&
+         !uses_llvm;
+}
+
 DeviceRun run_on_vulkan(const VulkanDriver& driver, const Shader& shader, const Launch& launch,
                         u32 subgroup_size, const DeviceSettings& settings) {
   VulkanJob job = job_to_run(shader, launch);
@@ -64,6 +76,12 @@ DeviceRun run_on_vulkan(const VulkanDriver& driver, const Shader& shader, const 
   // The program times each launch itself. One more share of time is for the driver's compiler.
   VulkanReply reply = driver.ask(job, kTimeToStart + (settings.repeats + u64{1}) * settings.time_limit);
 
+  if (!reply.gpus.empty() && has_ignored_llvm(driver, reply.gpus.front())) {
+    throw InputError(
+        "RADV_DEBUG asks for LLVM, but {} compiles with ACO; Mesa 26 and later have LLVM only in debug "
+        "builds",
+        reply.gpus.front());
+  }
   DeviceRun run{.end = end_of(driver, reply),
                 .buffer = reply.overrun_buffer,
                 .seconds = reply.seconds,

@@ -15,4 +15,7 @@ DeviceRun run_on_vulkan(const VulkanDriver& driver, const Shader& shader, const 
 // Throws InputError for a driver that does not start.
 std::vector<std::string> gpus_of(const VulkanDriver& driver);
 
+// Whether the driver was asked for LLVM, and this description of its GPU shows that RADV used ACO.
+bool has_ignored_llvm(const VulkanDriver& driver, std::string_view gpu);
+
 }  // namespace lanediff

@@ -138,13 +138,18 @@ Difference Excuses::moved_by_fusing(size_t index, const Content& wanted, const C
 void Excuses::doubt_split_fma(size_t index, const Content& wanted, const Content& found,
                               const Difference& elements, Remainder& remainder) {
   if (!elements || wanted.execution == nullptr || wanted.execution == found.execution ||
-      !asks_for_fma(compiled_case_, kernel_) ||
-      elements.without(moved_by_fusing(index, wanted, found)).count == elements.count)
+      !asks_for_fma(compiled_case_, kernel_))
     return;
+  const Difference moved = moved_by_fusing(index, wanted, found);
+  if (!moved) return;
+  // A build that fuses there has split nothing.
+  const Difference fused = differing_elements(launch_.buffers[index], found.bytes,
+                                              (*probe_of(*found.execution)->unfused())[index]);
+  if (!elements.where([&](u64 element) { return moved.has(element) && !fused.has(element); })) return;
   remainder.obstacle = {Reason::BuildsMayDiffer,
                         not_compared(launch_.buffers[index],
                                      "differs in all its digits by what the builds fuse, and "
-                                     "one of them may have split an `fma` that the source asks for")
+                                     "AFTER may have split an `fma` that the source asks for")
                             .text};
 }
 

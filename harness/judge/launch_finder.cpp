@@ -26,6 +26,18 @@ void restrict_to_code(Profile& profile, const KernelPair& pair) {
   }
 }
 
+// At -O0 a front end leaves out TBAA, which the other build may use.
+std::vector<std::pair<size_t, size_t>> overlaps_that_all_allow(const CompiledCase& compiled_case,
+                                                               const std::string& symbol) {
+  std::optional<std::vector<std::pair<size_t, size_t>>> common;
+  for (const auto& module : reference_modules(compiled_case)) {
+    const std::vector<std::pair<size_t, size_t>> own = parameters_that_may_overlap(*module, symbol);
+    if (!common) common = own;
+    std::erase_if(*common, [&](const auto& pair) { return std::ranges::count(own, pair) == 0; });
+  }
+  return common.value_or(std::vector<std::pair<size_t, size_t>>{});
+}
+
 }  // namespace
 
 LaunchFinder::LaunchFinder(const CompiledCase& compiled_case) : compiled_case_(compiled_case) {
@@ -96,7 +108,7 @@ Inference LaunchFinder::find(const KernelPair& pair, size_t attempt) const {
   restrict_to_code(profile, pair);
   const SearchSettings settings = settings_for(pair, attempt);
   if (settings.effort > 1 && has_source_ir_)
-    profile.overlaps = parameters_that_may_overlap(*guides_.back(), kernel->symbol);
+    profile.overlaps = overlaps_that_all_allow(compiled_case_, kernel->symbol);
   return infer_launches(guide, kernel->symbol, profile, settings);
 }
 

@@ -95,6 +95,14 @@ std::shared_ptr<const ReferenceModule> reference_module(const CompiledCase& comp
   return entry.module;
 }
 
+std::vector<std::shared_ptr<const ReferenceModule>> reference_modules(const CompiledCase& compiled_case) {
+  std::vector<std::shared_ptr<const ReferenceModule>> modules;
+  for (size_t side = 0; side < compiled_case.compiled().size(); ++side) {
+    if (const Entry& entry = entry_of(compiled_case, side); entry.module) modules.push_back(entry.module);
+  }
+  return modules;
+}
+
 ReferenceRun run_outline(const CompiledCase& compiled_case, const std::optional<std::string>& kernel,
                          const Launch& launch) {
   const std::optional<size_t> side = chosen_side(compiled_case);

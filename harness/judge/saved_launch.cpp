@@ -1,6 +1,6 @@
 #include "judge/saved_launch.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "case/case_folder.h"
 #include "case/source_kind.h"

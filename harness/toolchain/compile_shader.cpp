@@ -17,18 +17,14 @@ namespace {
 constexpr int kFirstToReadByref = 12;
 constexpr int kFirstToReadOpaquePointers = 14;
 
-VulkanDriver find_radv(const Target& target) {
+VulkanDriver find_radv() {
   const std::string own = text::environment_value("LANEDIFF_RADV");
   std::optional<VulkanDriver> radv =
       own.empty() ? VulkanDriver::find_installed("radv") : VulkanDriver::named(own);
   if (!radv)
     throw InputError("a shader's LLVM IR comes from Mesa's RADV driver: apt install mesa-vulkan-drivers");
   // The probes break a rule of Vulkan's that RADV does not rely on: members of a block overlap.
-  radv->environment = {fmt::format("RADV_FORCE_FAMILY={}", shader_processor(target).family),
-                       "RADV_DEBUG=llvm",
-                       "RADV_PERFTEST=",
-                       "VK_INSTANCE_LAYERS=",
-                       "VK_LOADER_LAYERS_ENABLE=",
+  radv->environment = {"RADV_DEBUG=llvm", "RADV_PERFTEST=", "VK_INSTANCE_LAYERS=", "VK_LOADER_LAYERS_ENABLE=",
                        "NODEVICE_SELECT=1"};
   return *radv;
 }
@@ -47,31 +43,58 @@ VulkanJob job_for_ir(const Shader& shader, u32 wave_size) {
   return job;
 }
 
-fs::path ask_radv(const VulkanDriver& radv, const VulkanJob& job, std::chrono::seconds time_limit,
+VulkanReply ask_as_one_of(std::string_view families, const VulkanDriver& radv, const VulkanJob& job,
+                          std::chrono::seconds time_limit) {
+  VulkanReply reply;
+  for (const std::string_view family : text::split(families, " ")) {
+    VulkanDriver posing = radv;
+    posing.environment.push_back(fmt::format("RADV_FORCE_FAMILY={}", family));
+    reply = posing.ask(job, time_limit);
+    // It aborts on a name that it does not know.
+    if (reply.stage != VulkanReply::Stage::Starting || reply.failure != VulkanReply::Failure::Crashed) break;
+  }
+  return reply;
+}
+
+// A manifest may leave it to the dynamic loader to find the library.
+std::string stamp_of(const VulkanDriver& driver) {
+  std::string stamp = file_stamp(driver.manifest) + file_stamp(driver.library);
+  const std::string folders = text::environment_value("LD_LIBRARY_PATH");
+  for (const fs::path folder : text::split(folders, ":")) stamp += file_stamp(folder / driver.library);
+  return stamp;
+}
+
+fs::path ask_radv(const VulkanDriver& radv, const VulkanJob& job, const CompileRequest& request,
                   const fs::path& scratch) {
-  const VulkanReply reply = radv.ask(job, time_limit);
+  const VulkanReply reply =
+      ask_as_one_of(shader_processor(request.target).families, radv, job, request.time_limit);
   if (reply.failure == VulkanReply::Failure::None) {
     write_file(scratch / "shader.ll", reply.ir);
     return scratch / "shader.ll";
   }
   const std::string message = fmt::format("RADV, which gives the shader's LLVM IR, {}", reply.message);
-  if (reply.stage == VulkanReply::Stage::Starting && reply.failure != VulkanReply::Failure::Unsupported)
-    throw InputError("{}: {}", radv.manifest.string(), message);
+  if (reply.failure == VulkanReply::Failure::BadInput ||
+      (reply.stage == VulkanReply::Stage::Starting && reply.failure != VulkanReply::Failure::Unsupported)) {
+    throw InputError(
+        "{}: {}\nRelease builds of Mesa 26 and later give no LLVM IR. Unpack Mesa 25 or older, such as "
+        "bookworm-backports' mesa-vulkan-drivers, and set LANEDIFF_RADV to its radeon_icd.json",
+        radv.manifest.string(), message);
+  }
   throw Unsupported("{}", message);
 }
 
 std::string ir_from_radv(const Shader& shader, const CompileRequest& request, u32 wave_size) {
-  const VulkanDriver radv = find_radv(request.target);
+  const VulkanDriver radv = find_radv();
   const VulkanJob job = job_for_ir(shader, wave_size);
   const auto bytes_of = [](const auto& items) {
     return std::string(reinterpret_cast<const char*>(items.data()), items.size() * sizeof items[0]);
   };
   text::Words key = radv.environment;
-  text::append(key, {file_stamp(radv.library), file_stamp(radv.manifest), shader.entry_point,
-                     bytes_of(job.spirv), std::to_string(wave_size)});
+  text::append(key, {stamp_of(radv), std::string(shader_processor(request.target).families),
+                     shader.entry_point, bytes_of(job.spirv), std::to_string(wave_size)});
   for (const auto& [id, value] : shader.constants) text::append(key, {std::to_string(id), bytes_of(value)});
   const auto step = [&](const fs::path& scratch) {
-    return StepResult{{.ir = ask_radv(radv, job, request.time_limit, scratch)}};
+    return StepResult{{.ir = ask_radv(radv, job, request, scratch)}};
   };
   return read_file(run_cached({key}, step).ir.value_or(""));
 }

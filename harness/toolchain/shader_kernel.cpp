@@ -35,8 +35,11 @@ class EntryPoint {
   EntryPoint(std::string_view header, std::string_view body, const Shader& shader, u32 wave_size)
       : shader_(shader), wave_size_(wave_size), body_(body) {
     const std::string list = IrBody::named(text::after(header.substr(0, header.rfind(')')), "("));
-    for (const std::string_view parameter : text::split(list, ","))
-      parameters_[IrBody::names_in(parameter).at(0)] = text::trimmed(parameter);
+    for (const std::string_view parameter : text::split(list, ",")) {
+      const std::string name = IrBody::names_in(parameter).at(0);
+      parameters_[name] = text::trimmed(parameter);
+      if (parameters_[name].starts_with("i32 %")) local_ids_.push_back(name);
+    }
     mend_phis();
     read_probes();
     use_descriptor_table();
@@ -118,6 +121,9 @@ class EntryPoint {
 
   // The set's 32-bit address counts as 0, so that what is computed from it is an offset into the table.
   void use_descriptor_table() {
+    const auto is_short_pointer = [&](const std::string& name) {
+      return parameters_.contains(name) && parameters_.at(name).starts_with(kShortPointer);
+    };
     Words replaced;
     for (std::string& line : body_.lines) {
       const std::string_view operation = IrBody::operation_of(line);
@@ -125,12 +131,14 @@ class EntryPoint {
       if (!operation.starts_with("inttoptr ") || names.size() != 2) continue;
       if (text::contains(operation, kShortPointer)) {
         line = pointer_into(names[0], kDescriptorsArgument, names[1]);
-      } else if (body_.roots_of(names[1], is_conversion) == std::set{descriptor_set_}) {
+      } else if (const auto roots = body_.roots_of(names[1], is_conversion);
+                 roots.size() == 1 && is_short_pointer(*roots.begin())) {
         // RADV has added a fixed upper half.
-        line = pointer_into(names[0], kDescriptorsArgument, "0");
+        line = pointer_into(names[0], roots.contains(descriptor_set_) ? kDescriptorsArgument : kPushArgument,
+                            "0");
         replaced.push_back(names[1]);
-      } else if (body_.roots_of(names[1], is_arithmetic).contains(descriptor_set_)) {
-        give_up("it computes with the descriptor set's whole address");
+      } else if (std::ranges::any_of(body_.roots_of(names[1], is_arithmetic), is_short_pointer)) {
+        give_up("it computes with the whole address of its descriptors or push constants");
       }
     }
     body_.remove_unused(replaced);
@@ -160,7 +168,10 @@ class EntryPoint {
     constexpr u32 kFirstPush = static_cast<u32>(Probe::FirstPushDword);
     if (declaration.starts_with("<3 x i32>") && !text::contains(declaration, "inreg"))
       return define_local_ids(name);
-    if (declaration.starts_with("i32 %")) return define_packed_local_ids(name);
+    if (local_ids_ == Words{name}) return define_packed_local_ids(name);
+    if (const auto id = std::ranges::find(local_ids_, name);
+        id != local_ids_.end() && local_ids_.size() == kAxes.size())
+      return define_local_id(name, id - local_ids_.begin());
     if (declaration.starts_with(kShortPointer) && kernel_push_bytes(shader_) != 0 && !has_push_pointer_) {
       has_push_pointer_ = true;
       return prologue_.push_back(pointer_into(name, kPushArgument, "0"));
@@ -186,6 +197,10 @@ class EntryPoint {
     }
   }
 
+  void define_local_id(const std::string& name, size_t axis) {
+    shader_.local_size[axis] > 1 ? read_id(name, "workitem", axis) : emit("{} = or i32 0, 0", name);
+  }
+
   // From gfx11 on they arrive in one register, with ten bits each.
   void define_packed_local_ids(const std::string& name) {
     emit("{} = or i32 {}, 0", name, sum_of_local_ids("%packed", {1, 1 << 10, 1 << 20}));
@@ -204,8 +219,9 @@ class EntryPoint {
     return sum;
   }
 
-  // The hardware's TG_SIZE: the workgroup's waves in bits 5..0, and this wave's index in bits 11..6. No
-  // release lets a kernel ask for it, but waves take consecutive work-items.
+  // The hardware's TG_SIZE: the workgroup's waves in bits 5..0, and this wave's index in bits 11..6 and, for
+  // RDNA,
+  // 24..20. No release lets a kernel ask for it, but waves take consecutive work-items.
   void define_wave_word(const std::string& name) {
     const u64 waves = align_up(volume(shader_.local_size), wave_size_) / wave_size_;
     if (waves == 1) return emit("{} = or i32 0, 1", name);
@@ -213,7 +229,7 @@ class EntryPoint {
     const std::string index = sum_of_local_ids("%wave", {1, size[0], size[0] * size[1]});
     declarations_.insert("i32 @llvm.amdgcn.readfirstlane(i32)");
     emit("%wave.first = call i32 @llvm.amdgcn.readfirstlane(i32 {})", index);
-    emit("%wave.index = shl i32 %wave.first, {}", 6 - std::countr_zero(wave_size_));
+    emit("%wave.index = mul i32 %wave.first, {}", ((1 << 6) + (1 << 20)) / wave_size_);
     emit("{} = or i32 %wave.index, {}", name, waves);
   }
 
@@ -222,6 +238,8 @@ class EntryPoint {
   IrBody body_;
   // By name.
   std::map<std::string, std::string> parameters_;
+  // The arguments in single VGPRs: one for each axis, or one for all.
+  Words local_ids_;
   std::map<std::string, u32> probes_;
   std::string descriptor_set_;
   bool has_push_pointer_ = false;

@@ -3,7 +3,7 @@
 // on. It fails if they miss one that is needed, or object to the loss of one that is not.
 //   mutate TARGET [-FLAG...] PATH...
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <sstream>

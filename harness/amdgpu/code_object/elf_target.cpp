@@ -1,11 +1,11 @@
 #include "code_object/elf_target.h"
 
 #include <llvm/BinaryFormat/ELF.h>
-#include <llvm/TargetParser/TargetParser.h>
 
 #include <algorithm>
 
 #include "support/error.h"
+#include "support/llvm_processors.h"
 
 namespace lanediff {
 namespace {

@@ -4,6 +4,7 @@
 #include <llvm/Support/DataExtractor.h>
 #include <llvm/Support/Error.h>
 
+#include <llvm/Config/llvm-config.h>
 #include <algorithm>
 #include <memory>
 
@@ -32,6 +33,14 @@ std::optional<Target> target_of(llvm::StringRef id) {
   return Target{id.substr(dash + 1).split(':').first.str(), feature("sramecc"), feature("xnack")};
 }
 
+llvm::DataExtractor extractor_of(llvm::StringRef bytes) {
+#if LLVM_VERSION_MAJOR >= 23
+  return {bytes, /*IsLittleEndian=*/true};
+#else
+  return {bytes, /*IsLittleEndian=*/true, /*AddressSize=*/8};
+#endif
+}
+
 [[noreturn]] void refuse_cut_short() {
   throw InputError("has an offload bundle that is truncated or damaged");
 }
@@ -39,7 +48,7 @@ std::optional<Target> target_of(llvm::StringRef id) {
 // Returns the bundle's size.
 u64 read_plain(std::string_view bytes, const Visitor& visit) {
   if (!bytes.starts_with(kMagic)) refuse_cut_short();
-  llvm::DataExtractor data(llvm::StringRef(bytes), true, 8);
+  llvm::DataExtractor data = extractor_of(bytes);
   Cursor at(kMagic.size());
   std::vector<BundleEntry> entries;
   u64 end = 0;
@@ -64,7 +73,7 @@ bool is_plausible_size(u64 unpacked, u64 packed) {
 }
 
 u64 read_compressed(std::string_view bytes, const Visitor& visit) {
-  llvm::DataExtractor data(llvm::StringRef(bytes), true, 8);
+  llvm::DataExtractor data = extractor_of(bytes);
   Cursor at(kCompressedMagic.size());
   const u16 version = data.getU16(at);
   const u16 method = data.getU16(at);

@@ -1,8 +1,7 @@
 #include "subtarget/subtarget.h"
 
-#include <llvm/TargetParser/TargetParser.h>
-
 #include "support/error.h"
+#include "support/llvm_processors.h"
 
 namespace lanediff {
 namespace {

@@ -1,6 +1,6 @@
 #include "commands/doctor.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "checks/checkers.h"
 #include "compiler_passes/catalogue/catalogue.h"

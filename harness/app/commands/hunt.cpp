@@ -1,5 +1,6 @@
 #include "commands/hunt.h"
 
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include "commands/output.h"

@@ -1,6 +1,6 @@
 #include "commands/judge.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "commands/plan.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <llvm/ADT/StringRef.h>
 #include <llvm/Support/Threading.h>
 

@@ -1,6 +1,7 @@
 #include "nightly/kept_results.h"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include "judge/compiled_case.h"
 #include "reports/json.h"

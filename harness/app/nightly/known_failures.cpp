@@ -1,6 +1,6 @@
 #include "nightly/known_failures.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <fnmatch.h>
 
 #include "toolchain/digest.h"

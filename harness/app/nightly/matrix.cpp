@@ -1,6 +1,6 @@
 #include "nightly/matrix.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "nightly/kept_results.h"
 #include "support/error.h"

@@ -1,6 +1,6 @@
 #include "nightly/slurm.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <regex>

@@ -1,6 +1,6 @@
 #include "nightly/standings.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "case/case.h"
 #include "nightly/known_failures.h"

@@ -1,6 +1,6 @@
 #include "case/data_writer.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 

@@ -23,7 +23,8 @@ enum class Sharing : u8 {
   Unordered,
 };
 
-// A work-item's first atomic write to one place, and its next atomic read of another, which `seq_cst` orders.
+// A work-item's first write to one place, and its next read of another, which `seq_cst` orders. Only atomics
+// use either.
 struct SequentialPair {
   struct Place {
     size_t buffer = 0;
@@ -36,6 +37,8 @@ struct SequentialPair {
   Place write;
   Place read;
   bool has_device_scope = false;
+  // The read is part of a read-modify-write, which code may start with a plain load.
+  bool updates = false;
 
   auto operator<=>(const SequentialPair&) const = default;
 };

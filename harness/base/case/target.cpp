@@ -2,9 +2,9 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSwitch.h>
-#include <llvm/TargetParser/TargetParser.h>
 
 #include "support/error.h"
+#include "support/llvm_processors.h"
 
 namespace lanediff {
 

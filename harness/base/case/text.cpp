@@ -1,6 +1,6 @@
 #include "case/text.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Process.h>

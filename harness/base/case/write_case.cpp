@@ -1,6 +1,6 @@
 #include "case/write_case.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>

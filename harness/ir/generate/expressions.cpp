@@ -1,4 +1,5 @@
 #include "generate/expressions.h"
+#include <fmt/ranges.h>
 
 namespace lanediff::generate {
 

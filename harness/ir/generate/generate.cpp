@@ -1,5 +1,6 @@
 #include "generate/generate.h"
 
+#include <fmt/ranges.h>
 #include "case/case_folder.h"
 #include "case/write_case.h"
 #include "generate/hand_over.h"

@@ -1,5 +1,6 @@
 #include "generate/statements.h"
 
+#include <fmt/ranges.h>
 #include <utility>
 
 #include "generate/expressions.h"

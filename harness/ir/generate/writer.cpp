@@ -1,4 +1,5 @@
 #include "generate/writer.h"
+#include <fmt/ranges.h>
 
 namespace lanediff::generate {
 namespace {

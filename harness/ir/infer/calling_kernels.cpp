@@ -1,6 +1,6 @@
 #include "infer/calling_kernels.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "case/source_kind.h"
 #include "ir/text/attributes.h"

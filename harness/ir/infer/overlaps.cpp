@@ -23,12 +23,14 @@ struct Uses {
   // Something may let a compiler assume that nothing else points there.
   bool is_exclusive = false;
   bool is_stored = false;
+  // It is indexed by something other than a struct or an array, so its structs may start anywhere.
+  bool is_displaced = false;
   // Its accesses' `!tbaa` and `!tbaa.struct`.
   std::set<const llvm::MDNode*> tags;
 };
 
 // A tag has the type of the whole, that of the field, and the field's offset.
-bool may_share_start(const llvm::MDNode* one, const llvm::MDNode* other) {
+bool may_share_start(bool are_aligned, const llvm::MDNode* one, const llvm::MDNode* other) {
   const auto is_tag = [](const llvm::MDNode* node) {
     return node->getNumOperands() >= 3 && llvm::isa<llvm::MDNode>(node->getOperand(0));
   };
@@ -39,14 +41,15 @@ bool may_share_start(const llvm::MDNode* one, const llvm::MDNode* other) {
   if (one == other || is_char(one) || is_char(other)) return true;
   if (!is_tag(one) || !is_tag(other)) return false;
   const auto is_scalar = [](const llvm::MDNode* tag) { return tag->getOperand(0) == tag->getOperand(1); };
-  return one->getOperand(0) == other->getOperand(0) ||
+  return (are_aligned && one->getOperand(0) == other->getOperand(0)) ||
          (one->getOperand(1) == other->getOperand(1) && (is_scalar(one) || is_scalar(other)));
 }
 
 bool may_overlap(const Uses& one, const Uses& other) {
   return !one.is_exclusive && !other.is_exclusive && (one.is_stored || other.is_stored) &&
          std::ranges::all_of(one.tags, [&](const llvm::MDNode* tag) {
-           return std::ranges::all_of(other.tags, std::bind_front(may_share_start, tag));
+           return std::ranges::all_of(
+               other.tags, std::bind_front(may_share_start, !one.is_displaced && !other.is_displaced, tag));
          });
 }
 
@@ -82,6 +85,9 @@ std::map<InputId, Uses> uses_of_memory(Flow& flow) {
           (call->getCalledFunction() == nullptr || call->getCalledFunction()->isDeclaration())) {
         for (const llvm::Value* argument : call->args()) exclude(*argument);
       }
+      if (const auto* element = llvm::dyn_cast<llvm::GetElementPtrInst>(&instruction);
+          element != nullptr && !element->getSourceElementType()->isAggregateType())
+        for_memory(*element, [](Uses& of) { of.is_displaced = true; });
       const auto has = [&](const char* kind) { return instruction.hasMetadata(kind); };
       for (const auto& [pointer, is_stored] : accessed) {
         if (std::ranges::any_of(kAliasingPromises, has) || is_beside_global(*pointer)) exclude(*pointer);

@@ -1,6 +1,6 @@
 #include "bisect/builds.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "case/text.h"
 #include "support/error.h"

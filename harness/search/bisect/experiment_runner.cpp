@@ -1,6 +1,6 @@
 #include "bisect/experiment_runner.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <regex>
 

@@ -1,6 +1,6 @@
 #include "bisect/git.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <fstream>
 

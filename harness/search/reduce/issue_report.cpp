@@ -1,6 +1,6 @@
 #include "reduce/issue_report.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <ranges>
 

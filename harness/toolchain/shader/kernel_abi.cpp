@@ -13,13 +13,13 @@ constexpr u32 kGfx11Format = 0x3001'6fac;
 
 // By the start of the processor's name; the first that fits counts.
 constexpr std::pair<std::string_view, ShaderProcessor> kProcessors[] = {
-    {"gfx902", {"raven", kGfx9Format}},    {"gfx906", {"vega20", kGfx9Format}},
-    {"gfx908", {"arcturus", kGfx9Format}}, {"gfx90a", {"aldebaran", kGfx9Format}},
-    {"gfx90", {"vega10", kGfx9Format}},    {"gfx94", {"aldebaran", kGfx9Format}},
-    {"gfx95", {"aldebaran", kGfx9Format}}, {"gfx103", {"navi21", kGfx10Format}},
-    {"gfx110", {"gfx1100", kGfx11Format}}, {"gfx9-4-", {"aldebaran", kGfx9Format}},
-    {"gfx9-", {"vega10", kGfx9Format}},    {"gfx10-3-", {"navi21", kGfx10Format}},
-    {"gfx11-", {"gfx1100", kGfx11Format}},
+    {"gfx902", {"raven", kGfx9Format}},           {"gfx906", {"vega20", kGfx9Format}},
+    {"gfx908", {"arcturus mi100", kGfx9Format}},  {"gfx90a", {"aldebaran mi200", kGfx9Format}},
+    {"gfx90", {"vega10", kGfx9Format}},           {"gfx94", {"aldebaran mi200", kGfx9Format}},
+    {"gfx95", {"aldebaran mi200", kGfx9Format}},  {"gfx103", {"navi21", kGfx10Format}},
+    {"gfx110", {"gfx1100 navi31", kGfx11Format}}, {"gfx9-4-", {"aldebaran mi200", kGfx9Format}},
+    {"gfx9-", {"vega10", kGfx9Format}},           {"gfx10-3-", {"navi21", kGfx10Format}},
+    {"gfx11-", {"gfx1100 navi31", kGfx11Format}},
 };
 
 Argument descriptor_table(const std::vector<size_t>& bound, const Launch& launch, u32 format) {

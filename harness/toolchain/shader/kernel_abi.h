@@ -14,8 +14,8 @@ constexpr std::string_view kPushArgument = "push_constants";
 
 // What a shader's kernel depends on in a processor.
 struct ShaderProcessor {
-  // RADV's name for the nearest GPU.
-  std::string_view family;
+  // RADV's name for the nearest GPU. Where it has been renamed, the names of each Mesa, with a space between.
+  std::string_view families;
   // The last word of a buffer's descriptor.
   u32 descriptor_format = 0;
 };

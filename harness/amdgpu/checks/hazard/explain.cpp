@@ -34,7 +34,8 @@ Alarm explain(const Clash& clash, const Site& site, const Subtarget& subtarget) 
   const bool is_finding = clash.elapsed < waits.needed();
   const std::string demand =
       waits.manual == waits.llvm
-          ? fmt::format("needs {}", waits.manual)
+          ? fmt::format("needs {}{}", waits.manual,
+                        waits.is_held_back ? "; but the matrix instruction between them takes longer" : "")
           : fmt::format("the manual asks for {} and {} for {}", waits.manual,
                         clash.row->origin == Origin::Proposed ? "a proposal to LLVM" : "LLVM", waits.llvm);
   return {

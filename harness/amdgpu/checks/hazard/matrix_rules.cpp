@@ -81,8 +81,12 @@ Waits before_overwriting_accumulator(const Meeting& meeting) {
 }
 
 Waits before_matrix_read(const Meeting& meeting) {
-  if (!meeting.subtarget.has(Feature::GFX90AInsts)) return agreed(meeting.operand.overlaps(kAgprs) ? 0 : 2);
-  return meeting.earlier.is(kDot) ? manual_only(3) : agreed(2);
+  // Another of its kind keeps their pipeline for at least two passes. Tensile schedules by that.
+  const bool is_held_back =
+      meeting.elapsed != 0 && (meeting.previous & meeting.later.kinds & (kXdl | kSgemm | kDgemm)) != 0;
+  const bool is_cdna1 = !meeting.subtarget.has(Feature::GFX90AInsts);
+  if (is_cdna1 && meeting.operand.overlaps(kAgprs)) return agreed(0);
+  return !is_cdna1 && meeting.earlier.is(kDot) ? manual_only(3) : Waits{2, 2, is_held_back};
 }
 
 // Only C is wider than two registers, and it is read last.

@@ -12,8 +12,10 @@ namespace lanediff::hazard {
 struct Waits {
   unsigned manual;
   unsigned llvm;
+  // The later instruction cannot issue that soon in any case, so it is only a note.
+  bool is_held_back = false;
 
-  unsigned needed() const { return std::min(manual, llvm); }
+  unsigned needed() const { return is_held_back ? 0 : std::min(manual, llvm); }
   unsigned advised() const { return std::max(manual, llvm); }
 };
 

@@ -72,11 +72,28 @@ std::vector<SequentialAccesses> Conflicts::sequential_accesses(u64 workgroup, un
     const std::optional<Sharing> sharing = sharing_at(address_of(place));
     return sharing > Sharing::Ordered && sharing < Sharing::Unordered;
   };
-  for (const auto& [lane, write, read, has_device_scope] : source_->sequential.at({workgroup, wave})) {
+  for (const auto& [lane, write, read, has_device_scope, updates] :
+       source_->sequential.at({workgroup, wave})) {
     if ((has_device_scope || ledger_.caches.are_waves_apart()) && is_contended(write) && is_contended(read))
-      all.push_back({lane, address_of(write), address_of(read)});
+      all.push_back({lane, address_of(write), address_of(read),
+                     has_device_scope ? Distance::Device : Distance::Workgroup, updates});
   }
   return all;
+}
+
+// The read must find what memory holds once the write is complete.
+void Conflicts::check_sequential_read(const Touch& touch, const SequentialAccesses& pair) {
+  const Event& write = *pair.event;
+  Conflict conflict{&kSequentialOrder, write.site, touch.site, lane_bit(touch.lane)};
+  if (write.landed == kNever) return raise(conflict);
+  const u8 exposed =
+      ledger_.caches.hit_by(*touch.site.instruction) & ledger_.caches.out_of_reach(pair.distance);
+  for (const Cache cache : {kNearCache, kFarCache, kScalarCache}) {
+    if ((exposed & cache) != 0 &&
+        ledger_.causality.latest(touch.view.clean_in(cache), ledger_.owner_of(write.site), write.issued) == 0)
+      conflict.caches |= cache;
+  }
+  if (conflict.caches != 0) raise(conflict);
 }
 
 Conflicts::Gap Conflicts::gap_to(const Event& store, const Touch& touch) {
@@ -184,6 +201,16 @@ void Conflicts::check_read_of_data(const Touch& touch, u32 store, Sharing sharin
   suspect({conflict, {.site = touch.site}, Suspect::Proof::Use}, touch, wrong.data());
 }
 
+// A store that the reader's own wave has loaded is no longer on its way.
+bool Conflicts::has_seen(const Touch& touch, const Cell& cell) const {
+  return std::ranges::any_of(cell.loads, [&](u32 number) {
+    const Event& load = ledger_.events[number];
+    return number != 0 && distance_between(load.site, touch.site) == Distance::Wave &&
+           load.landed != kNever &&
+           distance_between(ledger_.events[cell.store].site, load.site) != Distance::Wave;
+  });
+}
+
 // The reader has heard from the writer since the store, but may find the old value all the same.
 void Conflicts::check_ordered_read(const Touch& touch, const Cell& cell, Gap gap) {
   const Event& store = ledger_.events[cell.store];
@@ -196,7 +223,7 @@ void Conflicts::check_ordered_read(const Touch& touch, const Cell& cell, Gap gap
     gap.caches = caches_with_old_line(store, touch, gap);
     if (gap.caches == 0) return;
   }
-  if (cell.is_polled && gap.caches == 0) return;
+  if (gap.caches == 0 && (cell.is_polled || has_seen(touch, cell))) return;
   suspect({conflict,
            {.site = touch.site, .stale_cache = outermost(gap.caches)},
            Suspect::Proof::Change,

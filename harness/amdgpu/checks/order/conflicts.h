@@ -21,7 +21,10 @@ struct SequentialAccesses {
   unsigned lane;
   u64 write;
   u64 read;
+  Distance distance;
+  bool updates;
   const Event* event = nullptr;
+  bool is_checked = false;
 };
 
 class Conflicts {
@@ -36,6 +39,7 @@ class Conflicts {
   }
   // Those of that wave whose places other waves contend for, and at a scope that needs a wait.
   std::vector<SequentialAccesses> sequential_accesses(u64 workgroup, unsigned wave) const;
+  void check_sequential_read(const Touch& touch, const SequentialAccesses& pair);
   void check_read(const Touch& touch, Cell& cell);
   void check_write(const Touch& touch, const Cell& cell);
   void raise(const Conflict& conflict, Alarm::Weight weight = Alarm::Weight::Finding);
@@ -65,6 +69,7 @@ class Conflicts {
   Gap gap_to(u32 store, const Touch& touch);
   void check_read_of_data(const Touch& touch, u32 store, Sharing sharing);
   u8 caches_with_old_line(const Event& store, const Touch& touch, Gap gap);
+  bool has_seen(const Touch& touch, const Cell& cell) const;
   void check_ordered_read(const Touch& touch, const Cell& cell, Gap gap);
   void check_unordered_read(const Touch& touch, Cell& cell, u8 caches);
   const u8* value_to_wait_on(const Touch& touch, const Cell& cell);

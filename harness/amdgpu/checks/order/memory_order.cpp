@@ -296,13 +296,13 @@ class Tracer final : public Observer {
   }
 
   void check_sequence(WaveState& state, const Touch& touch, const Access& access) {
-    for (auto& [lane, write, read, event] : state.sequential) {
-      if (lane != touch.lane) continue;
-      if (event == nullptr) {
-        if (access.writes() && touch.address == write) event = &ledger_.events[state.event];
-      } else if (access.reads() && touch.address == read && touch.site.instruction->is_coherent() &&
-                 event->landed == kNever) {
-        conflicts_.raise({&kSequentialOrder, event->site, touch.site, lane_bit(lane)});
+    for (SequentialAccesses& pair : state.sequential) {
+      if (pair.lane != touch.lane || pair.is_checked) continue;
+      if (pair.event == nullptr) {
+        if (access.writes() && touch.address == pair.write) pair.event = &ledger_.events[state.event];
+      } else if (access.reads() && touch.address == pair.read && (access.writes() || !pair.updates)) {
+        pair.is_checked = true;
+        conflicts_.check_sequential_read(touch, pair);
       }
     }
   }

@@ -51,6 +51,9 @@ std::pair<std::string, std::string> account_of(const Conflict& conflict, const D
   if (rule == &kLoadAtRelease)
     return {"had not finished loading",
             fmt::format("put `{}` between the load and the barrier or flag", wait)};
+  if (rule == &kSequentialOrder && conflict.caches != 0)
+    return {"may load from a line that is older than its own store, although `seq_cst` orders the two",
+            fmt::format("set `{}` on the load", policy_past(conflict.caches, dispatch))};
   if (rule == &kSequentialOrder)
     return {"loads while its own store is in flight, although `seq_cst` orders the two",
             fmt::format("put `{}` between the store and the load", wait)};

@@ -174,9 +174,11 @@ class FunctionDecoder {
 
   void decode_terminator(const llvm::Instruction& instruction) {
     Op op{.immediate = function_.edges.size()};
-    if (const auto* branch = llvm::dyn_cast<llvm::BranchInst>(&instruction)) {
-      op.run = branch->isConditional() ? run_branch : run_jump;
-      if (branch->isConditional()) op.inputs = {decoder_.scalar(branch->getCondition())};
+    // LLVM 22 and 23 have different classes for a branch.
+    if (std::string_view(instruction.getOpcodeName()) == "br") {
+      const bool is_conditional = instruction.getNumSuccessors() == 2;
+      op.run = is_conditional ? run_branch : run_jump;
+      if (is_conditional) op.inputs = {decoder_.scalar(instruction.getOperand(0))};
     } else if (const auto* choice = llvm::dyn_cast<llvm::SwitchInst>(&instruction)) {
       op.run = run_switch;
       op.inputs = {decoder_.scalar(choice->getCondition())};

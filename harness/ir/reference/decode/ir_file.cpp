@@ -129,7 +129,11 @@ std::string IrFile::describe(const llvm::Instruction& instruction) const {
   llvm::raw_string_ostream(printed) << instruction;
   const llvm::StringRef text =
       llvm::StringRef(printed).split(", !").first.split('\n').first.trim().take_front(kLongest);
+#if LLVM_VERSION_MAJOR >= 23
+  const auto line = lines_->getInstructionOrArgumentLocation(&instruction);
+#else
   const auto line = lines_->getInstructionLocation(&instruction);
+#endif
   std::string place = line ? fmt::format("line {} of the IR", line->Start.Line + 1)
                            : fmt::format("`{}`", instruction.getFunction()->getName().str());
   if (const llvm::DILocation* source = instruction.getDebugLoc(); source != nullptr && source->getLine() != 0)

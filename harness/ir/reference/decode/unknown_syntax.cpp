@@ -64,6 +64,18 @@ bool is_debug_name(std::string_view name) { return text::starts_with_any(name, {
 
 }  // namespace
 
+// A group of attributes may not be empty, so each gets one that stays.
+UnknownSyntax::UnknownSyntax(std::string_view ir) {
+  const std::vector<Token> all = ir::tokenize(ir);
+  auto copied = ir.begin();
+  for (size_t i = 3; i < all.size(); ++i) {
+    if (all[i - 3].text != "attributes" || all[i].text != "{") continue;
+    ir_.append(copied, all[i].text.end()).append(R"( "lanediff")");
+    copied = all[i].text.end();
+  }
+  ir_.append(copied, ir.end());
+}
+
 void UnknownSyntax::blank(std::string_view part) {
   const auto first = ir_.begin() + (part.data() - ir_.data());
   std::replace_if(first, first + std::ssize(part), [](char letter) { return letter != '\n'; }, ' ');

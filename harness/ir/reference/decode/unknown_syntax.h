@@ -10,7 +10,7 @@ namespace lanediff::reference {
 
 class UnknownSyntax {
  public:
-  explicit UnknownSyntax(std::string ir) : ir_(std::move(ir)) {}
+  explicit UnknownSyntax(std::string_view ir);
 
   const std::string& ir() const { return ir_; }
   // What has been taken out, other than debug information.

@@ -118,10 +118,11 @@ void Machine::keep_sequential_pairs(const Workgroup& group) {
   };
   const u64 number = group.id[0] + u64{launch.grid[0]} * (group.id[1] + u64{launch.grid[1]} * group.id[2]);
   for (const Wave& wave : group.waves) {
-    for (const auto& [lane, write, read, has_device_scope] : wave.sequential.pairs) {
+    for (const auto& [lane, write, read, has_device_scope, updates] : wave.sequential.pairs) {
       if (sequential_.size() < kMaxSequentialWaves &&
           std::max(place_of(write), place_of(read)).buffer < memory.buffers().size())
-        sequential_[{number, wave.index}].insert({lane, place_of(write), place_of(read), has_device_scope});
+        sequential_[{number, wave.index}].insert(
+            {lane, place_of(write), place_of(read), has_device_scope, updates});
     }
   }
 }
@@ -192,6 +193,13 @@ void Machine::report(ReferenceRun& run) const {
     memory.move_variable_pointers(launch, Towards::StandIn, run.buffers[i],
                                   launch.buffers[i].pointer_offsets);
   run.sharing.sequential = sequential_;
+  // Machine code does not show which of a work-item's accesses to a place is the atomic.
+  const auto is_clear = [&](SequentialPair::Place place) {
+    return memory.buffers()[place.buffer]->history.has_only_atomics(place.offset);
+  };
+  for (auto& [wave, pairs] : run.sharing.sequential)
+    std::erase_if(pairs,
+                  [&](const SequentialPair& pair) { return !is_clear(pair.write) || !is_clear(pair.read); });
   run.has_stored = has_stored;
   run.is_contended = is_contended;
   run.has_bare_barrier = has_bare_barrier;

@@ -66,7 +66,8 @@ Clash History::load(u64 offset, u64 bytes, const Visit& visit, const Viewpoint& 
     return earlier.wave == 0 || earlier.wave == visit.wave ||
            from.known.strict.covers(earlier.wave, earlier.epoch);
   };
-  for (auto& [store, loads, sharing, is_collected] : pieces(offset, bytes)) {
+  for (auto& [store, loads, sharing, is_collected, has_other_access] : pieces(offset, bytes)) {
+    has_other_access |= visit.manner != Visit::Atomic || bytes < 4;
     is_collected = visit.updates && precedes(store) && std::ranges::all_of(loads, precedes);
     meet(sharing, store, visit, from);
     // Updates before the last are known only by their loads.
@@ -94,7 +95,8 @@ Clash History::load(u64 offset, u64 bytes, const Visit& visit, const Viewpoint& 
 Clash History::store(u64 offset, u64 bytes, const Visit& visit, const Viewpoint& from) {
   const Knowledge& known = from.known.lax;
   Clash clash;
-  for (auto& [store, loads, sharing, is_collected] : pieces(offset, bytes)) {
+  for (auto& [store, loads, sharing, is_collected, has_other_access] : pieces(offset, bytes)) {
+    has_other_access |= visit.manner != Visit::Atomic || bytes < 4;
     is_collected &= visit.updates;
     meet(sharing, store, visit, from);
     for (const Visit& load : loads) meet(sharing, load, visit, from);

@@ -50,6 +50,8 @@ class History {
   Clash load(u64 offset, u64 bytes, const Visit& visit, const Viewpoint& from);
   // `visit.is_silent` says that it left the bytes as they were.
   Clash store(u64 offset, u64 bytes, const Visit& visit, const Viewpoint& from);
+  // Whether atomics of a dword or more are all that has touched this byte.
+  bool has_only_atomics(u64 offset) const { return pieces_ && !pieces_[offset >> shift_].has_other_access; }
   // Nothing where waves share no byte.
   std::vector<Sharing> sharing() const;
 
@@ -60,6 +62,7 @@ class History {
     Sharing sharing;
     // The last access was an update that fences order after the other waves' accesses.
     bool is_collected;
+    bool has_other_access;
   };
 
   std::span<Piece> pieces(u64 offset, u64 bytes);

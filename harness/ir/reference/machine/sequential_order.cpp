@@ -5,6 +5,7 @@ namespace {
 
 // Code lacks a wait for all lanes and trips alike, so a wave's first writes show it.
 constexpr size_t kMostWrites = 256;
+constexpr size_t kMostPassed = 8;
 
 }  // namespace
 
@@ -16,15 +17,18 @@ void SequentialOrder::note_write(const Op& op, Place place, LaneMask lanes) {
 
 void SequentialOrder::note_read(const Op& op, Place place, LaneMask lanes) {
   for (Write& write : writes_) {
-    if ((write.lanes & lanes) == 0 ||
-        (write.place.region == place.region && write.place.offset == place.offset))
+    if ((write.lanes & lanes) == 0 || write.place == place || std::ranges::count(write.passed, place) != 0)
       continue;
     const bool are_sequential = write.op->has(kSequential) && op.has(kSequential);
     if ((are_sequential || write.fence != nullptr) && !op.has(kWithinWave | kOwnPolicy)) {
       const u32 flags = write.op->flags | op.flags | (are_sequential ? 0 : write.fence->flags);
-      pairs.push_back({first_lane(write.lanes & lanes), write.place, place, (flags & kWithinWorkgroup) == 0});
+      pairs.push_back({first_lane(write.lanes & lanes), write.place, place, (flags & kWithinWorkgroup) == 0,
+                       op.has(kUpdates)});
+      write.lanes &= ~lanes;
+    } else {
+      write.passed.push_back(place);
+      if (write.passed.size() > kMostPassed) write.lanes = 0;
     }
-    write.lanes &= ~lanes;
   }
   std::erase_if(writes_, [](const Write& write) { return write.lanes == 0; });
 }

@@ -14,6 +14,8 @@ class SequentialOrder {
   struct Place {
     const Region* region;
     u64 offset;
+
+    bool operator==(const Place&) const = default;
   };
 
   struct Pair {
@@ -21,6 +23,7 @@ class SequentialOrder {
     Place write;
     Place read;
     bool has_device_scope;
+    bool updates;
   };
 
   // For atomics on global memory.
@@ -33,10 +36,12 @@ class SequentialOrder {
  private:
   struct Write {
     Place place;
-    // Those that have read nothing since.
+    // Those that have made no ordered read since.
     LaneMask lanes;
     const Op* op;
     const Op* fence = nullptr;
+    // What they have read with no order.
+    std::vector<Place> passed;
   };
 
   // A later write to a place may be another one in another schedule, so only the first counts.

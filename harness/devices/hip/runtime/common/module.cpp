@@ -1,7 +1,7 @@
 #include "devices/hip/runtime/common/module.h"
 
 #include <elf.h>
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,10 +1,9 @@
 #include "devices/hip/runtime/stand_in/properties.h"
 
-#include <llvm/TargetParser/TargetParser.h>
-
 #include "devices/hip/runtime/common/device_properties.h"
 #include "devices/hip/runtime/stand_in/api.h"
 #include "subtarget/subtarget.h"
+#include "support/llvm_processors.h"
 
 namespace lanediff::hip {
 namespace {

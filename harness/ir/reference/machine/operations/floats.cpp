@@ -117,6 +117,8 @@ double remainder_slack(const FloatCall& call) {
 }
 
 double conversion_slack(const FloatCall& call) {
+  // A rounding that contraction may skip is under half a place, so the input's ends do not show it.
+  if (width_of(call.op.format) > width_of(call.op.input_format)) return call.in[0].error;
   if (call.result == call[0] || !std::isfinite(call[0])) return 0;
   // Fast math may narrow in two steps, and contraction may skip the rounding.
   if (!call.op.has(kContracts | kRough)) return 0;
