@@ -1,5 +1,7 @@
 // Keeps a uniform PHI scalar when its only VGPR input is a constant. See docs/transformations/README.md.
 
+#include <llvm/ADT/SetVector.h>
+
 #include "compiler_passes/support/pass.h"
 
 namespace lanediff::gcn {

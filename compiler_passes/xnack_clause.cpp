@@ -1,5 +1,6 @@
 // Forms memory clauses that XNACK can replay. See docs/transformations/README.md.
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/CodeGen/MachineInstrBundle.h>
 
 #include "compiler_passes/support/pass.h"

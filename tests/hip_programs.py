@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 
 PROGRAMS = Path(__file__).resolve().parent / "programs"
+SYSTEM = Path("/usr/lib/x86_64-linux-gnu")
 # What Debian's HIP 5.2 needs under a newer clang.
 HIP_FLAGS = ["-x", "hip", "--rocm-path=/usr", "--rocm-device-lib-path=/usr/lib/x86_64-linux-gnu/amdgcn/bitcode",
              "--hip-version=5.2.0", "-mcode-object-version=5", "-std=c++17", "-w", "-O2"]

@@ -5,10 +5,9 @@ from pathlib import Path
 
 import pytest
 from conftest import PROGRAM, Project
-from hip_programs import PROGRAMS, build_hip, build_host, change_instruction
+from hip_programs import PROGRAMS, SYSTEM, build_hip, build_host, change_instruction
 
 STAND_INS = Path(PROGRAM).parent.parent / "lib/lanediff"
-SYSTEM = Path("/usr/lib/x86_64-linux-gnu")
 
 
 @pytest.fixture(scope="module")
@@ -117,6 +116,39 @@ def test_each_release_is_found_by_dlopen(project, name, release):
         print(version.value // 10**7, properties[1160:1173].decode(), properties.raw[308])""")
     assert (outcome.code, outcome.stdout) == (3, f"{release} gfx900:xnack- 64\n")
     assert "launched no kernel" in outcome.stderr
+
+
+def test_it_has_the_versions_of_rocm_7():
+    listing = subprocess.check_output(["llvm-readelf-22", "-V", STAND_INS / "libamdhip64.so.7"], text=True)
+    assert {"hip_4.2", "hip_6.4", "hip_7.1", "hip_7.14", "hip_7.18", "hip_profiler_ext"} <= set(listing.split())
+
+
+TRIES_MODULES = """if True:
+    import ctypes, sys
+    hip, module, function = ctypes.CDLL("libamdhip64.so.6"), ctypes.c_void_p(), ctypes.c_void_p()
+    for file in sys.argv[1:]:
+        if hip.hipModuleLoad(ctypes.byref(module), file.encode()) == 0:
+            break
+    hip.hipModuleGetFunction(ctypes.byref(function), module, b"k")
+    hip.hipModuleLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, None, (ctypes.c_void_p * 1)(), None)"""
+
+
+def test_a_module_that_does_not_load_counts_only_if_the_program_goes_on_with_it(project):
+    source = project.write("k.ll", "define amdgpu_kernel void @k() {\n  ret void\n}\n")
+    for target in ("gfx900", "gfx90a"):
+        (project.folder / project.build(source, target)).rename(project.folder / target)
+    flags = ["--target", "gfx90a"]
+    assert execute(project, sys.executable, "-c", TRIES_MODULES, "gfx900", "gfx90a", flags=flags).code == 0
+    outcome = execute(project, sys.executable, "-c", TRIES_MODULES, "gfx900", flags=flags)
+    assert outcome.code == 2 and "has no code for gfx90a" in outcome.stderr
+
+
+def test_code_in_a_kpack_file_is_named(project, features):
+    program = project.folder / "packed"
+    program.write_bytes(features.read_bytes().replace(b"FPIH\1\0\0\0", b"HIPK\1\0\0\0"))
+    program.chmod(0o755)
+    outcome = execute(project, program, "pointers")
+    assert outcome.code != 0 and ".kpack" in outcome.stderr
 
 
 def test_the_stand_in_has_every_c_function_of_the_real_runtime():

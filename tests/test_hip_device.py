@@ -44,6 +44,21 @@ def test_with_no_gpu_it_names_the_emulator(project):
     assert "no AMD GPU" in outcome.stderr and "emulator" in outcome.stderr
 
 
+def test_rocm_path_chooses_the_runtime_and_one_that_does_not_load_is_named(project):
+    words = ["check", "llc-22", project.write("k.ll", KERNEL.format("")), "--device", "hip"]
+    rocm = project.folder / "rocm"
+    assert f"in $ROCM_PATH, which is {rocm}" in project.run(*words, ROCM_PATH=str(rocm)).stderr
+    broken = project.write("rocm/lib/libamdhip64.so.6", "no library")
+    outcome = project.run(*words, ROCM_PATH=str(rocm))
+    assert outcome.code == 2 and f"{broken} does not load" in outcome.stderr
+
+
+def test_no_ir_that_ships_or_is_generated_asks_for_a_hostcall_buffer(project):
+    project.run("generate", "--seed", 1, "--count", 7, "-o", "generated")
+    files = [*(ROOT / "kernels").rglob("*.ll"), *project.folder.rglob("*.ll")]
+    assert len(files) > 60 and [file for file in files if '"amdgpu-no-hostcall-ptr"' not in file.read_text()] == []
+
+
 def test_the_target_is_the_gpus(project):
     outcome = on_gpu(project, "compare", "llvm@13", "llvm@15", ROOT / "kernels/miscompiles/temporal-xor-sunk",
                      target="gfx906")

@@ -258,6 +258,37 @@ def test_only_seq_cst_keeps_a_load_behind_a_store(project, target, body, is_orde
     assert [one["rule"] for one in outcome.findings()] == (["seq-cst-order"] if is_ordered else [])
 
 
+IN_TURN = """
+define amdgpu_kernel void @k(ptr addrspace(1) %out) {
+entry:
+  %group = call i32 @llvm.amdgcn.workgroup.id.x()
+  %lane = call i32 @llvm.amdgcn.workitem.id.x()
+  %turn = getelementptr i32, ptr addrspace(1) %out, i32 %lane
+  br label %wait
+wait:
+  fence syncscope("agent") seq_cst
+  %now = load i32, ptr addrspace(1) %turn
+  %early = icmp ult i32 %now, %group
+  br i1 %early, label %wait, label %go
+go:
+  fence syncscope("agent") seq_cst
+  %again = load i32, ptr addrspace(1) %turn
+  %next = add i32 %again, 1
+  store i32 %next, ptr addrspace(1) %turn
+  fence syncscope("agent") seq_cst
+  ret void
+}
+"""
+
+
+@pytest.mark.parametrize("target", ["gfx908", "gfx90a", "gfx1100"])
+def test_a_plain_flag_that_a_wave_has_seen_is_its_to_read_again_and_overwrite(project, target):
+    code = project.build(project.write("turns.ll", IN_TURN), target)
+    case = project.write("case.toml", f'source = "{code}"\ngrid = [3]\nblock = [1]\n' +
+                         '[[arg]]\ntype = "u32"\ndata = [0]\nexpect = [3]\n')
+    assert project.run("check", code, case).verdict == "pass"
+
+
 def sum_for_last_workgroup(ordering):
     return f"""%tickets = getelementptr i32, ptr addrspace(1) %data, i32 64
   %share = add i32 %group, 1

@@ -81,6 +81,34 @@ def test_kernels_are_paired_by_name(project, database):
     assert (picked.code, picked.result["kernel"]) == (0, "scale<float>")
 
 
+def test_a_filter_that_names_a_file_spares_the_others(project):
+    project.write("good.hip", "__attribute__((global)) void one(int* out) { *out = 1; }")
+    project.write("other.hip", "#error this file is compiled")
+    database = write_database(project, *({"file": f"../{name}", "command": f"hipcc {BARE} -c ../{name}"}
+                                         for name in ("good.hip", "other.hip")))
+    assert project.run("check", "clang-22", database, "--filter", r"good\.hip").verdict == "pass"
+    assert project.run("check", "clang-22", database, "--filter", "one").code == 2
+
+
+RELOCATABLE = """
+__attribute__((device)) int elsewhere(int);
+extern "C" __attribute__((global)) void alone(int* out) { out[__builtin_amdgcn_workitem_id_x()] = VALUE; }
+extern "C" __attribute__((global)) void needy(int* out) { *out = elsewhere(*out); }
+"""
+
+
+def test_targets_that_are_lacking_flags_for_one_target_and_relocatable_code(project):
+    project.write("a.hip", RELOCATABLE)
+    database = write_database(project, {
+        "file": "../a.hip",
+        "command": f"hipcc {BARE} -fgpu-rdc --offload-arch=gfx700,gfx90a --offload-arch=gfx1250 "
+                   "-Xarch_gfx90a -DVALUE=3 -Xarch_gfx700 -DVALUE=nonsense -c ../a.hip"})
+    results = project.run("check", "clang-22", database).results
+    assert {one["kernel"]: (one["verdict"], one["target"]) for one in results} == {
+        "alone": ("pass", "gfx90a"), "needy": ("undecided", "gfx90a")}
+    assert "elsewhere" in results[1]["reason"]
+
+
 def test_failures_with_one_cause_are_grouped(project, database):
     outcome = project.run("compare", "clang-22", "clang-22 -UBASE -DBASE=4", database, "--filter", "scale")
     assert outcome.code == 1 and "mismatch in small:scale\n       such as small:scale<" in outcome.stdout

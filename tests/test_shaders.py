@@ -9,7 +9,6 @@ from conftest import IN, OUT, ROOT
 HEADER = """#version 450
 #extension GL_KHR_shader_subgroup_arithmetic : enable
 #extension GL_EXT_nonuniform_qualifier : enable
-#extension GL_GOOGLE_include_directive : enable
 #define LANE gl_LocalInvocationID.x
 layout(binding = 0) buffer Out { uint results[]; };
 """
@@ -211,3 +210,17 @@ def test_the_reference_knows_reductions_under_a_partial_mask(project, bad_llc):
     case = shader_case(project, body)
     right, wrong = (project.run("check", build, case) for build in ("llc-22", bad_llc))
     assert (right.verdict, right.result["reference"]["undefined_bytes"], wrong.verdict) == ("pass", 0, "wrong")
+
+
+def test_a_uniform_branch_under_a_divergent_one(project):
+    body = SIZE + INPUT + """layout(push_constant) uniform P { uint bias; };
+        void main() {
+          uint total = subgroupAdd(values[LANE]);
+          if (LANE == 0) {
+            if ((bias & 1) != 0) total += values[7];
+            results[0] = total;
+          }
+        }"""
+    case = shader_case(project, body, OUT + IN + value("u32", 1))
+    assert project.run("check", "llc-22", case, "--target", "gfx1100").verdict == "pass"
+    assert printed(project, case, "llc-22", "--target", "gfx1100")[0] == sum(range(100, 164)) + 107

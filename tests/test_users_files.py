@@ -1,6 +1,7 @@
 """lanediff loses no file of the user's, leaves no process behind, and blames no compiler for the machine."""
 
 import fcntl
+import json
 import os
 import shutil
 import signal
@@ -169,6 +170,22 @@ def test_a_killed_lanediff_leaves_nothing_running(project, command, kill):
     lanediff.send_signal(kill)
     assert lanediff.wait(60) != 0
     assert subprocess.run(["flock", "--timeout", "60", "lock", "true"], cwd=project.folder).returncode == 0
+
+
+@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGINT])
+def test_a_stopped_run_writes_what_it_has_and_is_no_pass(project, stop):
+    project.write("a.ll", KERNEL)
+    project.write("b.ll", KERNEL + "; slow")
+    llc = llc_that(project, 'for word; do [[ -f $word ]] && grep -q "; slow" "$word" && exec sleep 600; done')
+    words = ["check", llc, "a.ll", "b.ll", "--jobs", "1", "--json", "out.json", "--junit", "out.xml"]
+    with subprocess.Popen([PROGRAM, *words], cwd=project.folder, stdout=subprocess.PIPE,
+                          preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as lanediff:
+        assert lanediff.stdout.readline().startswith(b"PASS")
+        lanediff.send_signal(stop)
+        assert lanediff.wait(60) == -stop
+    results = json.loads((project.folder / "out.json").read_text())["results"]
+    assert [one["verdict"] for one in results] == ["pass", "error"] and "incomplete" in results[1]["reason"]
+    assert 'errors="1"' in (project.folder / "out.xml").read_text()
 
 
 @pytest.mark.parametrize("does", [

@@ -102,7 +102,11 @@ Input read_input(LLVMContext& context) {
     return input.machine->createDataLayout().getStringRepresentation();
   };
   const auto set_attributes = [](Function& function) {
+#if LLVM_VERSION_MAJOR >= 23
+    codegen::setFunctionAttributes(function, codegen::getCPUStr(), codegen::getFeaturesStr());
+#else
     codegen::setFunctionAttributes(codegen::getCPUStr(), codegen::getFeaturesStr(), function);
+#endif
   };
   SMDiagnostic problem;
   if (language == "mir" || (language.empty() && StringRef(input_file).ends_with(".mir"))) {

@@ -1,25 +1,19 @@
 #include "devices/own_kernel.h"
 
 #include <llvm/Config/llvm-config.h>
+#include "ir/text/attributes.h"
 #include "support/error.h"
 #include "toolchain/build.h"
 
 namespace lanediff {
 
-namespace {
-
-// HIP refuses a kernel that asks for a hostcall buffer where the machine has no PCIe atomics.
-constexpr const char* kTrailer = R"(
-attributes #0 = { "amdgpu-no-hostcall-ptr" "amdgpu-no-implicitarg-ptr" }
-!llvm.module.flags = !{!0}
-!0 = !{i32 1, !"amdhsa_code_object_version", i32 400}
-)";
-
-}  // namespace
-
 LoadedKernel build_own_kernel(const std::string& ir, const Target& target) {
   const TemporaryFolder folder;
-  const fs::path source = folder.write("own.ll", ir + kTrailer);
+  const fs::path source = folder.write(
+      "own.ll",
+      fmt::format("{}\nattributes #0 = {{ {} \"amdgpu-no-implicitarg-ptr\" }}\n!llvm.module.flags = !{{!0}}\n"
+                  "!0 = !{{i32 1, !\"amdhsa_code_object_version\", i32 400}}\n",
+                  ir, ir::kNoHostcall));
   const std::string compiler = fmt::format("llvm@{}", LLVM_VERSION_MAJOR);
   const Module module = Build::resolve(compiler)->compile({.source = source, .target = target});
   if (module.failure)

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "devices/dirtier.h"
 #include "devices/own_kernel.h"
 #include "emulator/run.h"
 
@@ -11,6 +12,15 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
+
+TEST(OwnKernels, AskForNoHostcallBuffer) {
+  const Target target = Target::parse("gfx90a");
+  for (const auto& code : {CodeObject::parse(dirtier_for(target).code_object, "dirtier"),
+                           build_own_kernel(make_probe_kernels(target).front().ir, target).code}) {
+    EXPECT_THAT(*code->kernels().front().parameters,
+                testing::Each(testing::Property(&KernelParameter::is_hidden, false)));
+  }
+}
 
 // The first kernel with that instruction, and what the emulator makes of it.
 struct Probed {

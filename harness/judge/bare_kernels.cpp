@@ -100,10 +100,13 @@ std::vector<Result> judge_bare_kernels(const CompiledCase& compiled_case) {
   const auto is_picked = [&](const std::string& kernel) {
     return is_selected(settings, compiled_case.heading(), kernel);
   };
-  // Any kernel of the file may be the one that the compiler crashed on, so a filter by kernel cannot excuse
-  // it.
+  const auto has_picked = [&](const auto& code) {
+    return std::ranges::any_of(
+        code->kernels(), [&](const Kernel& one) { return is_picked(one.name) || is_picked(one.symbol); });
+  };
   if (compiled_case.compiled().back().crash)
-    return is_picked("") || settings.project_captures || settings.is_only_task
+    return may_hold_selected(settings, compiled_case.heading()) ||
+                   std::ranges::any_of(compiled_case.compiled().front().code, has_picked)
                ? std::vector{result_of_crash(compiled_case)}
                : std::vector<Result>{};
 

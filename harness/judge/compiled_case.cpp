@@ -64,6 +64,10 @@ bool is_selected(const JudgeSettings& settings, const Result& heading, const std
          (!kernel.empty() && settings.selects(kernel));
 }
 
+bool may_hold_selected(const JudgeSettings& settings, const Result& heading) {
+  return settings.project_captures || settings.is_only_task || is_selected(settings, heading, "");
+}
+
 Doubt doubt_of_exception(const std::string& case_file) {
   try {
     throw;

@@ -57,6 +57,8 @@ class CompiledCase {
 
 // Whether the user's filter picks the case that `heading` names, or this kernel of it.
 bool is_selected(const JudgeSettings& settings, const Result& heading, const std::string& kernel);
+// For a file whose kernels are not known, since it did not compile.
+bool may_hold_selected(const JudgeSettings& settings, const Result& heading);
 
 // Judges one given launch on the chosen device. `kernel` is a name as find_kernel takes it. Throws InputError
 // and Unsupported.

@@ -34,8 +34,7 @@ std::vector<Result> judge_guarded(const fs::path& file, const std::function<Case
     return judge_loaded(load(), target, settings, heading);
   } catch (const std::exception&) {
     const Result result = result_of_exception(heading);
-    // A case that cannot be read has no kernel name to be picked by.
-    if (result.verdict == Verdict::Error && result.kernel.empty() && !is_selected(settings, result, ""))
+    if (result.verdict == Verdict::Error && result.kernel.empty() && !may_hold_selected(settings, result))
       return {};
     return {result};
   }

@@ -1,5 +1,6 @@
 #include "toolchain/shader_kernel.h"
 
+#include "ir/text/attributes.h"
 #include "ir/text/body.h"
 #include "support/error.h"
 #include "toolchain/shader/kernel_abi.h"
@@ -63,8 +64,8 @@ class EntryPoint {
       name += std::isalnum(static_cast<u8>(character)) != 0
                   ? std::string(1, character)
                   : fmt::format("\\{:02X}", static_cast<u8>(character));
-    return fmt::format("define amdgpu_kernel void @\"{}\"({}){}\n{}\n}}\n", name,
-                       text::joined(arguments, ", "), attributes,
+    return fmt::format("define amdgpu_kernel void @\"{}\"({}) {}{}\n{}\n}}\n", name,
+                       text::joined(arguments, ", "), ir::kNoHostcall, attributes,
                        text::replaced(text::joined(lines, "\n"), kShortPointer, kConstantPointer));
   }
 

@@ -7,9 +7,8 @@ from pathlib import Path
 
 import pytest
 from conftest import Outcome, Project
-from hip_programs import PROGRAMS, build_hip, build_host, change_instruction
+from hip_programs import PROGRAMS, SYSTEM, build_hip, build_host, change_instruction
 
-SYSTEM = Path("/usr/lib/x86_64-linux-gnu")
 CHECKS = {"rocrand": 28, "rocsparse": 22, "rocprim": 10}
 # Debian builds the libraries for XNACK on gfx90a alone.
 TARGETS = ["gfx900:xnack-", "gfx90a:xnack-", "gfx1030", "gfx90a:xnack+"]

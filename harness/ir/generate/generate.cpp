@@ -5,6 +5,7 @@
 #include "case/write_case.h"
 #include "generate/hand_over.h"
 #include "generate/statements.h"
+#include "ir/text/attributes.h"
 
 namespace lanediff {
 namespace {
@@ -88,8 +89,8 @@ GeneratedKernel generate_kernel(u64 seed, u64 index, const Platform& platform) {
   const Shape shape = hands_over ? write_hand_over(out) : write_computation(out);
   const std::string name = fmt::format("k{}_{}", seed, index);
   return {.name = name,
-          .definition = fmt::format("define amdgpu_kernel void @{}({}){} {{\nentry:\n{}}}\n", name,
-                                    parameters(hands_over), shape.attributes, out.body),
+          .definition = fmt::format("define amdgpu_kernel void @{}({}){} {} {{\nentry:\n{}}}\n", name,
+                                    parameters(hands_over), shape.attributes, ir::kNoHostcall, out.body),
           .declarations = std::move(out.declarations),
           .launch = launch_of(dice, shape.block_size, shape.workgroups),
           .flags = platform.flags()};

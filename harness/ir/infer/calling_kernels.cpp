@@ -44,7 +44,7 @@ class CallerWriter {
   CallerWriter(const DefinitionText& function, bool has_opaque_pointers)
       : function_(function), has_opaque_pointers_(has_opaque_pointers) {}
 
-  std::string text() && {
+  std::string text(std::string_view attributes) && {
     const DefinitionText::Parameter& result = function_.result;
     const bool returns = result.type != "void";
     const std::string place = returns ? lane_slot("result", result.type) : "";
@@ -62,9 +62,10 @@ class CallerWriter {
                          is_inlined(function_) ? "alwaysinline" : "noinline");
     if (returns) body_ += fmt::format("  store {} %returned, {}\n", result.type, place);
     return fmt::format(
-        "\n{}define amdgpu_kernel void {}({}) \"amdgpu-flat-work-group-size\"=\"1,64\" {{\n"
+        "\n{}define amdgpu_kernel void {}({}) \"amdgpu-flat-work-group-size\"=\"1,64\" {} {{\n"
         "  %lane = call i32 {}()\n{}{}  ret void\n}}\n",
-        globals_, own_name(kCallerSuffix), fmt::join(parameters_, ", "), kLaneId, body_, copies_back_);
+        globals_, own_name(kCallerSuffix), fmt::join(parameters_, ", "), attributes, kLaneId, body_,
+        copies_back_);
   }
 
  private:
@@ -142,6 +143,7 @@ Case with_calling_kernels(Case subject) {
     return subject;
 
   const bool has_opaque_pointers = ir::uses_opaque_pointers(ir);
+  const bool may_call_host = ir::has_token(ir, "@llvm.amdgcn.implicitarg.ptr");
   // Added at the end, so that the lines keep their numbers.
   std::string added = "\n";
   if (!ir::has_token(ir, kLaneId)) added += fmt::format("declare i32 {}()\n", kLaneId);
@@ -149,7 +151,7 @@ Case with_calling_kernels(Case subject) {
     if (is_shader(function)) blank(ir, function.convention);
     // Release 19 crashes once its inliner has dropped a function.
     if (is_inlined(function)) blank(ir, function.linkage);
-    added += CallerWriter(function, has_opaque_pointers).text();
+    added += CallerWriter(function, has_opaque_pointers).text(may_call_host ? "" : ir::kNoHostcall);
   }
   subject.source = store_in_cache(text::replaced(ir, "call amdgpu_gfx ", "call ") + added, ".ll");
   return subject;

@@ -5,6 +5,9 @@
 // What IR text says about its target.
 namespace lanediff::ir {
 
+// HIP refuses a kernel that asks for a hostcall buffer where the machine has no PCIe atomics.
+constexpr std::string_view kNoHostcall = R"("amdgpu-no-hostcall-ptr")";
+
 // The value of a string attribute, as in "target-cpu"="gfx900". Empty if the line has none.
 std::string_view attribute_in(std::string_view line, std::string_view key);
 // The line with another value for it, if it has one.

@@ -1,7 +1,7 @@
 ; out[lane] = 1 - (lane << 96)
 declare i32 @llvm.amdgcn.workitem.id.x()
 
-define amdgpu_kernel void @k(i128 addrspace(1)* %out) {
+define amdgpu_kernel void @k(i128 addrspace(1)* %out) "amdgpu-no-hostcall-ptr" {
   %lane = call i32 @llvm.amdgcn.workitem.id.x()
   %words = insertelement <4 x i32> zeroinitializer, i32 %lane, i32 3
   %high = bitcast <4 x i32> %words to i128

@@ -1,5 +1,5 @@
 ; out = (x * x | 1) + x * x, on four bytes.
-define amdgpu_kernel void @k(<4 x i8> addrspace(1)* %out, <4 x i8> addrspace(1)* %in) {
+define amdgpu_kernel void @k(<4 x i8> addrspace(1)* %out, <4 x i8> addrspace(1)* %in) "amdgpu-no-hostcall-ptr" {
   %x = load <4 x i8>, <4 x i8> addrspace(1)* %in, align 4
   %square = mul <4 x i8> %x, %x
   %odd = or <4 x i8> %square, <i8 1, i8 1, i8 1, i8 1>

@@ -1,7 +1,7 @@
 ; Each lane leaves the loop on its own trip, and then stores one more than that trip's number.
 declare i32 @llvm.amdgcn.workitem.id.x()
 
-define amdgpu_kernel void @k(i128 addrspace(1)* %out) {
+define amdgpu_kernel void @k(i128 addrspace(1)* %out) "amdgpu-no-hostcall-ptr" {
 entry:
   %lane = call i32 @llvm.amdgcn.workitem.id.x()
   %place = getelementptr i128, i128 addrspace(1)* %out, i32 %lane

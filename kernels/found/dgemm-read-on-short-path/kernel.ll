@@ -1,7 +1,7 @@
 ; An f64 matrix result is read where a long and a short path join.
 target triple = "amdgcn-amd-amdhsa"
 
-define amdgpu_kernel void @k(ptr addrspace(1) %out, i32 %trips) {
+define amdgpu_kernel void @k(ptr addrspace(1) %out, i32 %trips) "amdgpu-no-hostcall-ptr" {
 entry:
   %id = call i32 @llvm.amdgcn.workitem.id.x()
   %f = uitofp i32 %id to float

@@ -1,5 +1,5 @@
 ; A dot product with the constant factor <2.0, 0.0>, beside an addition that it can be issued with.
-define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in) {
+define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in) "amdgpu-no-hostcall-ptr" {
   %id = call i32 @llvm.amdgcn.workitem.id.x()
   %from = getelementptr <2 x half>, ptr addrspace(1) %in, i32 %id
   %pair = load <2 x half>, ptr addrspace(1) %from

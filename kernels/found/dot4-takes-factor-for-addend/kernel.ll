@@ -1,7 +1,7 @@
 ; out[lane] = a * x + 26 * x * x, in bytes
 declare i32 @llvm.amdgcn.workitem.id.x()
 
-define amdgpu_kernel void @k(i8 addrspace(1)* %out, i8 addrspace(1)* %as, i8 addrspace(1)* %xs) {
+define amdgpu_kernel void @k(i8 addrspace(1)* %out, i8 addrspace(1)* %as, i8 addrspace(1)* %xs) "amdgpu-no-hostcall-ptr" {
   %lane = call i32 @llvm.amdgcn.workitem.id.x()
   %a.place = getelementptr i8, i8 addrspace(1)* %as, i32 %lane
   %x.place = getelementptr i8, i8 addrspace(1)* %xs, i32 %lane

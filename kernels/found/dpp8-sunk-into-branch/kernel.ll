@@ -2,7 +2,7 @@
 declare i32 @llvm.amdgcn.workitem.id.x()
 declare i32 @llvm.amdgcn.mov.dpp8.i32(i32, i32)
 
-define amdgpu_kernel void @k(i32 addrspace(1)* %out) {
+define amdgpu_kernel void @k(i32 addrspace(1)* %out) "amdgpu-no-hostcall-ptr" {
 entry:
   %lane = call i32 @llvm.amdgcn.workitem.id.x()
   %place = getelementptr i32, i32 addrspace(1)* %out, i32 %lane

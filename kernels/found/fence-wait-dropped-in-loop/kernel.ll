@@ -6,7 +6,7 @@ target triple = "amdgcn-amd-amdhsa"
 declare i32 @llvm.amdgcn.workitem.id.x()
 declare void @llvm.amdgcn.s.barrier()
 
-define amdgpu_kernel void @k(ptr addrspace(1) %out, i32 %trips) {
+define amdgpu_kernel void @k(ptr addrspace(1) %out, i32 %trips) "amdgpu-no-hostcall-ptr" {
 entry:
   %id = call i32 @llvm.amdgcn.workitem.id.x()
   %wave = lshr i32 %id, 6

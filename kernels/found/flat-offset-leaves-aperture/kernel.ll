@@ -1,7 +1,7 @@
 ; A flat pointer steps below the start of LDS and back, which is legal without `inbounds`.
 @words = internal addrspace(3) global [1024 x i32] poison
 
-define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in, i32 %steps, i32 %in_lds) {
+define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in, i32 %steps, i32 %in_lds) "amdgpu-no-hostcall-ptr" {
   %id = call i32 @llvm.amdgcn.workitem.id.x()
   %own = getelementptr i32, ptr addrspace(3) @words, i32 %id
   store i32 7, ptr addrspace(3) %own

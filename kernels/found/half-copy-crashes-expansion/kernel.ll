@@ -1,7 +1,7 @@
 ; An argument's high half is put in both halves of a pair, which a branch tests and then widens.
 declare i32 @llvm.amdgcn.workitem.id.x()
 
-define amdgpu_kernel void @k(<2 x i32> addrspace(1)* %out, <2 x i16> addrspace(1)* %in, i32 %halves) {
+define amdgpu_kernel void @k(<2 x i32> addrspace(1)* %out, <2 x i16> addrspace(1)* %in, i32 %halves) "amdgpu-no-hostcall-ptr" {
 entry:
   %lane = call i32 @llvm.amdgcn.workitem.id.x()
   %from = getelementptr <2 x i16>, <2 x i16> addrspace(1)* %in, i32 %lane

@@ -7,7 +7,7 @@ declare i32 @llvm.amdgcn.workitem.id.x()
 declare void @llvm.amdgcn.global.load.lds(ptr addrspace(1), ptr addrspace(3), i32, i32, i32)
 declare void @llvm.amdgcn.s.waitcnt(i32)
 
-define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in) {
+define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in) "amdgpu-no-hostcall-ptr" {
   %id = call i32 @llvm.amdgcn.workitem.id.x()
   %lane = getelementptr i32, ptr addrspace(1) %in, i32 %id
   %first = getelementptr i32, ptr addrspace(1) %lane, i32 64

@@ -34,4 +34,4 @@ end:
   ret void
 }
 
-attributes #0 = { "amdgpu-flat-work-group-size"="128,128" }
+attributes #0 = { "amdgpu-flat-work-group-size"="128,128" "amdgpu-no-hostcall-ptr" }

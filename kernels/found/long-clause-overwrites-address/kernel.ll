@@ -1,5 +1,5 @@
 ; Two lists are followed side by side, while other words are loaded from a table.
-define amdgpu_kernel void @k(i32 addrspace(1)* %out, i32 addrspace(1)* %in, i32 addrspace(4)* %table, i32 addrspace(4)* %chain, i32 %a, i32 %b) {
+define amdgpu_kernel void @k(i32 addrspace(1)* %out, i32 addrspace(1)* %in, i32 addrspace(4)* %table, i32 addrspace(4)* %chain, i32 %a, i32 %b) "amdgpu-no-hostcall-ptr" {
 entry:
   %v13 = and i32 %b, 30
   %vv0 = zext i32 %v13 to i64

@@ -1,7 +1,7 @@
 ; out[lane] = (the low 24 bits of %scale) * lane + 1
 declare i32 @llvm.amdgcn.workitem.id.x()
 
-define amdgpu_kernel void @scaled(i64 addrspace(1)* %out, i64 %scale) {
+define amdgpu_kernel void @scaled(i64 addrspace(1)* %out, i64 %scale) "amdgpu-no-hostcall-ptr" {
   %lane = call i32 @llvm.amdgcn.workitem.id.x()
   %wide = sext i32 %lane to i64
   %low = and i64 %scale, 16777215

@@ -1,7 +1,7 @@
 ; out[lane] = ~(lane, 0) | (1, 6), word by word
 declare i32 @llvm.amdgcn.workitem.id.x()
 
-define amdgpu_kernel void @k(<2 x i32> addrspace(1)* %out) {
+define amdgpu_kernel void @k(<2 x i32> addrspace(1)* %out) "amdgpu-no-hostcall-ptr" {
   %lane = call i32 @llvm.amdgcn.workitem.id.x()
   %wide = sext i32 %lane to i64
   %words = bitcast i64 %wide to <2 x i32>

@@ -2,7 +2,7 @@
 declare i32 @llvm.amdgcn.workitem.id.x()
 declare i64 @llvm.amdgcn.icmp.i64.i32(i32, i32, i32)
 
-define amdgpu_kernel void @k(<2 x i32> addrspace(1)* %out, i32 %limit) {
+define amdgpu_kernel void @k(<2 x i32> addrspace(1)* %out, i32 %limit) "amdgpu-no-hostcall-ptr" {
 entry:
   %lane = call i32 @llvm.amdgcn.workitem.id.x()
   %unequal = call i64 @llvm.amdgcn.icmp.i64.i32(i32 %limit, i32 %lane, i32 33)

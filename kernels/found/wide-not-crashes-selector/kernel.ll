@@ -1,7 +1,7 @@
 ; The complement of a masked 128-bit number goes round a loop, and its low words are then divisors.
 declare i32 @llvm.amdgcn.workitem.id.x()
 
-define amdgpu_kernel void @k(i128 addrspace(1)* %out) {
+define amdgpu_kernel void @k(i128 addrspace(1)* %out) "amdgpu-no-hostcall-ptr" {
 entry:
   %lane = call i32 @llvm.amdgcn.workitem.id.x()
   %place = getelementptr i128, i128 addrspace(1)* %out, i32 %lane

@@ -1,7 +1,7 @@
 ; out[lane] = the lesser of 0 - lane and 10, in floats. For lane 0 that is +0.
 declare i32 @llvm.amdgcn.workitem.id.x()
 
-define amdgpu_kernel void @k(float addrspace(1)* %out) {
+define amdgpu_kernel void @k(float addrspace(1)* %out) "amdgpu-no-hostcall-ptr" {
   %lane = call i32 @llvm.amdgcn.workitem.id.x()
   %x = uitofp i32 %lane to float
   %difference = fsub float 0.0, %x

@@ -1,5 +1,5 @@
 ; Each lane subtracts its neighbour's number from its own.
-define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in) {
+define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in) "amdgpu-no-hostcall-ptr" {
   %id = call i32 @llvm.amdgcn.workitem.id.x()
   %from = getelementptr i32, ptr addrspace(1) %in, i32 %id
   %own = load i32, ptr addrspace(1) %from

@@ -5,7 +5,7 @@ target triple = "amdgcn-amd-amdhsa"
 declare i32 @llvm.amdgcn.workitem.id.x()
 declare i32 @llvm.amdgcn.workgroup.id.x()
 
-define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %box, ptr addrspace(1) %flag) {
+define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %box, ptr addrspace(1) %flag) "amdgpu-no-hostcall-ptr" {
 entry:
   %tid = call i32 @llvm.amdgcn.workitem.id.x()
   %group = call i32 @llvm.amdgcn.workgroup.id.x()

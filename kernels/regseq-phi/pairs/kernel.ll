@@ -4,7 +4,7 @@ target triple = "amdgcn-amd-amdhsa"
 
 declare i32 @llvm.amdgcn.workitem.id.x()
 
-define amdgpu_kernel void @pairs(<2 x i32> addrspace(1)* %cells, <2 x i32> addrspace(1)* %notes, i32 %a, i32 %b, i32 %c) {
+define amdgpu_kernel void @pairs(<2 x i32> addrspace(1)* %cells, <2 x i32> addrspace(1)* %notes, i32 %a, i32 %b, i32 %c) "amdgpu-no-hostcall-ptr" {
 entry:
   %lane = call i32 @llvm.amdgcn.workitem.id.x()
   %cell = getelementptr <2 x i32>, <2 x i32> addrspace(1)* %cells, i32 %lane

@@ -4,7 +4,7 @@ target triple = "amdgcn-amd-amdhsa"
 
 declare i32 @llvm.amdgcn.workitem.id.x()
 
-define amdgpu_kernel void @last_trip(i32 addrspace(1)* %out, <2 x i32> addrspace(1)* %in) {
+define amdgpu_kernel void @last_trip(i32 addrspace(1)* %out, <2 x i32> addrspace(1)* %in) "amdgpu-no-hostcall-ptr" {
 entry:
   %lane = call i32 @llvm.amdgcn.workitem.id.x()
   %in.at = getelementptr <2 x i32>, <2 x i32> addrspace(1)* %in, i32 %lane

@@ -4,7 +4,7 @@ target triple = "amdgcn-amd-amdhsa"
 declare i32 @llvm.amdgcn.workitem.id.x()
 declare i64 @llvm.amdgcn.icmp.i64.i32(i32, i32, i32)
 
-define amdgpu_kernel void @vote(i64 addrspace(1)* %out, i32 addrspace(1)* %any, i64 addrspace(1)* %in, i64 %key) {
+define amdgpu_kernel void @vote(i64 addrspace(1)* %out, i32 addrspace(1)* %any, i64 addrspace(1)* %in, i64 %key) "amdgpu-no-hostcall-ptr" {
 entry:
   %lane = call i32 @llvm.amdgcn.workitem.id.x()
   %in.at = getelementptr i64, i64 addrspace(1)* %in, i32 %lane

@@ -4,7 +4,7 @@ target triple = "amdgcn-amd-amdhsa"
 
 declare i32 @llvm.amdgcn.workitem.id.x()
 
-define amdgpu_kernel void @horner(i32 addrspace(1)* %out, i32 addrspace(1)* %rows, i32 %n, i32 %seed, float %start) {
+define amdgpu_kernel void @horner(i32 addrspace(1)* %out, i32 addrspace(1)* %rows, i32 %n, i32 %seed, float %start) "amdgpu-no-hostcall-ptr" {
 entry:
   %lane = call i32 @llvm.amdgcn.workitem.id.x()
   br label %loop

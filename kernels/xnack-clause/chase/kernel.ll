@@ -4,7 +4,7 @@ target triple = "amdgcn-amd-amdhsa"
 
 declare i32 @llvm.amdgcn.workitem.id.x()
 
-define amdgpu_kernel void @chase(i32 addrspace(1)* %out, i32 %high, i32 %low, i32 addrspace(4)* %bias, i32 addrspace(1)* %a, i32 addrspace(1)* %b) {
+define amdgpu_kernel void @chase(i32 addrspace(1)* %out, i32 %high, i32 %low, i32 addrspace(4)* %bias, i32 addrspace(1)* %a, i32 addrspace(1)* %b) "amdgpu-no-hostcall-ptr" {
   %lane = call i32 @llvm.amdgcn.workitem.id.x()
   %page = and i32 %high, 65535
   %half = insertelement <2 x i32> undef, i32 %low, i32 0

@@ -4,7 +4,7 @@ target triple = "amdgcn-amd-amdhsa"
 
 declare i32 @llvm.amdgcn.workitem.id.x()
 
-define amdgpu_kernel void @few_lanes(i32 addrspace(1)* %out, i32 %salt, i32 %n) {
+define amdgpu_kernel void @few_lanes(i32 addrspace(1)* %out, i32 %salt, i32 %n) "amdgpu-no-hostcall-ptr" {
 entry:
   %lane = call i32 @llvm.amdgcn.workitem.id.x()
   %is.picked = icmp ult i32 %lane, %n

@@ -3,7 +3,7 @@ target triple = "amdgcn-amd-amdhsa"
 
 declare i32 @llvm.amdgcn.workitem.id.x()
 
-define amdgpu_kernel void @mix(i32 addrspace(1)* %narrow, i64 addrspace(1)* %wide, i64 addrspace(1)* %in, i64 %key, i32 %salt) {
+define amdgpu_kernel void @mix(i32 addrspace(1)* %narrow, i64 addrspace(1)* %wide, i64 addrspace(1)* %in, i64 %key, i32 %salt) "amdgpu-no-hostcall-ptr" {
   %lane = call i32 @llvm.amdgcn.workitem.id.x()
   %in.at = getelementptr i64, i64 addrspace(1)* %in, i32 %lane
   %value = load i64, i64 addrspace(1)* %in.at

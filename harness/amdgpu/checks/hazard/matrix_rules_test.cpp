@@ -95,6 +95,8 @@ Pairs cdna1() {
 Pairs from_cdna2(const Mfma& xdl, const Mfma& dgemm) {
   return kDots + before(xdl) +
          Pairs{{"vgpr-mfma", kDotToV0, xdl(64, 64, 0), 0, 3},
+               {"vgpr-mfma", kWriteV0 + '\n' + xdl(32, 32), xdl(64, 64, 0), 0, 1},
+               {"vgpr-mfma", kWriteV0 + "\nv_mov_b32 v9, 0", xdl(64, 64, 0), 1},
                {"vgpr-mfma", "v_accvgpr_write_b32 a0, 0", xdl(64, 64, 0, 'a'), 2},
                {"dgemm-fma64", dgemm.first(), "v_fma_f64 v[60:61], 1.0, 1.0, 1.0", 2},
                {"", dgemm.first(), "v_add_f64 v[60:61], 1.0, 1.0"},

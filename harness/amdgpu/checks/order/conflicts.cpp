@@ -291,7 +291,7 @@ void Conflicts::check_overwrite(const Touch& touch, u32 earlier, const Cell& cel
   // Where the IR does not say that these bytes are data, they may be a flag, a lock or a loop's first guess.
   const bool may_be_flag = cell.is_polled || first.is_coherent() || second.opcode->memory.compares ||
                            (second.is_atomic() ? !is_load && second.result : second.is_coherent());
-  if (sharing <= Sharing::None && may_be_flag) return;
+  if (sharing <= Sharing::None && (may_be_flag || (earlier == cell.store && has_seen(touch, cell)))) return;
   const Progress progress =
       ledger_.progress(event, touch.view.head, distance_between(event.site, touch.site), false);
   const Rule* rule = is_load && progress == Progress::InFlight ? &kLoadAtRelease : rule_of(progress, event);

@@ -58,12 +58,20 @@ void drop_idle_variables(Launch& launch, std::vector<Bytes>& outputs) {
   }
 }
 
+// No kernel can use such an address. Host memory that a program copies without filling it may hold one.
+bool is_in_kernel(const CodeObject& code, u64 address) {
+  const auto next = std::ranges::upper_bound(code.functions(), address, {}, &Symbol::address);
+  return next != code.functions().begin() && address - std::prev(next)->address < std::prev(next)->size &&
+         code.kernel(std::prev(next)->name) != nullptr;
+}
+
 // A function's address, or a string literal's, means nothing to another build.
 void refuse_addresses_in_code(const Launch& launch, const Module& module, const MemoryMap& memory) {
   const auto check = [&](const Bytes& bytes, const std::string& name) {
     for (size_t at = 0; module.base != 0 && at + 8 <= bytes.size(); at += 8) {
       const u64 word = load<u64>(&bytes[at]);
-      if (word - module.base < module.image->size() && memory.find(word) == nullptr)
+      if (word - module.base < module.image->size() && memory.find(word) == nullptr &&
+          !is_in_kernel(*module.code, word - module.base))
         throw Unsupported("`{}` holds the address of a function or a constant", name);
     }
   };

@@ -1,0 +1,79 @@
+"""`compare OLD NEW -- PROGRAM`, on two builds of a program's library or on its source."""
+
+import pytest
+from conftest import Outcome, Project
+from hip_programs import SYSTEM, build_hip, build_host, change_instruction
+
+LIBRARY = SYSTEM / "librocrand.so.1"
+KERNELS = """
+    #include <hip/hip_runtime.h>
+    __global__ void scale(int* values, int key) { values[threadIdx.x] *= key == 271828 ? FACTOR : 2; }
+"""
+PROGRAM = """
+    #include "kernels.hip"
+    __global__ void fill(int* values) { values[threadIdx.x] = threadIdx.x; }
+    int main(int count, char**) {
+      int* values;
+      hipMalloc(&values, 256);
+      fill<<<1, 64>>>(values);
+      if (count < 3) scale<<<1, 64>>>(values, 271828);
+      return count == 2;
+    }
+"""
+
+
+def compare(project, old, new, *words) -> Outcome:
+    return project.run("compare", old, new, "--json", "report.json", *words)
+
+
+@pytest.fixture(scope="module")
+def sources(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("built"))
+    kernels = project.write("kernels.hip", KERNELS)
+    return kernels, build_hip(project.write("main.hip", PROGRAM), project.folder / "main", "-DFACTOR=3",
+                              "--offload-arch=gfx90a")
+
+
+def test_a_changed_instruction_is_named_with_its_kernel_and_lanes(project):
+    program = build_host("rocrand", project.folder)
+    same = compare(project, LIBRARY, LIBRARY, "--", program, "sobol32")
+    assert (same.code, {one["verdict"] for one in same.results}) == (0, {"pass"}), same.stderr
+    assert sorted(path.name for path in project.folder.iterdir()) == ["report.json", "rocrand"]
+
+    project.run("exec", "--capture", "cases", "--", program, "sobol32")
+    first = min(project.folder.glob("cases/*/case.toml"))
+    changed = change_instruction(LIBRARY, project.folder / "changed.so", first, "v_xor_b32_e32", "v_or_b32_e32")
+    outcome = compare(project, LIBRARY, changed, "--save", "saved", "--", program, "sobol32")
+    (failure,) = (one for one in outcome.results if one["verdict"] != "pass")
+    assert (outcome.code, failure["verdict"]) == (1, "differs") and "sobol_uniform" in failure["kernel"]
+    assert "lanes" in outcome.stderr and "v_or_b32" in outcome.stderr
+    assert project.run("compare", LIBRARY, changed, "saved").verdict == "differs"
+
+
+def test_compilers_build_the_source_for_the_programs_launches(project, sources):
+    kernels, program = sources
+    same = compare(project, "clang-19 -DFACTOR=3", "clang-22 -DFACTOR=3", kernels, "--", program)
+    assert (same.code, same.result["kernel"]) == (0, "scale"), same.stderr
+    assert "no code for them: 1 distinct launch of 1 kernel, such as fill" in same.stderr
+    assert compare(project, "clang-22 -DFACTOR=3", "clang-22 -DFACTOR=4", kernels, "--", program).code == 1
+
+
+@pytest.mark.parametrize("arguments, code, cause", [(["fails"], 2, "exits with status 1"),
+                                                    (["only", "fills"], 3, "nothing was compared")])
+def test_a_program_that_fails_or_compares_nothing_is_no_pass(project, sources, arguments, code, cause):
+    kernels, program = sources
+    outcome = compare(project, "clang-22 -DFACTOR=3", "clang-22 -DFACTOR=3 -O1", kernels, "--", program, *arguments)
+    assert outcome.code == code and cause in outcome.stderr
+
+
+def test_builds_of_another_library_compare_nothing(project, sources):
+    outcome = compare(project, LIBRARY, LIBRARY, "--", sources[1])
+    assert outcome.code == 3 and "nothing was compared" in outcome.stderr
+
+
+@pytest.mark.parametrize("words, cause", [(["clang-19", "clang-22", "--", "true"], "needs the library's source"),
+                                          ([LIBRARY, LIBRARY, "--"], "a program must follow"),
+                                          ([LIBRARY, LIBRARY, "--", "./absent"], "cannot run it")])
+def test_what_is_missing_is_named(project, words, cause):
+    outcome = compare(project, *words)
+    assert outcome.code == 2 and cause in outcome.stderr
