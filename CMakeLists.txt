@@ -2,15 +2,21 @@ cmake_minimum_required(VERSION 3.25)
 
 set(LANEDIFF_LLVM 22 CACHE STRING "The release of LLVM to build against: 22 or 23")
 
-# Clang vectorises the emulator's lane loops better than GCC 12. A compiler that the user names wins.
+# Clang 22 vectorises the emulator's lane loops better than GCC 12. A compiler that the user names wins.
 if(NOT DEFINED CMAKE_CXX_COMPILER AND NOT DEFINED ENV{CXX})
-  find_program(LANEDIFF_CLANG clang++-${LANEDIFF_LLVM})
+  find_program(LANEDIFF_CLANG NAMES clang++-22 clang++-${LANEDIFF_LLVM})
   if(LANEDIFF_CLANG)
     set(CMAKE_CXX_COMPILER ${LANEDIFF_CLANG})
   endif()
 endif()
 
 project(lanediff VERSION 0.1.0 LANGUAGES C CXX)
+
+if(CMAKE_CXX_COMPILER_ID STREQUAL Clang AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 23)
+  # In the loop of v_cos_f16, among others, it gives every lane the first one's input.
+  message(WARNING "The loop vectoriser of clang 23 miscompiles the emulator, so it is off. clang++-22 builds a faster lanediff.")
+  add_compile_options(-fno-vectorize)
+endif()
 
 option(LANEDIFF_TESTS "Build the tests" ON)
 option(LANEDIFF_SANITIZE "Build with ASan and UBSan" OFF)

@@ -11,6 +11,8 @@ from nights import Nights
 ROOT = Path(__file__).resolve().parent.parent
 PROGRAM = os.environ.get("LANEDIFF", str(ROOT / "build/bin/lanediff"))
 SKIPPED_EXIT_CODE = 77
+# scripts/sid tries the LLVM releases after it.
+NEWEST_OUTSIDE_SID = 22
 
 OUT = '[[arg]]\nname = "out"\ntype = "u32"\ncount = 64\n'
 IN = f'[[arg]]\nname = "in"\ntype = "u32"\ndata = {list(range(100, 164))}\n'

@@ -47,7 +47,7 @@ def test_a_changed_instruction_is_named_with_its_kernel_and_lanes(project):
     (failure,) = (one for one in outcome.results if one["verdict"] != "pass")
     assert (outcome.code, failure["verdict"]) == (1, "differs") and "sobol_uniform" in failure["kernel"]
     assert "lanes" in outcome.stderr and "v_or_b32" in outcome.stderr
-    assert project.run("compare", LIBRARY, changed, "saved").verdict == "differs"
+    assert project.run("compare", LIBRARY, changed, "saved").code == 1
 
 
 def test_compilers_build_the_source_for_the_programs_launches(project, sources):
@@ -64,6 +64,25 @@ def test_a_program_that_fails_or_compares_nothing_is_no_pass(project, sources, a
     kernels, program = sources
     outcome = compare(project, "clang-22 -DFACTOR=3", "clang-22 -DFACTOR=3 -O1", kernels, "--", program, *arguments)
     assert outcome.code == code and cause in outcome.stderr
+
+
+def test_a_functions_address_in_a_buffer_matters_only_if_it_is_used(project):
+    source = project.write("table.hip", """
+        #include <hip/hip_runtime.h>
+        using Step = int (*)(int);
+        __device__ __noinline__ int twice(int x) { return 2 * x; }
+        __global__ void keep(Step* table) { *table = twice; }
+        __global__ void ignore(Step* table) { table[1] = (Step)8; }
+        __global__ void call(Step* table) { table[1] = (Step)(long)(*table)(3); }
+        int main() {
+          Step* table;
+          hipMalloc(&table, 16);
+          for (auto kernel : {keep, ignore, call}) kernel<<<1, 1>>>(table);
+        }""")
+    program = build_hip(source, project.folder / "table", "--offload-arch=gfx90a")
+    results = compare(project, program, program, "--", program).results
+    assert [(one["kernel"], one["verdict"]) for one in results] == [
+        ("keep", "pass"), ("ignore", "pass"), ("call", "undecided")]
 
 
 def test_builds_of_another_library_compare_nothing(project, sources):

@@ -5,7 +5,7 @@ import shutil
 import tomllib
 
 import pytest
-from conftest import ROOT
+from conftest import NEWEST_OUTSIDE_SID, ROOT
 
 CASES = sorted((ROOT / "kernels").glob("*/*/known.json"))
 HAS_CONDA = any(map(shutil.which, ["micromamba", "mamba", "conda"]))
@@ -14,6 +14,8 @@ HAS_CONDA = any(map(shutil.which, ["micromamba", "mamba", "conda"]))
 def releases(key):
     for known in CASES:
         for release in json.loads(known.read_text()).get(key, []):
+            if release > NEWEST_OUTSIDE_SID:
+                continue
             is_obtainable = HAS_CONDA or shutil.which(f"llc-{release}")
             skip = pytest.mark.skipif(not is_obtainable, reason=f"LLVM {release} needs a conda client")
             yield pytest.param(known, release, id=f"{known.parent.name}-{release}", marks=skip)
@@ -42,8 +44,9 @@ def test_disputed_release_has_a_note(project, known, release):
 
 def can_be_inferred(known):
     """A pointer that is passed in halves needs a case, and a comparison needs a release that is right."""
+        labels = json.loads(known.read_text())
     return ((known.parent / "kernel.ll").exists() and "ptr_hi" not in (known.parent / "case.toml").read_text()
-            and json.loads(known.read_text())["good"] and not json.loads(known.read_text()).get("needs_case"))
+            and labels["good"] and not labels.get("needs_case") and max(labels["bad"], default=0) <= NEWEST_OUTSIDE_SID)
 
 
 @pytest.mark.skipif(not HAS_CONDA, reason="some releases need a conda client")

@@ -5,7 +5,7 @@ import resource
 import time
 
 import pytest
-from conftest import ROOT
+from conftest import NEWEST_OUTSIDE_SID, ROOT
 from haystack import bury
 from searches import MISCOMPILES, assert_blames, lines_of, search
 
@@ -14,7 +14,7 @@ KERNELS = ROOT / "kernels"
 
 def bad_releases():
     for known in sorted(KERNELS.glob("*/*/known.json")):
-        releases = json.loads(known.read_text())["bad"]
+        releases = [one for one in json.loads(known.read_text())["bad"] if one <= NEWEST_OUTSIDE_SID]
         for release in sorted({*releases[:1], *releases[-1:]}):
             yield pytest.param(known, release, id=f"{known.parent.name}-{release}")
 

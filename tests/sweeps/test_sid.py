@@ -2,7 +2,6 @@
 
 import json
 import re
-from pathlib import Path
 
 import conftest
 import pytest
@@ -37,6 +36,20 @@ def test_the_suite_with_clang_23(project, either_lanediff, level, target):
 def test_clang_19_with_hip_6(project):
     outcome = project.run("compare", CLANG_19, "clang-23", *SUITE, "--target", "gfx90a")
     assert outcome.code == 0, outcome.stdout
+
+
+def test_known_miscompiles_of_llvm_23(project, either_lanediff):
+    cases = [known.parent for known in ROOT.glob("kernels/*/*/known.json") if 23 in json.loads(known.read_text())["bad"]]
+    assert [result["verdict"] for result in project.run("check", "llc-23", *cases).results] == ["wrong"] * len(cases)
+
+
+def test_a_hunt_on_llc_23(project):
+    outcome = project.run("hunt", "llc-23", "--seed", 17, "--count", 5000, "--minutes", 60, "-o", "hunt")
+    print(outcome.stdout[outcome.stdout.index("5000 kernels"):])
+    # docs/evaluation.md names the fault behind each.
+    assert {folder.name for folder in project.folder.glob("hunt/*/k17_*")} <= {
+        "k17_247", "k17_1485", "k17_2679", "k17_3780", "k17_4477"}
+    assert "undecided" not in outcome.stdout and "error" not in outcome.stdout
 
 
 def is_real(result):

@@ -192,7 +192,10 @@ template <class Function, bool Saturate>
     u32 flags_out = 0;
     // A result may replace a source, but only in its own lane. Unrolled, the loop would lose that promise.
     // For its sake a row must index no local array, which the vectorised lanes would share.
-#ifdef __clang__
+#if __clang_major__ >= 23
+    // CMakeLists.txt says why its vectoriser is off.
+#pragma clang loop unroll(disable)
+#elif defined(__clang__)
 #pragma clang loop vectorize(assume_safety) interleave_count(4) unroll(disable)
 #else
 #pragma GCC ivdep

@@ -24,6 +24,7 @@ void add_integer_dots(OpcodeTable& table, const std::string& kind) {
   Opcode& pairs =
       table.vector(name(2), [](T a, T b, T c) { return integer_dot<T, 16>(a, b, c); }).in(OpClass::Dot);
   pairs.with(Trait::PairedSources).sources[0].type = pairs.sources[1].type = Type::Int16;
+  if (std::is_signed_v<T> && table.has(Feature::GFX11Insts)) return;
   table.vector(name(4), [](T a, T b, T c) { return integer_dot<T, 8>(a, b, c); }).in(OpClass::Dot);
   table.vector(name(8), [](T a, T b, T c) { return integer_dot<T, 4>(a, b, c); }).in(OpClass::Dot);
 }
@@ -120,11 +121,17 @@ void add_dot_products(OpcodeTable& table) {
   add_integer_dots<i32>(table, "i");
   add_integer_dots<u32>(table, "u");
   table.like("v_dot2c_i32_i16", "v_dot2_i32_i16").with(Trait::Accumulates);
-  table.like("v_dot4c_i32_i8", "v_dot4_i32_i8").with(Trait::Accumulates);
-  table.like("v_dot8c_i32_i4", "v_dot8_i32_i4").with(Trait::Accumulates);
   add_float_dots(table);
   add_mixed_sign_dot<8>(table, "v_dot4_i32_iu8");
   add_mixed_sign_dot<4>(table, "v_dot8_i32_iu4");
+  if (table.has(Feature::GFX11Insts)) {
+    // LLVM 23 gives them the older names where both factors are signed.
+    table.like("v_dot4_i32_i8", "v_dot4_i32_iu8");
+    table.like("v_dot8_i32_i4", "v_dot8_i32_iu4");
+  } else {
+    table.like("v_dot4c_i32_i8", "v_dot4_i32_i8").with(Trait::Accumulates);
+    table.like("v_dot8c_i32_i4", "v_dot8_i32_i4").with(Trait::Accumulates);
+  }
 }
 
 }  // namespace lanediff

@@ -58,26 +58,21 @@ void drop_idle_variables(Launch& launch, std::vector<Bytes>& outputs) {
   }
 }
 
-// No kernel can use such an address. Host memory that a program copies without filling it may hold one.
-bool is_in_kernel(const CodeObject& code, u64 address) {
-  const auto next = std::ranges::upper_bound(code.functions(), address, {}, &Symbol::address);
-  return next != code.functions().begin() && address - std::prev(next)->address < std::prev(next)->size &&
-         code.kernel(std::prev(next)->name) != nullptr;
-}
-
-// A function's address, or a string literal's, means nothing to another build.
-void refuse_addresses_in_code(const Launch& launch, const Module& module, const MemoryMap& memory) {
+// A function's address, or a string literal's, means nothing to another build. A buffer may hold one by
+// chance, if the host never filled it. A replay that does use it faults, which is blamed only beside
+// `expect`.
+void refuse_addresses_in_code(const Launch& launch, const Module& module, const MemoryMap& memory,
+                              bool saves_expected) {
   const auto check = [&](const Bytes& bytes, const std::string& name) {
     for (size_t at = 0; module.base != 0 && at + 8 <= bytes.size(); at += 8) {
       const u64 word = load<u64>(&bytes[at]);
-      if (word - module.base < module.image->size() && memory.find(word) == nullptr &&
-          !is_in_kernel(*module.code, word - module.base))
+      if (word - module.base < module.image->size() && memory.find(word) == nullptr)
         throw Unsupported("`{}` holds the address of a function or a constant", name);
     }
   };
   for (const Argument& argument : launch.arguments) check(argument.bytes, argument.name);
   for (const Buffer& buffer : launch.buffers) {
-    if (buffer.has_initial) check(buffer.initial, buffer.name);
+    if (buffer.has_initial && saves_expected) check(buffer.initial, buffer.name);
   }
 }
 
@@ -126,7 +121,7 @@ void Capturer::save(const Function& function, const Target& target, Launch launc
       throw Unsupported("{} GiB are saved already; --filter and --capture-limit save less",
                         kMostSavedBytes >> 30);
     drop_idle_variables(launch, outputs);
-    refuse_addresses_in_code(launch, *function.module, memory);
+    refuse_addresses_in_code(launch, *function.module, memory, settings_.saves_expected);
     refuse_past_limits(launch);
     assign_element_types(launch, *function.kernel, outputs);
     for (size_t i = 0; i < launch.buffers.size(); ++i) {
