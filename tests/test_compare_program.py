@@ -85,6 +85,42 @@ def test_a_functions_address_in_a_buffer_matters_only_if_it_is_used(project):
         ("keep", "pass"), ("ignore", "pass"), ("call", "undecided")]
 
 
+def test_a_launch_that_stores_nothing_is_judged_too(project):
+    source = project.write("guard.hip", """
+        #include <hip/hip_runtime.h>
+        __global__ void guard(int* values, int n) { if (threadIdx.x < n + SLACK) values[threadIdx.x] = 1; }
+        __global__ void fill(int* values) { values[threadIdx.x] = 2; }
+        int main() { int* values; hipMalloc(&values, 256); guard<<<1, 64>>>(values, 0); fill<<<1, 64>>>(values); }""")
+    old, new = (build_hip(source, project.folder / f"slack{n}", f"-DSLACK={n}", "--offload-arch=gfx90a") for n in (0, 1))
+    same = compare(project, old, old, "--", old)
+    assert same.code == 0 and "neither build stores anything: 1 kernel" in same.stderr
+    assert compare(project, old, new, "--", old).code == 1
+
+
+def test_static_kernels_of_one_name_are_told_apart(project):
+    for n in (1, 2):
+        project.write(f"{n}.hip", f"""
+            #include <hip/hip_runtime.h>
+            static __global__ void work(int* values) {{ values[threadIdx.x] = K{n}; }}
+            void run{n}() {{ int* values; hipMalloc(&values, 256); work<<<1, 64>>>(values); }}""")
+    main = project.write("main.hip", "void run1(), run2(); int main() { run1(); run2(); }")
+
+    def build(first, second, files="12"):
+        return build_hip(main, project.folder / f"built{first}{second}{files}", f"-DK1={first}", f"-DK2={second}",
+                         "--offload-arch=gfx90a", *(str(project.folder / f"{n}.hip") for n in files))
+    alike, unlike = build(1, 1), build(1, 7)
+    assert compare(project, alike, unlike, "--save", "saved", "--", alike).code == 1
+    assert project.run("compare", alike, unlike, "saved").code == 1
+    assert compare(project, unlike, build(1, 7, "21"), "--", unlike).code == 0
+    assert compare(project, unlike, build(2, 8), "--", unlike).code in (1, 3)
+
+
+def test_a_program_that_ends_cleanly_when_it_is_stopped_is_no_pass(project, sources):
+    script = f'{sources[1]}; trap "exit 0" TERM; kill -TERM $PPID; sleep 600 & wait'
+    outcome = compare(project, sources[1], sources[1], "--", "sh", "-c", script)
+    assert outcome.code == 2 and [one["reason_code"] for one in outcome.results] == [None, None, "stopped"]
+
+
 def test_builds_of_another_library_compare_nothing(project, sources):
     outcome = compare(project, LIBRARY, LIBRARY, "--", sources[1])
     assert outcome.code == 3 and "nothing was compared" in outcome.stderr

@@ -142,3 +142,12 @@ def test_tritons_files_and_llvm_23s_assembly_are_sources(project):
     case = project.write("case.toml", f'source = "k.amdgcn"\n{OUT}expect = {list(range(64))}\n{IN}')
     result = project.run("check", "llc-22", case).result
     assert (result["verdict"], result["target"]) == ("pass", "gfx906")
+
+
+@pytest.mark.parametrize("flag, verdict", [("nsz", "pass"), ("contract", "wrong")])
+def test_nsz_on_a_conversion_frees_the_sign_of_a_zero(project, flag, verdict):
+    body = f"%zero = lshr i32 %x, 31\n%f = sitofp {flag} i32 %zero to float ; a comment\n%y = bitcast float %f to i32"
+    case = case_of(project, KERNEL.replace("%y = add i32 %x, 77777", body))
+    llc = llc_of_the_future(project)
+    project.write("known.ll", KERNEL.replace("add i32 %x, 77777", "or i32 0, 2147483648"))
+    assert project.run("check", llc, case).verdict == verdict

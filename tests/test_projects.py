@@ -88,6 +88,7 @@ def test_a_filter_that_names_a_file_spares_the_others(project):
                                          for name in ("good.hip", "other.hip")))
     assert project.run("check", "clang-22", database, "--filter", r"good\.hip").verdict == "pass"
     assert project.run("check", "clang-22", database, "--filter", "one").code == 2
+    assert project.run("check", "clang-22", database, "--filter", r"(good\.hip|two)").code == 2
 
 
 RELOCATABLE = """

@@ -110,6 +110,14 @@ def test_flags_and_changed_headers_reach_the_shader(project):
         assert printed(project, case) == [3 * k] * 64
 
 
+def test_includes_work_beside_comments_and_in_angle_brackets(project):
+    project.write("headers/k.glsl", "const uint K = 4u;\n")
+    case = shader_case(project, "", 'flags = ["-Iheaders"]\n' + OUT)
+    project.write("s.comp", "/*\n#version 100\n*/\n" + HEADER.replace("450", "450 /* a\ncomment */") + SIZE +
+                  "#include <k.glsl>\nvoid main() { results[LANE] = K; }\n")
+    assert printed(project, case) == [4] * 64
+
+
 def test_windows_text_compiles(project):
     case = shader_case(project, COPY)
     (project.folder / "s.comp").write_bytes(b"\xef\xbb\xbf" + (HEADER + COPY).replace("\n", "\r\n").encode())

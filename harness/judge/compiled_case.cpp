@@ -1,8 +1,10 @@
 #include "judge/compiled_case.h"
 
+#include "case/source_kind.h"
 #include "judge/compiled_shader.h"
 #include "judge/decide.h"
 #include "judge/reference_cache.h"
+#include "judge/twin_files.h"
 #include "support/error.h"
 
 namespace lanediff {
@@ -28,23 +30,9 @@ CompiledCase::CompiledCase(Case subject, const std::optional<Target>& target, co
   for (const Compiled& one : compiled_) {
     if (one.module.front_end) heading.front_end = one.module.front_end;
   }
+  if (source_kind(case_.source) == SourceKind::CodeObject)
+    has_twin_files_ = !prefer_files_like(case_.source, compiled_);
   heading_ = heading;
-}
-
-void CompiledCase::prefer_code_like(const CodeObject& model) {
-  const auto likeness = [&](const std::shared_ptr<const CodeObject>& code) {
-    const auto shared = std::ranges::count_if(
-        model.kernels(), [&](const Kernel& one) { return code->kernel(one.symbol) != nullptr; });
-    // clang gives each file a variable whose name is its own.
-    const auto variables = std::ranges::count_if(model.variables(), [&](const Symbol& one) {
-      return std::ranges::count(code->variables(), one.name, &Symbol::name) != 0;
-    });
-    return std::tuple(shared, variables, -std::ssize(code->kernels()));
-  };
-  for (Compiled& one : compiled_) {
-    if (const auto best = std::ranges::max_element(one.code, {}, likeness); best != one.code.end())
-      std::rotate(one.code.begin(), best, best + 1);
-  }
 }
 
 Side CompiledCase::side(size_t build) const { return side_of(build, compiled_.size()); }

@@ -27,9 +27,8 @@ class CompiledCase {
   // What every result starts from.
   const Result& heading() const { return heading_; }
 
-  // Several files of a library may have a kernel of one name. After this, it is found in the one most like
-  // `model`.
-  void prefer_code_like(const CodeObject& model);
+  // A build has several files that may each be the case's code object, and they differ.
+  bool has_twin_files() const { return has_twin_files_; }
 
   Side side(size_t build) const;
   // Whether the source lets correct builds of the kernel round floats differently.
@@ -52,6 +51,7 @@ class CompiledCase {
   std::shared_ptr<const Shader> shader_;
   std::vector<Compiled> compiled_;
   Result heading_;
+  bool has_twin_files_ = false;
   std::shared_ptr<ReferenceCache> reference_cache_;
 };
 

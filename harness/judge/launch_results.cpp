@@ -10,6 +10,7 @@
 #include "judge/external_symbols.h"
 #include "judge/transformations.h"
 #include "judge/variables.h"
+#include "support/error.h"
 
 namespace lanediff {
 namespace {
@@ -47,6 +48,9 @@ void LaunchResults::Reached::include(const Gathered& gathered) {
 }
 
 bool LaunchResults::add(const LaunchRequest& request, std::optional<Detail> about) {
+  if (compiled_case_.has_twin_files())
+    throw Unsupported(
+        "a build has several files with these kernels, and nothing tells which of them is meant");
   return record(gather(compiled_case_, kernel_, request, variables_), std::move(about));
 }
 

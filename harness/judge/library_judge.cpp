@@ -34,10 +34,9 @@ const CompiledCase& LibraryJudge::compiled_case_of(const Case& capture) {
   Result heading{.case_file = program_, .name = fs::path(program_).filename()};
   for (const auto& build : settings_.builds) heading.builds.push_back(build->word());
   const fs::path code = capture.source.lexically_normal();
-  const auto [place, is_new] = compiled_cases_.try_emplace(
-      {code, target.id()}, Case{.file = program_, .source = code}, target, settings_, heading);
-  if (is_new) place->second.prefer_code_like(*load_code_objects(code, std::nullopt).front());
-  return place->second;
+  return compiled_cases_
+      .try_emplace({code, target.id()}, Case{.file = program_, .source = code}, target, settings_, heading)
+      .first->second;
 }
 
 LibraryJudge::LaunchedKernel* LibraryJudge::kernel_of(const Case& capture) {

@@ -19,8 +19,12 @@ std::string folder_name(const Case& subject) {
       fmt::format("{}-{}", case_name(subject.file), kernel.substr(0, kernel.find('<'))).substr(0, kLongest);
   std::ranges::replace_if(
       name, [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '-'; }, '_');
-  const std::string whole = fmt::format("{} {} {} {}", subject.file.string(), *subject.kernel,
-                                        subject.target->id(), fmt::join(subject.flags, " "));
+  const std::string whole =
+      fmt::format("{} {} {} {}{}", subject.file.string(), *subject.kernel, subject.target->id(),
+                  fmt::join(subject.flags, " "),
+                  source_kind(subject.source) == SourceKind::CodeObject && subject.source != subject.file
+                      ? subject.source.filename().string()
+                      : "");
   return fmt::format("{}-{}", name, digest(whole).substr(0, 8));
 }
 

@@ -105,7 +105,7 @@ class CompilerBuild final : public BuildWithFlags {
  private:
   Flags all_flags(const CompileRequest& request) const override {
     Flags flags = flags_of(request);
-    flags.add(for_processor(own_flags_, request.target.processor), start_folder_);
+    flags.add(for_processor(own_flags_, request.target), start_folder_);
     return flags;
   }
 

@@ -151,14 +151,14 @@ void Flags::add(const Words& words, const fs::path& folder) {
   }
 }
 
-Words for_processor(const Words& words, std::string_view processor) {
+Words for_processor(const Words& words, const Target& target) {
   Words kept;
   for (size_t i = 0; i < words.size(); ++i) {
     const std::string_view named = words[i].starts_with("-Xarch_") ? text::after(words[i], "_") : "";
     if (!text::starts_with_any(named, {"gfx", "amdg"}) || i + 1 == words.size()) {
       kept.push_back(words[i]);
     } else if (const std::string& flag = words[++i];
-               named.starts_with("amdg") || text::until(named, ":") == processor) {
+               named.starts_with("amdg") || named == target.processor || named == target.id()) {
       flag.starts_with("-mllvm=") ? text::append(kept, {"-mllvm", std::string(text::after(flag, "="))})
                                   : kept.push_back(flag);
     }

@@ -47,6 +47,6 @@ struct Flags {
 };
 
 // Without each `-Xarch_PROCESSOR`, and without the flag after it if that is another processor.
-text::Words for_processor(const text::Words& words, std::string_view processor);
+text::Words for_processor(const text::Words& words, const Target& target);
 
 }  // namespace lanediff

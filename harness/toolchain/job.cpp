@@ -97,7 +97,7 @@ CacheKey Job::cache_key(const text::Words& command) const {
 Flags flags_of(const CompileRequest& request) {
   Flags flags;
   try {
-    flags.add(for_processor(request.flags, request.target.processor),
+    flags.add(for_processor(request.flags, request.target),
               request.flags_folder.empty() ? request.source.parent_path() : request.flags_folder);
   } catch (const InputError& error) {
     throw InputError("{}: {}", request.source.string(), error.what());

@@ -1,5 +1,7 @@
 #include "toolchain/shader_source.h"
 
+#include <regex>
+#include <utility>
 #include "support/error.h"
 #include "toolchain/cache.h"
 #include "toolchain/clang_output.h"
@@ -23,15 +25,30 @@ fs::path find_tool(const std::string& name, std::string_view package) {
   throw InputError("{}: {}:\n{}", request.source.string(), what, shortened(output));
 }
 
-// glslc turns this on by itself. It must follow the version.
+// glslc turns the extension on by itself, and takes angle brackets too. The extension must follow the
+// version.
 std::string with_includes_enabled(std::string glsl) {
-  const std::vector<std::string_view> lines = text::lines(glsl);
-  const auto version = std::ranges::find_if(
-      lines, [](std::string_view line) { return text::replaced(line, " ", "").starts_with("#version"); });
-  if (version == lines.end() || !text::contains(glsl, "include")) return glsl;
-  const size_t end = version->end() - glsl.data();
-  return glsl.insert(end, fmt::format("\n#extension GL_GOOGLE_include_directive : enable\n#line {}",
-                                      std::count(glsl.data(), glsl.data() + end, '\n') + 2));
+  if (!text::contains(glsl, "include")) return glsl;
+  std::string copy;
+  bool is_in_comment = false;
+  bool needs_extension = false;
+  static const std::regex angled(R"(^(\s*#\s*include\s*)<([^>]*)>)");
+  for (size_t number = 1; const std::string_view line : text::lines(glsl)) {
+    const std::string tight = is_in_comment ? "" : text::replaced(line, " ", "");
+    needs_extension |= tight.starts_with("#version");
+    copy +=
+        tight.starts_with("#include<") ? std::regex_replace(std::string(line), angled, R"($1"$2")") : line;
+    copy += '\n';
+    for (size_t at = 0; at < line.size() && (is_in_comment || !line.substr(at).starts_with("//")); ++at) {
+      if (!line.substr(at).starts_with(is_in_comment ? "*/" : "/*")) continue;
+      is_in_comment = !is_in_comment;
+      ++at;
+    }
+    ++number;
+    if (!is_in_comment && std::exchange(needs_extension, false))
+      copy += fmt::format("#extension GL_GOOGLE_include_directive : enable\n#line {}\n", number);
+  }
+  return copy;
 }
 
 StepResult run_glslang(Words words, const CompileRequest& request, const std::string& glsl,

@@ -84,11 +84,11 @@ def test_rocblas_against_itself_and_a_changed_copy(project):
     print(same.stderr.splitlines()[-1])
     assert same.code == 0 and "Left out" in same.stderr, same.stderr
 
-    project.run("exec", "--capture", "cases", "--filter", "rocblas_rot_kernel<.*float", "--capture-limit", 1, *flags)
+    project.run("exec", "--capture", "cases", "--filter", "rocblas_scal_kernel<int, 256, double, double, double, ", "--capture-limit", 1, *flags)
     case = min(project.folder.glob("cases/*/case.toml"))
-    changed = change_instruction(ROCBLAS, project.folder / "changed.so", case, "v_mul_f32_e32", "v_add_f32_e32")
+    changed = change_instruction(ROCBLAS, project.folder / "changed.so", case, "v_mul_f64", "v_add_f64")
     outcome = project.run("compare", ROCBLAS, changed, *flags)
     changed.unlink()
     (failure,) = (result for result in outcome.results if result["verdict"] != "pass")
-    assert (outcome.code, failure["verdict"]) == (1, "differs") and "rocblas_rot_kernel" in failure["kernel"]
+    assert (outcome.code, failure["verdict"]) == (1, "differs") and "rocblas_scal_kernel" in failure["kernel"]
     assert re.search(r"lanes +[X. ]*X", outcome.stderr), outcome.stderr

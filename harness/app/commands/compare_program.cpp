@@ -19,6 +19,7 @@
 #include "reports/escape.h"
 #include "reports/terminal.h"
 #include "support/error.h"
+#include "support/stop_signal.h"
 
 namespace lanediff {
 namespace {
@@ -35,8 +36,10 @@ std::vector<fs::path> captures_in(const fs::path& folder) {
 
 class ProgramComparison {
  public:
-  ProgramComparison(const JudgeOptions& options, const text::Words& program)
-      : options_(options), program_(program), settings_(settings_of(options)) {
+  // `on_stop` is called where a signal comes while sources are judged, and must not return.
+  ProgramComparison(const JudgeOptions& options, const text::Words& program,
+                    std::function<void(const ProgramComparison&)> on_stop)
+      : options_(options), program_(program), settings_(settings_of(options)), on_stop_(std::move(on_stop)) {
     const auto built = std::ranges::count_if(settings_.builds, &Build::is_prebuilt);
     if (options.paths.empty() && built != 2)
       throw InputError(
@@ -51,11 +54,15 @@ class ProgramComparison {
     }
   }
 
-  void run(const std::optional<Target>& target) {
+  // Returns false if it was stopped.
+  bool run(const std::optional<Target>& target) {
     const TemporaryFolder folder;
     const size_t known = results_.size();
     const HostedRun run = options_.paths.empty() ? run_on_libraries(target, folder.path())
                                                  : run_on_sources(target, folder.path());
+    // Libraries launch kernels that return at once.
+    idle_kernels_ +=
+        std::erase_if(results_, [](const Result& one) { return one.reason_code == Reason::NothingStored; });
     // Such as a launch that could not be captured, or a call that the runtime lacks.
     for (const Result& result : run.results) {
       const auto is_its = [&](const Result& judged) {
@@ -69,12 +76,17 @@ class ProgramComparison {
       add({result.verdict == Verdict::Error ? Reason::BadInput : Reason::Unsupported,
            result.kernel.empty() ? cause : fmt::format("in the program's own `{}`: {}", result.name, cause)});
     }
-    if (!run.process.succeeded()) {
+    const bool is_stopped = run.process.was_stopped || StopSignal::has_come();
+    if (is_stopped) {
+      add({Reason::Stopped, "the run was stopped, so it is incomplete"});
+    } else if (!run.process.succeeded()) {
       add({Reason::BadInput, "the program " + describe_end(run.process)});
     } else if (results_.size() == known) {
       add({Reason::NothingLaunched,
-           "the program launched no kernel that both builds have, so nothing was compared"});
+           "the program launched no kernel that both builds have and that stores anything, so nothing was "
+           "compared"});
     }
+    return !is_stopped;
   }
 
   const std::vector<Result>& results() const { return results_; }
@@ -82,13 +94,18 @@ class ProgramComparison {
   std::string account_of_left_out() const {
     u64 launches = 0;
     for (const auto& [kernel, count] : left_out_) launches += count;
-    return launches == 0
-               ? ""
-               : fmt::format(
-                     "Left out, because a build has no code for them: {} distinct launch{} of {} kernel{}, "
-                     "such as {}\n",
-                     launches, launches == 1 ? "" : "es", left_out_.size(), left_out_.size() == 1 ? "" : "s",
-                     printable(source_name(left_out_.begin()->first).substr(0, 80)));
+    const auto counted = [](u64 count, std::string_view noun, std::string_view plural = "s") {
+      return fmt::format("{} {}{}", count, noun, count == 1 ? "" : plural);
+    };
+    std::string account;
+    if (launches != 0)
+      account = fmt::format("Left out, because a build has no code for them: {} of {}, such as {}\n",
+                            counted(launches, "distinct launch", "es"), counted(left_out_.size(), "kernel"),
+                            printable(source_name(left_out_.begin()->first).substr(0, 80)));
+    if (idle_kernels_ != 0)
+      account += fmt::format("Left out, because neither build stores anything: {}\n",
+                             counted(idle_kernels_, "kernel"));
+    return account;
   }
 
  private:
@@ -100,6 +117,8 @@ class ProgramComparison {
   }
 
   HostedRun run_program(const std::optional<Target>& target, CaptureSettings capture) const {
+    // The other build may store where this one does not.
+    capture.keeps_idle_launches = true;
     HostedSettings hosted{.target = target,
                           .workgroup_steps = options_.max_steps,
                           .launch_steps = options_.max_steps,
@@ -156,7 +175,7 @@ class ProgramComparison {
   HostedRun run_on_sources(const std::optional<Target>& target, const fs::path& folder) {
     const HostedRun run = run_program(target, {.folder = folder});
     const std::vector<fs::path> files = captures_in(folder);
-    if (files.empty()) return run;
+    if (files.empty() || run.process.was_stopped) return run;
     const auto captures = std::make_shared<Captures>();
     for (const fs::path& file : files) captures->add(file);
     JudgeSettings settings = settings_;
@@ -165,8 +184,15 @@ class ProgramComparison {
         without_filtered_files(plan_tasks({options_.paths.begin(), options_.paths.end()},
                                           target_of_capture(load_case(files.front())), captures),
                                options_);
-    std::ranges::move(judge_tasks(options_, tasks, settings, {.on_progress = [](size_t, size_t) {}}).results,
-                      std::back_inserter(results_));
+    const auto stop = [&](const Report& report) {
+      results_.insert(results_.end(), report.results.begin(), report.results.end());
+      fs::remove_all(folder);
+      on_stop_(*this);
+    };
+    std::ranges::move(
+        judge_tasks(options_, tasks, settings, {.on_progress = [](size_t, size_t) {}, .on_stop = stop})
+            .results,
+        std::back_inserter(results_));
     for (const std::string& kernel : captures->unclaimed()) ++left_out_[kernel];
     return run;
   }
@@ -174,7 +200,9 @@ class ProgramComparison {
   const JudgeOptions& options_;
   const text::Words& program_;
   const JudgeSettings settings_;
+  std::function<void(const ProgramComparison&)> on_stop_;
   std::vector<Result> results_;
+  u64 idle_kernels_ = 0;
   std::map<std::string, u64> left_out_;
 };
 
@@ -188,15 +216,8 @@ std::string command_of(const JudgeOptions& options, const text::Words& program) 
   return shell_line(words);
 }
 
-}  // namespace
-
-int run_compare_program(const JudgeOptions& options, const text::Words& program) {
-  check_outputs(options);
-  const std::optional<std::set<Verdict>> failing_verdicts = failing_verdicts_of(options);
-  ProgramComparison comparison(options, program);
-  for (const std::optional<Target>& target : targets_of(options)) comparison.run(target);
-
-  // Standard output is the program's. A library runs hundreds of kernels, so a plain pass is only counted.
+// Standard output is the program's. A library runs hundreds of kernels, so a plain pass is only counted.
+void report(const ProgramComparison& comparison, const JudgeOptions& options, const text::Words& program) {
   std::vector<Result> results = comparison.results();
   for (Result& result : results) {
     result.next.clear();
@@ -206,7 +227,24 @@ int run_compare_program(const JudgeOptions& options, const text::Words& program)
   }
   fmt::print(stderr, "{}{}", comparison.account_of_left_out(), terminal_summary(results));
   write_outputs(options, results);
-  return exit_code(results, failing_verdicts);
+}
+
+}  // namespace
+
+int run_compare_program(const JudgeOptions& options, const text::Words& program) {
+  StopSignal::install();
+  check_outputs(options);
+  const std::optional<std::set<Verdict>> failing_verdicts = failing_verdicts_of(options);
+  ProgramComparison comparison(options, program, [&](const ProgramComparison& so_far) {
+    report(so_far, options, program);
+    StopSignal::obey();
+  });
+  const StopSignal stop;
+  for (const std::optional<Target>& target : targets_of(options)) {
+    if (!comparison.run(target)) break;
+  }
+  report(comparison, options, program);
+  return exit_code(comparison.results(), failing_verdicts);
 }
 
 }  // namespace lanediff

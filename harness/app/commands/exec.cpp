@@ -70,6 +70,11 @@ int run_exec(const ExecOptions& options) {
     settings.target = target;
     const HostedRun run = run_hosted({.words = options.words}, library, settings, run_attached);
     results.insert(results.end(), run.results.begin(), run.results.end());
+    if (run.process.was_stopped && run.process.succeeded()) {
+      results.push_back(
+          about_the_program(options, {Reason::Stopped, "the run was stopped, so it is incomplete"}));
+      break;
+    }
     if (!run.process.succeeded()) {
       failures.push_back(
           about_the_program(options, {Reason::BadInput, "the program " + describe_end(run.process)}));

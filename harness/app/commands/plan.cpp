@@ -73,13 +73,15 @@ std::vector<Task> without_filtered_files(std::vector<Task> tasks, const JudgeOpt
   };
   // An alternative that names no file may name a kernel of any.
   const bool is_list = !text::contains_any(*options.filter, {"(", "[", "\\|"});
-  const bool has_choice = text::contains(*options.filter, "|");
-  if (has_choice && !is_list && !text::contains_any(*options.filter, {"/", "\\."})) return tasks;
+  if (!is_list && text::contains(*options.filter, "|")) return tasks;
   if (!std::ranges::all_of(
           is_list ? text::split(*options.filter, "|") : std::vector<std::string_view>{*options.filter},
           names_a_file))
     return tasks;
-  std::erase_if(tasks, [&](const Task& task) { return task.in_project && !matches(task.file); });
+  if (const size_t skipped =
+          std::erase_if(tasks, [&](const Task& task) { return task.in_project && !matches(task.file); }))
+    fmt::print(stderr, "lanediff: --filter matches paths, so {} other files are not compiled or searched\n",
+               skipped);
   return tasks;
 }
 

@@ -165,7 +165,7 @@ ProcessResult run_attached(const Command& command) {
   if (is_asked_to_end) killer.end_descendants(/*are_adopted=*/true);
   pthread_sigmask(SIG_SETMASK, &usual, nullptr);
   if (error != 0) refuse_to_run(command, error);
-  ProcessResult result;
+  ProcessResult result{.was_stopped = is_asked_to_end};
   set_end(result, status);
   return result;
 }

@@ -19,6 +19,8 @@ struct ProcessResult {
   // The signal that ended it, or 0.
   int signal = 0;
   bool timed_out = false;
+  // lanediff was asked to end, and passed that on.
+  bool was_stopped = false;
   // Standard output and standard error together.
   std::string output;
 

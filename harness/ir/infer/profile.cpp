@@ -24,6 +24,11 @@ Profile profile_from_metadata(const Kernel& kernel) {
   Profile profile{.uses_lane_id = {true, false, false},
                   .most_block_volume = kernel.max_workgroup_size.value_or(kMaxBlockVolume),
                   .required_block = kernel.required_workgroup_size};
+  // Metadata tells of dynamic LDS only among the hidden arguments, which Triton leaves out.
+  profile.has_dynamic_lds =
+      std::ranges::count(*kernel.parameters, "hidden_dynamic_lds_size", &KernelParameter::kind) != 0 ||
+      (kernel.descriptor.lds_bytes == 0 &&
+       std::ranges::none_of(*kernel.parameters, &KernelParameter::is_hidden));
   for (const KernelParameter& stated : *kernel.parameters) {
     if (stated.is_hidden()) continue;
     Parameter parameter{.name = stated.name, .size = stated.size};

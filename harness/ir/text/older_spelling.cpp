@@ -5,6 +5,7 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/Support/Error.h>
+#include <utility>
 
 #include "ir/text/tokens.h"
 
@@ -92,6 +93,9 @@ class Respeller {
     for (const Token& token : tokens_) {
       if (token.text.data() >= copied_ && (token.kind == Token::Kind::Word || token.text == "+"))
         visit(token);
+      const bool ends_line = &token == &tokens_.back() || (&token)[1].starts_line;
+      if (ends_line && std::exchange(has_lost_nsz_, false))
+        replace(std::string_view(std::max(copied_, token.text.data() + token.text.size()), 0), ", !nsz !{}");
     }
     return result_.append(copied_, ir_.end());
   }
@@ -127,6 +131,7 @@ class Respeller {
       for (const Token* flag = &token + 1; flag != tokens_.data() + tokens_.size(); ++flag) {
         if (text::is_any(flag->text, {"fast", "nnan", "ninf", "nsz", "arcp", "contract", "afn", "reassoc"})) {
           replace(flag->text, "");
+          has_lost_nsz_ |= text::is_any(flag->text, {"fast", "nsz"});
         } else if (flag->text != "nneg") {
           break;
         }
@@ -142,6 +147,8 @@ class Respeller {
   std::vector<Token> tokens_;
   const char* copied_;
   std::string result_;
+  // The IR interpreter reads it from metadata instead.
+  bool has_lost_nsz_ = false;
   // The last that was named, which is that of any float after it.
   const llvm::fltSemantics* type_ = nullptr;
 };

@@ -18,7 +18,9 @@ Operand cast_scalar(Decoder& decoder, const llvm::CastInst& cast, Operand value,
     case Opcode::FPToSI: op.immediate = 1; [[fallthrough]];
     case Opcode::FPToUI: return decoder.apply(float_to_integer_rule, op);
     case Opcode::SIToFP: op.immediate = 1; [[fallthrough]];
-    case Opcode::UIToFP: return decoder.apply(integer_to_float_rule, op);
+    case Opcode::UIToFP:
+      if (cast.hasMetadata("nsz")) op.flags |= kNoSignedZeros;
+      return decoder.apply(integer_to_float_rule, op);
     case Opcode::PtrToAddr:
     case Opcode::PtrToInt:
       op.space = space_of(cast.getSrcTy());

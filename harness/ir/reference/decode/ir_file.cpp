@@ -113,6 +113,7 @@ IrFile::IrFile(const fs::path& file, bool skips_opaque_calls)
 
   // LLVM works these out on first use, which two threads must not do at once.
   context_.getMDKindID("nofpclass");
+  context_.getMDKindID("nsz");
   llvm::TypeFinder structures;
   structures.run(*module_, false);
   for (llvm::StructType* type : structures) {

@@ -107,7 +107,8 @@ Capturer::Capturer(CaptureSettings settings, Reporter& reporter)
 
 bool Capturer::wants(const Function& function) const {
   const auto saved = saved_.find(function.kernel->symbol);
-  return function.module->is_captured && (!selects_ || selects_(function.kernel->name)) &&
+  return function.module->is_captured &&
+         (!selects_ || selects_(function.kernel->name) || selects_(function.kernel->symbol)) &&
          (saved == saved_.end() || saved->second < settings_.most_for_a_kernel.value_or(UINT64_MAX));
 }
 

@@ -269,6 +269,8 @@ Scalar integer_to_float_rule(const Op& op, const Scalar* in) {
   if (op.format != Format::Double && magnitude >> 53 != 0 && (magnitude & 0x7ff) != 0)
     magnitude = (magnitude & ~u64{0x7ff}) | 0x800;
   const auto value = static_cast<double>(magnitude);
+  if (magnitude == 0 && in[0].doubts == 0 && op.has(kNoSignedZeros))
+    return Scalar::approximate(0, op.format, 0);
   return blurred(op, in, from_double(op.format, is_negative ? -value : value));
 }
 
