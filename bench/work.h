@@ -2,9 +2,14 @@
 #ifndef MEMORY
 #define MEMORY
 #endif
+#ifdef __HIP__
+#define WORK static inline __device__
+#else
+#define WORK static inline
+#endif
 
 // Integer arithmetic: four independent chains, no memory traffic.
-static inline unsigned alu(unsigned id, unsigned rounds) {
+WORK unsigned alu(unsigned id, unsigned rounds) {
   unsigned a = id, b = id * 3, c = id * 5, d = id * 7;
   for (unsigned r = 0; r < rounds; ++r) {
     a = (a ^ (a >> 13)) * 0x9e3779b1u + r;
@@ -16,8 +21,7 @@ static inline unsigned alu(unsigned id, unsigned rounds) {
 }
 
 // Two coalesced loads and one fused multiply-add a step. n is a power of two.
-static inline float stream(MEMORY const float* x, MEMORY const float* y, unsigned id, unsigned n,
-                           unsigned rounds) {
+WORK float stream(MEMORY const float* x, MEMORY const float* y, unsigned id, unsigned n, unsigned rounds) {
   float sum = 0;
   for (unsigned r = 0; r < rounds; ++r) {
     unsigned i = (id + r * 64) & (n - 1);
@@ -27,9 +31,45 @@ static inline float stream(MEMORY const float* x, MEMORY const float* y, unsigne
 }
 
 // Lanes leave the inner loop at different times.
-static inline unsigned diverge(unsigned id, unsigned rounds) {
+WORK unsigned diverge(unsigned id, unsigned rounds) {
   unsigned steps = 0;
   for (unsigned r = 0; r < rounds; ++r)
     for (unsigned v = (id * 31 + r) % 4096 + 1; v != 1; ++steps) v = v & 1 ? 3 * v + 1 : v >> 1;
   return steps;
 }
+
+WORK float smooth(float own, float north, float south, float west, float east) {
+  return 0.125f * (north + south + west + east) + 0.5f * own + 0.001f;
+}
+
+WORK unsigned bucket(unsigned value, unsigned round) { return (value + round) * 0x9e3779b1u >> 16; }
+
+// Each load is at an address of its own.
+WORK unsigned scattered_sum(MEMORY const unsigned* table, unsigned id, unsigned n, unsigned rounds) {
+  unsigned sum = 0;
+  for (unsigned r = 0; r < rounds; ++r) sum += table[(id + r * 4099) * 0x9e3779b1u >> 8 & (n - 1)];
+  return sum;
+}
+
+// A private array that is too large for registers, with another index in each lane.
+WORK unsigned shuffle(unsigned seed, unsigned rounds) {
+  unsigned cards[128];
+  for (unsigned i = 0; i < 128; ++i) cards[i] = i;
+  unsigned sum = 0;
+  for (unsigned r = 0; r < rounds; ++r) {
+    seed = seed * 1664525u + 1013904223u;
+    const unsigned picked = cards[seed >> 25];
+    cards[seed >> 25] = cards[r % 128];
+    cards[r % 128] = picked;
+    sum = sum * 31 + picked;
+  }
+  return sum;
+}
+
+#ifndef __OPENCL_C_VERSION__
+WORK double series(double x, unsigned rounds) {
+  double sum = 0;
+  for (unsigned r = 1; r <= rounds; ++r) sum += sin(x * r) * exp(-x / r) + log(x + r);
+  return sum;
+}
+#endif
