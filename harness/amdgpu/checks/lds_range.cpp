@@ -14,7 +14,8 @@ class LdsRangeChecker final : public Observer {
  public:
   LdsRangeChecker(const Dispatch& dispatch, Alarms& alarms) : dispatch_(dispatch), alarms_(alarms) {}
 
-  void wave_started(const Wave& wave, std::span<const PresetRegister>) override { set_idle(wave, true); }
+  bool watches_block(const DecodedBlock&) const override { return false; }
+  bool watches_space(Access::Space) const override { return false; }
 
   void reading_past_lds(const Wave& wave, const Instruction& instruction, u64 lanes, bool) override {
     if (!noted_.insert(&instruction).second) return;

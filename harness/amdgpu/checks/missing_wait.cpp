@@ -77,10 +77,12 @@ struct LdsStore {
   const Instruction* instruction;
   u64 lanes;
   unsigned bytes;
+  Extent extent;
   std::array<u32, kMaxLanes> addresses;
 
   // The lanes of `access` that touch these bytes.
   u64 overlap(const Access& access) const {
+    if (!extent.overlaps(access.survey->extent)) return 0;
     u64 touching = 0;
     for (const unsigned theirs : LanesOf(access.lanes)) {
       const auto first = static_cast<u32>(access.addresses[theirs]);
@@ -117,6 +119,8 @@ class MissingWaitChecker final : public Observer {
         counters_(dispatch),
         waves_(dispatch.waves_per_workgroup) {}
 
+  bool watches_space(Access::Space space) const override { return space == Access::Space::Lds; }
+
   void workgroup_started() override {
     arriving_.clear();
     unordered_.clear();
@@ -144,7 +148,6 @@ class MissingWaitChecker final : public Observer {
   }
 
   void accessing(const Wave& wave, const Instruction& instruction, const Access& access) override {
-    if (access.space != Access::Space::Lds) return;
     InFlight& flight = waves_[wave.index];
     const bool is_copy = instruction.addressing.to_lds;
     for (const LdsStore& store : flight.lds_stores) {
@@ -224,11 +227,11 @@ class MissingWaitChecker final : public Observer {
   static void remember(InFlight& flight, const Instruction& instruction, const Access& access) {
     if (flight.lds_stores.size() == kMaxLdsStores) flight.lds_stores.erase(flight.lds_stores.begin());
     LdsStore& store =
-        flight.lds_stores.emplace_back(LdsStore{flight.pending, &instruction, access.lanes, access.bytes});
+        flight.lds_stores.emplace_back(LdsStore{flight.pending, &instruction, access.lanes, access.bytes,
+                                                access.survey->extent, access.survey->offsets});
     // The part of a flat store that goes to LDS has landed once lgkmcnt says so.
     if (instruction.format == Format::Flat)
       store.pending.order[kVmCount] = store.pending.order[kVsCount] = PendingAccess::Order::Done;
-    for_each_lane(access.lanes, [&](unsigned lane) { store.addresses[lane] = access.addresses[lane]; });
   }
 
   void check_registers(const Wave& wave, InFlight& flight, const Instruction& instruction) {

@@ -1,5 +1,10 @@
 // Notices two waves that meet in LDS with no barrier between them. That can be harmless, as when both store
 // one value, so it is only a suspicion: the judge runs again with the waves in other orders.
+//
+// Between two barriers, most accesses lie clear of all that they could clash with. They are only listed, and
+// are marked dword by dword once the extents of two overlap.
+
+#include <utility>
 
 #include "checks/checkers.h"
 #include "checks/citation.h"
@@ -36,48 +41,119 @@ class RaceChecker final : public Observer {
   RaceChecker(const Dispatch& dispatch, Alarms& alarms)
       : subtarget_(dispatch.subtarget()),
         alarms_(alarms),
-        cells_(align_up(dispatch.lds_bytes, kLoadPadding) / 4) {}
+        dwords_(align_up(dispatch.lds_bytes, kLoadPadding) / 4) {}
 
-  void workgroup_started() override { ++interval_; }
-  void block_ran(const Wave& wave, const DecodedBlock&) override { set_idle(wave, true); }
-  void barrier_released() override { ++interval_; }
+  bool watches_block(const DecodedBlock&) const override { return false; }
+  bool watches_space(Access::Space space) const override { return space == Access::Space::Lds; }
+  void workgroup_started() override { barrier_released(); }
+
+  void barrier_released() override {
+    for (unsigned use = 0; use < kUseCount; ++use) {
+      if (const auto [first, end] = marked_[use]; first != end)
+        std::fill(cells_[use].begin() + first / 4, cells_[use].begin() + (end + 3) / 4, Cell{});
+    }
+    marked_ = touched_ = {};
+    for (std::vector<Listed>& list : lists_) list.clear();
+    offsets_.clear();
+    is_marking_ = false;
+  }
 
   void accessing(const Wave& wave, const Instruction& instruction, const Access& access) override {
-    if (access.space != Access::Space::Lds || has_suspicion_) return;
-    const WaveSets own = kFirstWaveInAllBytes << wave.index;
-    const Use kind = use_of(instruction, access);
-
-    for (const unsigned lane : LanesOf(access.lanes)) {
-      const u64 end = access.addresses[lane] + access.bytes;
-      for (u64 at = access.addresses[lane]; at < end; at = (at | 3) + 1) {
-        const WaveSets bytes = kAll >> (kWavesInSet * (4 - std::min<u64>(end - at, 4)))
-                                           << (kWavesInSet * (at % 4));
-        Cell& cell = cells_[at / 4];
-        if (cell.interval != interval_) cell = {interval_};
-        for (unsigned other = 0; other < cell.users.size(); ++other) {
-          const WaveSets clashing = cell.users[other] & bytes & ~own;
-          if (clashing != 0 && kClashes[kind][other])
-            return suspect(wave, instruction, *cell.first_use[other], lane, at, clashing);
-        }
-        if (cell.users[kind] == 0) cell.first_use[kind] = &instruction;
-        cell.users[kind] |= bytes & own;
+    if (has_suspicion_) return;
+    const Use use = use_of(instruction, access);
+    const Listed made{access.survey->extent,
+                      &instruction,
+                      access.lanes,
+                      access.bytes,
+                      access.survey->set_bits,
+                      wave.index,
+                      static_cast<u32>(offsets_.size())};
+    bool may_clash = false;
+    for (unsigned other = 0; other < kUseCount; ++other) {
+      if (!kClashes[use][other] || !touched_[other].overlaps(made.extent)) continue;
+      may_clash |= is_marking_ || std::ranges::any_of(lists_[other], [&](const Listed& earlier) {
+                     return earlier.wave != wave.index && earlier.extent.overlaps(made.extent);
+                   });
+    }
+    touched_[use].include(made.extent);
+    if (!is_marking_ && !may_clash && offsets_.size() < kMostListed) {
+      lists_[use].push_back(made);
+      offsets_.push_back(access.survey->offsets);
+      return;
+    }
+    if (!std::exchange(is_marking_, true)) {
+      for (unsigned listed = 0; listed < kUseCount; ++listed) {
+        for (const Listed& earlier : lists_[listed]) mark(listed, earlier, offsets_[earlier.index]);
       }
     }
+    if (may_clash) check(wave, use, made, access.survey->offsets);
+    mark(use, made, access.survey->offsets);
   }
 
  private:
   static constexpr WaveSets kAll = ~WaveSets{0};
   static constexpr WaveSets kFirstWaveInAllBytes = kAll / (kAll >> 3 * kWavesInSet);
+  static constexpr size_t kMostListed = 512;
 
-  // Who has used one dword of LDS since the last barrier, for each kind of access.
+  // Who has used one dword of LDS in one way since the last barrier.
   struct Cell {
-    u64 interval = 0;
-    std::array<WaveSets, kUseCount> users{};
-    std::array<const Instruction*, kUseCount> first_use{};
+    WaveSets users = 0;
+    const Instruction* first_use = nullptr;
   };
 
-  void suspect(const Wave& wave, const Instruction& instruction, const Instruction& earlier, unsigned lane,
-               u64 address, WaveSets others) {
+  struct Listed {
+    Extent extent;
+    const Instruction* instruction;
+    u64 lanes;
+    unsigned bytes;
+    u32 set_bits;
+    unsigned wave;
+    // Of its offsets.
+    u32 index;
+  };
+
+  // Calls `visit` with each lane, the address of each of its dwords, and the bytes that it has of that one.
+  static void for_each_dword(const Listed& access, const Lanes& offsets, auto visit) {
+    const unsigned size = access.bytes;
+    if (size == 4 && access.set_bits % 4 == 0)
+      return for_each_lane(access.lanes, [&](unsigned lane) { visit(lane, offsets[lane], kAll); });
+    const bool is_aligned = (access.set_bits | size) % 4 == 0;
+    for (const unsigned lane : LanesOf(access.lanes)) {
+      for (u32 at = offsets[lane], end = at + size; at < end; at = (at | 3) + 1)
+        visit(lane, at,
+              is_aligned ? kAll
+                         : kAll >> (kWavesInSet * (4 - std::min(end - at, 4U))) << (kWavesInSet * (at % 4)));
+    }
+  }
+
+  void mark(unsigned use, const Listed& access, const Lanes& offsets) {
+    cells_[use].resize(dwords_);
+    marked_[use].include(access.extent);
+    for_each_dword(access, offsets,
+                   [cells = cells_[use].data(), own = kFirstWaveInAllBytes << access.wave,
+                    instruction = access.instruction](unsigned, u32 at, WaveSets bytes) {
+                     Cell& cell = cells[at / 4];
+                     if ((bytes & own & ~cell.users) == 0) return;
+                     cell = {cell.users | (bytes & own), cell.users == 0 ? instruction : cell.first_use};
+                   });
+  }
+
+  void check(const Wave& wave, Use use, const Listed& access, const Lanes& offsets) {
+    const WaveSets others = ~(kFirstWaveInAllBytes << wave.index);
+    for (unsigned other = 0; other < kUseCount; ++other) {
+      if (!kClashes[use][other] || !marked_[other].overlaps(access.extent)) continue;
+      for_each_dword(
+          access, offsets, [&, cells = cells_[other].data()](unsigned lane, u32 at, WaveSets bytes) {
+            const Cell& cell = cells[at / 4];
+            if (const WaveSets clashing = cell.users & bytes & others; clashing != 0 && !has_suspicion_)
+                [[unlikely]]
+              suspect(wave, *access.instruction, *cell.first_use, lane, at, clashing);
+          });
+    }
+  }
+
+  [[gnu::noinline]] void suspect(const Wave& wave, const Instruction& instruction, const Instruction& earlier,
+                                 unsigned lane, u64 address, WaveSets others) {
     has_suspicion_ = true;
     unsigned other = 0;
     while ((others & kFirstWaveInAllBytes << other) == 0) ++other;
@@ -94,9 +170,14 @@ class RaceChecker final : public Observer {
 
   const Subtarget& subtarget_;
   Alarms& alarms_;
-  std::vector<Cell> cells_;
-  // Counts barriers and workgroups, so that older uses lapse by themselves.
-  u64 interval_ = 0;
+  const size_t dwords_;
+  // These are since the last barrier, and by the kind of use.
+  std::array<Extent, kUseCount> touched_;
+  std::array<Extent, kUseCount> marked_;
+  std::array<std::vector<Listed>, kUseCount> lists_;
+  std::array<std::vector<Cell>, kUseCount> cells_;
+  std::vector<Lanes> offsets_;
+  bool is_marking_ = false;
   bool has_suspicion_ = false;
 };
 

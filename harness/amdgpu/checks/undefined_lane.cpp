@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "checks/block_table.h"
 #include "checks/checkers.h"
@@ -44,6 +45,9 @@ struct WaveShadow {
   std::array<u64, kRegisterEnd> written;
   // The same for each byte of scratch.
   std::vector<u64> scratch;
+  // These lanes have written all of that part of it.
+  Extent full_scratch;
+  u64 full_lanes = 0;
 };
 
 class UndefinedLaneChecker final : public Observer {
@@ -53,12 +57,16 @@ class UndefinedLaneChecker final : public Observer {
         waves_(dispatch.waves_per_workgroup),
         lds_(align_up(dispatch.lds_bytes, kLoadPadding)) {}
 
-  void workgroup_started() override { std::ranges::fill(lds_, 0); }
+  void workgroup_started() override {
+    std::ranges::fill(lds_, 0);
+    full_lds_ = {};
+  }
 
   void wave_started(const Wave& wave, std::span<const PresetRegister> preset) override {
     WaveShadow& shadow = waves_[wave.index];
     shadow.written.fill(0);
     shadow.scratch.clear();
+    shadow.full_scratch = {};
 
     for (const auto& [reg, lanes] : preset) shadow.written[reg] = lanes;
   }
@@ -98,8 +106,7 @@ class UndefinedLaneChecker final : public Observer {
     if (has_suspicion_) return;
     bool is_written = !access.reads_padding;
     if (access.space == Access::Space::Lds) is_written &= visit_lds(access);
-    if (access.space == Access::Space::Scratch)
-      is_written &= visit_scratch(waves_[wave.index].scratch, access);
+    if (access.space == Access::Space::Scratch) is_written &= visit_scratch(waves_[wave.index], access);
     if (!is_written) suspect(wave, instruction);
   }
 
@@ -110,32 +117,61 @@ class UndefinedLaneChecker final : public Observer {
  private:
   // These return false if the access reads an unwritten byte.
   bool visit_lds(const Access& access) {
-    u8 all_written = 1;
-    for (const unsigned lane : LanesOf(access.lanes)) {
-      for (u8& written : std::span(lds_).subspan(access.addresses[lane], access.bytes)) {
-        all_written &= written;
-        written = 1;
+    const auto [first, end] = access.survey->extent;
+    if (full_lds_.holds(access.survey->extent)) return true;
+    u8* const flags = lds_.data();
+    const bool is_dense = access.survey->pattern != Survey::Pattern::Near;
+    const bool is_full = std::memchr(flags + first, 0, end - first) == nullptr;
+    if (is_full || is_dense) {
+      if (!is_full) std::memset(flags + first, 1, end - first);
+      widen(full_lds_, access.survey->extent);
+      return is_full || !access.reads();
+    }
+    constexpr u32 kWritten = 0x01010101;
+    u32 all = kWritten;
+    for (unsigned at = 0; at < access.bytes; at += access.bytes >= 4 ? 4 : 1) {
+      const u32* offsets = access.survey->offsets.data();
+      if (access.bytes < 4) {
+        for_each_lane(access.lanes,
+                      [&](unsigned lane) { all &= std::exchange(flags[offsets[lane] + at], 1) * kWritten; });
+      } else if (access.reads()) {
+        // A read of an unwritten byte ends the watch, so it need mark nothing.
+        for_each_lane(access.lanes, [&](unsigned lane) { all &= load<u32>(flags + at + offsets[lane]); });
+      } else {
+        for_each_lane(access.lanes, [&](unsigned lane) { store(flags + at + offsets[lane], kWritten); });
       }
     }
-    return all_written != 0 || !access.reads();
+    return all == kWritten || !access.reads();
   }
 
-  static bool visit_scratch(std::vector<u64>& shadow, const Access& access) {
+  static bool visit_scratch(WaveShadow& shadow, const Access& access) {
+    const Extent extent = access.survey->extent;
+    if (shadow.full_scratch.holds(extent) && (access.lanes & ~shadow.full_lanes) == 0) return true;
+    if (shadow.scratch.size() < extent.end) shadow.scratch.resize(extent.end);
+    const std::span reached = std::span(shadow.scratch).subspan(extent.first, extent.end - extent.first);
+    u64 full = ~u64{0};
+    if (access.survey->pattern == Survey::Pattern::Uniform) {
+      for (u64& written : reached) full &= std::exchange(written, written | access.lanes);
+      return (access.lanes & ~full) == 0 || !access.reads();
+    }
+    for (size_t i = 0; i < reached.size() && (access.lanes & ~full) == 0; ++i) full &= reached[i];
+    if ((access.lanes & ~full) == 0) {
+      if (full != std::exchange(shadow.full_lanes, full)) shadow.full_scratch = {};
+      widen(shadow.full_scratch, extent);
+      return true;
+    }
     u64 unwritten = 0;
-    for (u64 left = access.lanes; left != 0;) {
-      // Spills use one offset in all lanes.
-      const u64 offset = access.addresses[std::countr_zero(left)];
-      u64 alike = 0;
-      for (const unsigned lane : LanesOf(left))
-        alike |= static_cast<u64>(access.addresses[lane] == offset) << lane;
-      if (shadow.size() < offset + access.bytes) shadow.resize(offset + access.bytes);
-      for (u64& written : std::span(shadow).subspan(offset, access.bytes)) {
-        unwritten |= alike & ~written;
-        written |= alike;
-      }
-      left &= ~alike;
+    for (const unsigned lane : LanesOf(access.lanes)) {
+      for (u64& written : std::span(shadow.scratch).subspan(access.survey->offsets[lane], access.bytes))
+        unwritten |= lane_bit(lane) & ~std::exchange(written, written | lane_bit(lane));
     }
     return unwritten == 0 || !access.reads();
+  }
+
+  // Where the two do not touch, the later one takes over.
+  static void widen(Extent& full, Extent more) {
+    if (more.end < full.first || full.end < more.first) full = {};
+    full.include(more);
   }
 
   void suspect(const Wave& wave, const Instruction& instruction, std::optional<Reg> reg = {}) {
@@ -148,7 +184,9 @@ class UndefinedLaneChecker final : public Observer {
 
   Alarms& alarms_;
   std::vector<WaveShadow> waves_;
+  // A flag for each byte, and a part in which all are set.
   std::vector<u8> lds_;
+  Extent full_lds_;
   BlockTable<BodySummary> bodies_;
 
   bool has_suspicion_ = false;

@@ -57,7 +57,7 @@ Members replayable_part(Members members) {
 // The runtime pins the kernel arguments, the dispatch packet and the queue.
 bool can_fault(const Access& access) {
   const u64 address = access.addresses[std::countr_zero(access.lanes)];
-  return access.space == Access::Space::Global && (address < kKernargBase || address >= kRuntimeServicesBase);
+  return address < kKernargBase || address >= kRuntimeServicesBase;
 }
 
 struct Clause {
@@ -78,6 +78,8 @@ class XnackReplayChecker final : public Observer {
  public:
   XnackReplayChecker(const Dispatch& dispatch, Alarms& alarms)
       : subtarget_(dispatch.subtarget()), alarms_(alarms), clauses_(dispatch.waves_per_workgroup) {}
+
+  bool watches_space(Access::Space space) const override { return space == Access::Space::Global; }
 
   void block_ran(const Wave& wave, const DecodedBlock& block) override {
     Clause& clause = clauses_[wave.index];

@@ -37,12 +37,33 @@ class BufferAddresses {
 
   Access::Space space() const { return is_scratch() ? Access::Space::Scratch : Access::Space::Global; }
 
+  // The addresses of a raw buffer or of the stack, if every active lane's `bytes` are in range.
+  std::optional<Addresses> plain_addresses(unsigned bytes) const {
+    const u64 exec = wave_.registers.exec();
+    const unsigned wave_size = wave_.registers.wave_size;
+    const u64 start = resource_.base + scalar_offset_;
+    const u64 in_scratch = start - wave_.scratch_address();
+    const bool is_stack = resource_.is_swizzled && resource_.adds_lane_id && resource_.element_bytes == 4 &&
+                          resource_.index_stride == wave_size && in_scratch < kScratchBytesPerWave &&
+                          (in_scratch & (4 * wave_size - 1)) == 0 && is_scratch();
+    const bool is_raw = !resource_.is_swizzled && !resource_.adds_lane_id && !is_scratch();
+    if (exec == 0 || has_index_ || !(is_stack || is_raw)) return std::nullopt;
+    Survey survey;
+    survey.take(Addresses(0, offsets_), exec, bytes);
+    // With no index, only a lane's own number may put it out of range where a further offset is not.
+    if (!is_in_range(std::bit_width(exec) - 1, survey.extent.end)) return std::nullopt;
+    if (is_raw) return Addresses(start, offsets_);
+    if (survey.extent.end > kScratchBytesPerWave || survey.set_bits % 4 + bytes > std::max(bytes, 4U))
+      return std::nullopt;
+    return Addresses(0, offsets_, nullptr, in_scratch >> std::countr_zero(wave_size));
+  }
+
   // Finds the active lanes' addresses, and returns those of them that are in range.
   u64 locate(LaneAddresses& addresses, u32 skipped, unsigned bytes) const {
     u64 in_range = 0;
     for (const unsigned lane : LanesOf(wave_.registers.exec())) {
       addresses[lane] = address(lane, skipped);
-      if (is_in_range(lane, skipped, bytes)) in_range |= lane_bit(lane);
+      if (is_in_range(lane, u64{offsets_[lane]} + skipped + bytes)) in_range |= lane_bit(lane);
     }
     return in_range;
   }
@@ -61,8 +82,7 @@ class BufferAddresses {
     return is_scratch() ? scratch_offset(wave_, lane, swizzled) : swizzled;
   }
 
-  bool is_in_range(unsigned lane, u32 skipped, unsigned bytes) const {
-    const u64 end = u64{offsets_[lane]} + skipped + bytes;
+  bool is_in_range(unsigned lane, u64 end) const {
     const auto is_in_record = [&] { return index_of(lane) < resource_.records && end <= resource_.stride; };
     switch (resource_.range_check) {
       case RangeCheck::IndexAndOffset: return is_in_record();
@@ -119,6 +139,9 @@ void execute_buffer(MemoryPort& port, Wave& wave, const Instruction& instruction
   if (operation.variant == Variant::DataFromLds) return store_from_lds(port, wave, instruction, buffer);
   Transfer transfer(port, wave, instruction);
   const u64 exec = wave.registers.exec();
+  if (const std::optional<Addresses> plain = buffer.plain_addresses(operation.bytes);
+      plain && !instruction.addressing.to_lds)
+    return transfer.move(buffer.space(), exec, *plain, transfer.whole());
   // Each dword has its own range check and, when swizzled, its own row.
   const unsigned pieces = operation.kind == MemoryOperation::Kind::Atomic ? 1 : (operation.bytes + 3) / 4;
   for (unsigned i = 0; i < pieces; ++i) {

@@ -4,43 +4,36 @@
 
 #include "emulator/memory_instructions.h"
 #include "emulator/transfer.h"
-#include "isa/simd.h"
 
 namespace lanediff {
 namespace {
 
 // The scalar base, the instruction's offset and the vector address, summed.
-[[gnu::always_inline]] inline LaneAddresses sum_address_parts(const Registers& registers,
-                                                              const Instruction& instruction) {
-  static constexpr Lanes kZeros{};
+Addresses addresses_of(const Registers& registers, const Instruction& instruction) {
   const Operand& vector = instruction.sources[kAddress];
-  const Lanes& low = vector.dwords > 0 ? registers.vector(vector.reg) : kZeros;
-  const Lanes& high = vector.dwords > 1 ? registers.vector(vector.reg + 1) : kZeros;
-  const u64 base = instruction.sources[kScalarBase].uniform(registers) + instruction.addressing.offset;
-  LaneAddresses addresses;
-  for_each_lane(registers.all_lanes,
-                [&](unsigned lane) { addresses[lane] = base + (u64{high[lane]} << 32 | low[lane]); });
-  return addresses;
+  return Addresses(instruction.sources[kScalarBase].uniform(registers) + instruction.addressing.offset,
+                   vector.dwords > 0 ? registers.vector(vector.reg) : kZeroLanes,
+                   vector.dwords > 1 ? &registers.vector(vector.reg + 1) : nullptr);
 }
 
-LaneAddresses addresses_of(const Registers& registers, const Instruction& instruction) {
-  static const auto sum = SimdVersions<sum_address_parts>::best();
-  return sum(registers, instruction);
+LaneAddresses copy_of(const Addresses& addresses) {
+  LaneAddresses all;
+  for (unsigned lane = 0; lane < kMaxLanes; ++lane) all[lane] = addresses[lane];
+  return all;
 }
 
 // Only the low halves of the addresses count, as offsets from FLAT_SCRATCH.
-void move_scratch(Transfer& transfer, const Wave& wave, u64 lanes, LaneAddresses& addresses) {
+void move_scratch(Transfer& transfer, const Wave& wave, u64 lanes, const Lanes& lows, u32 offset) {
   if (lanes == 0) return;
   const u64 base = wave.registers.pair(kFlatScratch);
   const u64 row_bytes = 4 * wave.registers.wave_size;
-  if (base - wave.scratch_address() >= kScratchBytesPerWave || base % row_bytes != 0) {
+  if (base - wave.scratch_address() >= kScratchBytesPerWave || (base & (row_bytes - 1)) != 0) {
     throw OutOfBounds{.rule = BoundsRule::Scratch,
                       .message = fmt::format("FLAT_SCRATCH is {:#x}, which is not this wave's scratch", base),
                       .lanes = lanes};
   }
   const auto start = static_cast<u32>(scratch_offset(wave, 0, base));
-  for_each_lane(lanes, [&](unsigned lane) { addresses[lane] = static_cast<u32>(addresses[lane] + start); });
-  transfer.move(Access::Space::Scratch, lanes, addresses, transfer.whole());
+  transfer.move(Access::Space::Scratch, lanes, Addresses(0, lows, nullptr, offset + start), transfer.whole());
 }
 
 // Hardware picks the memory before it adds the instruction's offset (RDNA3, section 11.1.1), so it sends
@@ -73,36 +66,53 @@ u64 scratch_offset(const Wave& wave, unsigned lane, u64 address) {
 
 void execute_global(MemoryPort& port, Wave& wave, const Instruction& instruction) {
   Transfer transfer(port, wave, instruction);
-  LaneAddresses addresses = addresses_of(wave.registers, instruction);
-  if (instruction.opcode->memory.lds_address == MemoryOperation::LdsAddress::LaneId) {
-    for (u64 lane = 0; lane < wave.registers.wave_size; ++lane) addresses[lane] += 4 * lane;
-  }
-  transfer.move(Access::Space::Global, wave.registers.exec(), addresses, transfer.whole());
+  const Addresses addresses = addresses_of(wave.registers, instruction);
+  if (instruction.opcode->memory.lds_address != MemoryOperation::LdsAddress::LaneId)
+    return transfer.move(Access::Space::Global, wave.registers.exec(), addresses, transfer.whole());
+  LaneAddresses by_lane = copy_of(addresses);
+  for (u64 lane = 0; lane < wave.registers.wave_size; ++lane) by_lane[lane] += 4 * lane;
+  transfer.move(Access::Space::Global, wave.registers.exec(), by_lane, transfer.whole());
 }
 
 void execute_scratch(MemoryPort& port, Wave& wave, const Instruction& instruction) {
   Transfer transfer(port, wave, instruction);
-  LaneAddresses addresses = addresses_of(wave.registers, instruction);
-  move_scratch(transfer, wave, wave.registers.exec(), addresses);
+  const Addresses addresses = addresses_of(wave.registers, instruction);
+  move_scratch(transfer, wave, wave.registers.exec(), *addresses.low, addresses.base);
 }
 
 void execute_flat(MemoryPort& port, Wave& wave, const Instruction& instruction) {
-  Transfer transfer(port, wave, instruction);
-  LaneAddresses addresses = addresses_of(wave.registers, instruction);
   const u64 exec = wave.registers.exec();
+  if (exec == 0) return;
+  Transfer transfer(port, wave, instruction);
+  const Addresses parts = addresses_of(wave.registers, instruction);
+  // Nearly always, all lanes are in one memory, with the instruction's offset and without it.
+  Survey survey;
+  survey.take(parts, exec, 1);
+  const u64 aperture = (survey.extent.first - parts.base) >> 32 << 32;
+  if (survey.pattern != Survey::Pattern::Far && parts.base <= INT32_MAX &&
+      (survey.extent.end - 1) >> 32 << 32 == aperture) {
+    if (aperture == kScratchAperture) return move_scratch(transfer, wave, exec, *parts.low, parts.base);
+    if (aperture != kLdsAperture) return transfer.move(Access::Space::Global, exec, parts, transfer.whole());
+    return transfer.move(Access::Space::Lds, exec, Addresses(0, *parts.low, nullptr, parts.base),
+                         transfer.whole());
+  }
+
+  // Copies, since one memory's result may replace them.
+  const Lanes lows = *parts.low;
+  LaneAddresses addresses = copy_of(parts);
   u64 in_lds = 0;
   u64 in_scratch = 0;
   for (const unsigned lane : LanesOf(exec)) {
-    const u64 aperture = addresses[lane] >> 32 << 32;
-    if (aperture == kLdsAperture) in_lds |= lane_bit(lane);
-    if (aperture == kScratchAperture) in_scratch |= lane_bit(lane);
+    const u64 own = addresses[lane] >> 32 << 32;
+    if (own == kLdsAperture) in_lds |= lane_bit(lane);
+    if (own == kScratchAperture) in_scratch |= lane_bit(lane);
   }
   refuse_entry_by_offset(instruction, in_lds, addresses, BoundsRule::Lds);
   refuse_entry_by_offset(instruction, in_scratch, addresses, BoundsRule::Scratch);
   for (const unsigned lane : LanesOf(in_lds)) addresses[lane] -= kLdsAperture;
   transfer.move(Access::Space::Global, exec & ~in_lds & ~in_scratch, addresses, transfer.whole());
   transfer.move(Access::Space::Lds, in_lds, addresses, transfer.whole());
-  move_scratch(transfer, wave, in_scratch, addresses);
+  move_scratch(transfer, wave, in_scratch, lows, parts.base);
 }
 
 }  // namespace lanediff

@@ -37,44 +37,63 @@ inline const DecodedBlock& Interpreter::follow(std::atomic<const DecodedBlock*>&
   return *block;
 }
 
+inline u32 Interpreter::watchers_of(const DecodedBlock& block) {
+  if (block.id >= watchers_.size() || watchers_[block.id] == 0) [[unlikely]]
+    learn_watchers(block);
+  return watchers_[block.id];
+}
+
+// A block that has come this far once also fits the descriptor.
+void Interpreter::learn_watchers(const DecodedBlock& block) {
+  if (block.sgprs > dispatch_.sgprs || block.vgprs > dispatch_.vgprs || block.agprs > dispatch_.agprs)
+    refuse_registers(block);
+  u64 watchers = u64{1} << ObserverMask::kMostObservers;
+  for (unsigned i = 0; i < observers_.size(); ++i) watchers |= u64{observers_[i]->watches_block(block)} << i;
+  if (block.id >= watchers_.size()) watchers_.resize(block.id + 1);
+  watchers_[block.id] = watchers;
+}
+
 void Interpreter::run(Wave& wave, u64 steps) {
+  const bool is_disturbed =
+      disturbance_.rounding_seed || disturbance_.unfuses || reorderer_ || disturbance_.restart;
+  is_disturbed ? run_blocks<true>(wave, steps) : run_blocks<false>(wave, steps);
+}
+
+template <bool IsDisturbed>
+void Interpreter::run_blocks(Wave& wave, u64 steps) {
   Registers& registers = wave.registers;
   const u64 deadline = registers.clock + steps;
   const std::span observers(observers_);
-  const u64 all_observers = low_bits(observers.size());
   while (true) {
     const bool is_indexed = (registers.mode & kIndexingModes) != 0 || wave.block->is_relative_move;
     const DecodedBlock& block = is_indexed ? as_indexed(wave, *wave.block) : *wave.block;
-    if (block.sgprs > dispatch_.sgprs || block.vgprs > dispatch_.vgprs || block.agprs > dispatch_.agprs)
-        [[unlikely]]
-      refuse_registers(block);
+    const u32 watchers = watchers_of(block);
 
     const Instruction& last = block.last();
     current_ = &last;
     if (!block.has_had_lanes.load(std::memory_order_relaxed) && registers.exec() != 0) [[unlikely]]
       block.has_had_lanes.store(true, std::memory_order_relaxed);
     std::optional<RandomRounding> rounding;
-    if (disturbance_.rounding_seed) [[unlikely]] {
+    if (IsDisturbed && disturbance_.rounding_seed) {
       rounding.emplace(*disturbance_.rounding_seed, wave);
       for (const auto& [execute, instruction] : block.body) {
         rounding->choose_for(*instruction);
         execute(registers, *instruction);
       }
       rounding->choose_for(last);
-    } else if (disturbance_.unfuses) [[unlikely]] {
+    } else if (IsDisturbed && disturbance_.unfuses) {
       for (const auto& [execute, instruction] : block.body) execute_unfused(registers, *instruction);
     } else {
       for (const auto& [execute, instruction] : block.body) execute(registers, *instruction);
     }
     registers.clock += block.length;
     const u32 deaf = wave.observer_mask.deaf_to(block.id, registers.exec(), is_memory(last.format));
-    for (const unsigned i : LanesOf(all_observers & ~deaf)) observers[i]->block_ran(wave, block);
+    for (const unsigned i : LanesOf(watchers & ~deaf)) observers[i]->block_ran(wave, block);
 
-    if (reorderer_) [[unlikely]]
-      reorderer_->invalidate(wave, last);
+    if (IsDisturbed && reorderer_) reorderer_->invalidate(wave, last);
     bool pauses = false;
     if (last.execute != nullptr) {
-      (disturbance_.unfuses ? execute_unfused : last.execute)(registers, last);
+      (IsDisturbed && disturbance_.unfuses ? execute_unfused : last.execute)(registers, last);
     } else if (last.opcode == nullptr) {
       throw Unsupported("unsupported instruction `{}`: {}", last.text, last.unsupported_reason);
     } else {
@@ -102,9 +121,9 @@ void Interpreter::run(Wave& wave, u64 steps) {
           if (bits(last.immediate, 7, 0) != kDebugTrap) throw Trap{};
           break;
         default:
-          if (reorderer_) [[unlikely]] {
+          if (IsDisturbed && reorderer_) {
             reorderer_->execute(wave, last);
-          } else if (!disturbance_.restart) {
+          } else if (!IsDisturbed || !disturbance_.restart) {
             execute_memory(port_, wave, last);
           } else if (execute_memory_with_restart(port_, wave, last, *disturbance_.restart)) {
             wave.block = &follow(block.taken, disturbance_.restart->first);

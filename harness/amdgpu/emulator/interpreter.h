@@ -20,6 +20,11 @@ class Interpreter {
   const Instruction* current() const { return current_; }
 
  private:
+  // Without a disturbance of single instructions, the loop need not ask for one.
+  template <bool IsDisturbed>
+  void run_blocks(Wave& wave, u64 steps);
+  u32 watchers_of(const DecodedBlock& block);
+  void learn_watchers(const DecodedBlock& block);
   const DecodedBlock& as_indexed(const Wave& wave, const DecodedBlock& block) const;
   void refuse_registers(const DecodedBlock& block);
 
@@ -30,6 +35,8 @@ class Interpreter {
   const Disturbance& disturbance_;
   const Observers& observers_;
   std::optional<Reorderer> reorderer_;
+  // By block, a bit for each observer, under one that says that they are known.
+  std::vector<u64> watchers_;
   const Instruction* current_ = nullptr;
 };
 

@@ -37,16 +37,13 @@ void repeat_first_result(Registers& registers, const Operand& result) {
   }
 }
 
-LaneAddresses addresses_of(const Registers& registers, const Instruction& instruction, u32 offset) {
-  LaneAddresses addresses;
-  if (instruction.opcode->memory.lds_address == LdsAddress::LaneId) {
-    for (unsigned lane = 0; lane < kMaxLanes; ++lane)
-      addresses[lane] = bits(registers.scalars[kM0], 15, 0) + offset + 4 * lane;
-  } else {
-    const Lanes& base = registers.vector(instruction.sources[kAddress].reg);
-    for (unsigned lane = 0; lane < kMaxLanes; ++lane) addresses[lane] = base[lane] + offset;
-  }
-  return addresses;
+Lanes bases_of(const Registers& registers, const Instruction& instruction) {
+  if (instruction.opcode->memory.lds_address != LdsAddress::LaneId)
+    return registers.vector(instruction.sources[kAddress].reg);
+  Lanes bases;
+  for (unsigned lane = 0; lane < kMaxLanes; ++lane)
+    bases[lane] = bits(registers.scalars[kM0], 15, 0) + 4 * lane;
+  return bases;
 }
 
 }  // namespace
@@ -58,12 +55,13 @@ void execute_lds(MemoryPort& port, Wave& wave, const Instruction& instruction) {
   if (operation.lds_address == LdsAddress::M0) return update_counter(port, wave, instruction);
   const Registers& registers = wave.registers;
   Transfer transfer(port, wave, instruction);
-  const LaneAddresses first = addresses_of(registers, instruction, instruction.addressing.offset);
+  // Copies, since the first half's result may replace the second half's address or data.
+  const Lanes bases = bases_of(registers, instruction);
+  const Addresses first(0, bases, nullptr, instruction.addressing.offset);
   if (operation.pair_stride == 0)
     return transfer.move(Access::Space::Lds, registers.exec(), first, transfer.whole());
 
-  // The first half's result may replace the second half's address or data.
-  const LaneAddresses second = addresses_of(registers, instruction, instruction.addressing.second_offset);
+  const Addresses second(0, bases, nullptr, instruction.addressing.second_offset);
   const Operand& source = instruction.sources[kSecondData];
   std::array<Lanes, 2> data;
   if (source) std::copy_n(&registers.vector(source.reg), source.dwords, data.begin());

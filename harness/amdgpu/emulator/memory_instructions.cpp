@@ -4,13 +4,14 @@ namespace lanediff {
 
 void execute_memory(MemoryPort& port, Wave& wave, const Instruction& instruction) {
   switch (instruction.format) {
-    case Format::Smem: return execute_scalar_memory(port, wave, instruction);
-    case Format::Ds: return execute_lds(port, wave, instruction);
-    case Format::Flat: return execute_flat(port, wave, instruction);
-    case Format::Global: return execute_global(port, wave, instruction);
-    case Format::Scratch: return execute_scratch(port, wave, instruction);
-    default: return execute_buffer(port, wave, instruction);
+    case Format::Smem: execute_scalar_memory(port, wave, instruction); break;
+    case Format::Ds: execute_lds(port, wave, instruction); break;
+    case Format::Flat: execute_flat(port, wave, instruction); break;
+    case Format::Global: execute_global(port, wave, instruction); break;
+    case Format::Scratch: execute_scratch(port, wave, instruction); break;
+    default: execute_buffer(port, wave, instruction);
   }
+  port.close();
 }
 
 }  // namespace lanediff

@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "isa/simd.h"
 #include "support/error.h"
 
 namespace lanediff {
@@ -10,33 +9,10 @@ namespace {
 
 constexpr unsigned kWidestLdsRead = 16;
 
-// How far the access's lanes reach from `base`. An address below it wraps, and reaches very far.
-u64 furthest_offset(const Access& access, u64 base) {
-  u64 furthest = 0;
-  for_each_lane(access.lanes,
-                [&](unsigned lane) { furthest = std::max(furthest, access.addresses[lane] - base); });
-  return furthest;
-}
-
-// Points each lane into `bytes`, which holds `size` bytes from the address `base` on. Returns false if a
-// lane reaches outside.
-[[gnu::always_inline]] inline bool point_lanes(LanePointers& __restrict pointers, const Access& access,
-                                               u8* bytes, u64 base, u64 size) {
-  const u64* __restrict addresses = access.addresses.data();
-  const u64 last_offset = size - access.bytes;
-  u64 negatives = 0;
-  for_each_lane(access.lanes, [&](unsigned lane) {
-    const u64 offset = addresses[lane] - base;
-    negatives |= offset | (last_offset - offset);
-    // Not pointer arithmetic, which would be undefined for a wild offset.
-    pointers[lane] = std::bit_cast<u8*>(std::bit_cast<std::uintptr_t>(bytes) + offset);
-  });
-  return !bit(negatives, 63);
-}
-
-bool point_within(LanePointers& pointers, const Access& access, u8* bytes, u64 base, u64 size) {
-  static const auto point = SimdVersions<point_lanes>::best();
-  return point(pointers, access, bytes, base, size);
+// Of an access to LDS or scratch.
+u64 furthest_offset(const Access& access) {
+  return access.survey->pattern == Survey::Pattern::Far ? u64{1} << 32
+                                                        : access.survey->extent.end - access.bytes;
 }
 
 // Whether an access at `offset` stays inside `size` bytes, or for a load inside their padding.
@@ -55,7 +31,7 @@ u64 rounded_up(u64 bytes, u64 granule) { return (bytes + granule - 1) / granule 
 // For LDS and scratch, where addresses are offsets.
 void check_offsets(Access& access, u64 size, BoundsRule rule, std::string_view name) {
   const u64 padded_size = align_up(size, kLoadPadding);
-  if (fits(access, furthest_offset(access, 0), size, padded_size)) return;
+  if (fits(access, furthest_offset(access), size, padded_size)) return;
   u64 outside = 0;
   for (const unsigned lane : LanesOf(access.lanes)) {
     if (!fits(access, access.addresses[lane], size, padded_size)) outside |= lane_bit(lane);
@@ -69,6 +45,8 @@ void check_offsets(Access& access, u64 size, BoundsRule rule, std::string_view n
 }
 
 void check_alignment(const Access& access) {
+  if (access.survey->pattern != Survey::Pattern::Far && (access.survey->set_bits & (access.bytes - 1)) == 0)
+    return;
   u64 misaligned = 0;
   for (const unsigned lane : LanesOf(access.lanes)) {
     if (access.addresses[lane] % access.bytes != 0) misaligned |= lane_bit(lane);
@@ -88,13 +66,24 @@ MemoryPort::MemoryPort(const Dispatch& dispatch, GlobalMemory& global, const Run
       global_(global),
       options_(options),
       observers_(observers),
-      lds_(rounded_up(dispatch.lds_bytes, dispatch.subtarget().lds_granule()) + kWidestLdsRead) {}
+      lds_(rounded_up(dispatch.lds_bytes, dispatch.subtarget().lds_granule()) + kWidestLdsRead) {
+  for (size_t space = 0; space < watchers_by_space_.size(); ++space) {
+    for (const auto& observer : observers) {
+      if (observer->watches_space(static_cast<Access::Space>(space)))
+        watchers_by_space_[space].push_back(observer.get());
+    }
+  }
+}
 
 void MemoryPort::reset_lds(u64 workgroup) {
   disturbance().junk.fill(lds_.data(), lds_.size() - kWidestLdsRead, ~workgroup);
 }
 
-const LanePointers& MemoryPort::open(Wave& wave, const Instruction& instruction, Access access) {
+void MemoryPort::locate(Wave& wave, const Instruction& instruction, Access& access) {
+  close();
+  access.survey = &survey_;
+  access.pointers = &pointers_;
+  if (access.lanes != 0) survey_.take(access.addresses, access.lanes, access.bytes);
   // A flat access out of range faults.
   if (instruction.format == Format::Ds && !access.writes() && !dispatch_.source.stays_in_lds)
     set_aside_reads_past_lds(wave, instruction, access);
@@ -105,15 +94,37 @@ const LanePointers& MemoryPort::open(Wave& wave, const Instruction& instruction,
   }
   opened_lanes_ = access.lanes;
   opened_bytes_ = access.bytes;
-  access.content = &pointers_;
-  if (access.lanes == 0) return pointers_;
+  host_origin_ = access.host_origin;
+  if (access.lanes == 0) return;
   // Those behind printf order no output of the kernel's own.
   if (access.kind == MemoryOperation::Kind::Atomic)
     activity_.has_used_atomics |=
         access.addresses[std::countr_zero(access.lanes)] - kHostcallBase >= kScratchBase - kHostcallBase;
   if (access.space == Access::Space::Global) note_activity(instruction, access);
-  for (const auto& observer : observers_) observer->accessing(wave, instruction, access);
+  for (Observer* observer : watchers_by_space_[static_cast<size_t>(access.space)])
+    observer->accessing(wave, instruction, access);
+}
+
+const LanePointers& MemoryPort::point(Wave& wave, const Access& access) {
+  if (access.space != Access::Space::Scratch) {
+    for_each_lane(access.lanes, [&](unsigned lane) { pointers_[lane] = access.content(lane); });
+    return pointers_;
+  }
+  for (const unsigned lane : LanesOf(access.lanes)) {
+    pointers_[lane] = scratch_copies_[lane].data();
+    for (unsigned i = 0; i < access.bytes; ++i)
+      pointers_[lane][i] = wave.scratch.byte(lane, survey_.offsets[lane] + i);
+  }
+  if (access.writes()) copied_from_ = &wave.scratch;
   return pointers_;
+}
+
+void MemoryPort::copy_back() {
+  for (const unsigned lane : LanesOf(opened_lanes_)) {
+    for (unsigned i = 0; i < opened_bytes_; ++i)
+      copied_from_->byte(lane, survey_.offsets[lane] + i) = scratch_copies_[lane][i];
+  }
+  copied_from_ = nullptr;
 }
 
 u8& MemoryPort::global_byte(u64 address) {
@@ -123,8 +134,9 @@ u8& MemoryPort::global_byte(u64 address) {
 
 bool MemoryPort::was_last_opened(const u8& byte) const {
   for (const unsigned lane : LanesOf(opened_lanes_)) {
-    if (std::bit_cast<std::uintptr_t>(&byte) - std::bit_cast<std::uintptr_t>(pointers_[lane]) < opened_bytes_)
-      return true;
+    const auto first = host_origin_ != 0 ? host_origin_ + survey_.offsets[lane]
+                                         : std::bit_cast<std::uintptr_t>(pointers_[lane]);
+    if (std::bit_cast<std::uintptr_t>(&byte) - first < opened_bytes_) return true;
   }
   return false;
 }
@@ -148,6 +160,8 @@ void MemoryPort::resolve_past_faults(Wave& wave, Access& access) {
       nowhere_.fill(0);
       for (const unsigned lane : LanesOf(fault.lanes)) pointers_[lane] = nowhere_.data();
       access.lanes &= ~fault.lanes;
+      access.host_origin = 0;
+      if (access.lanes != 0) survey_.take(access.addresses, access.lanes, access.bytes);
     }
   }
 }
@@ -158,10 +172,17 @@ void MemoryPort::resolve_global(Access& access) {
            fits(access, offset, allocation->size, allocation->content().size());
   };
   // Nearly always, all lanes are in one allocation.
-  Allocation* shared = global_.find(access.addresses[std::countr_zero(access.lanes)]);
-  if (shared != nullptr && (shared->writable || !access.writes()) &&
-      point_within(pointers_, access, shared->content().data(), shared->address, shared->size))
-    return;
+  if (const Extent extent = survey_.extent; survey_.pattern != Survey::Pattern::Far) {
+    Allocation*& shared = recent_allocations_[(extent.first >> 32) * 0x9e3779b97f4a7c15 >> 61];
+    if (shared == nullptr || extent.first - shared->address >= shared->size)
+      shared = global_.find(extent.first);
+    if (shared != nullptr && (shared->writable || !access.writes()) &&
+        extent.end - shared->address <= shared->size) {
+      access.host_origin =
+          std::bit_cast<std::uintptr_t>(shared->content().data()) - shared->address + survey_.origin;
+      return;
+    }
+  }
   access.is_scattered = true;
   u64 outside = 0;
   for (const unsigned lane : LanesOf(access.lanes)) {
@@ -182,7 +203,7 @@ void MemoryPort::resolve_global(Access& access) {
 // Vega 7nm, sections 3.6.1 and 3.6.5. RDNA3 gives zeros for all of a read that is partly outside (3.3.4.1).
 void MemoryPort::set_aside_reads_past_lds(const Wave& wave, const Instruction& instruction, Access& access) {
   const u64 padded_size = align_up(dispatch_.lds_bytes, kLoadPadding);
-  if (access.lanes == 0 || furthest_offset(access, 0) + access.bytes <= padded_size) return;
+  if (access.lanes == 0 || furthest_offset(access) + access.bytes <= padded_size) return;
   const u64 allocated = lds_.size() - kWidestLdsRead;
   const unsigned checked_bytes = dispatch_.subtarget().has(Feature::GFX11Insts) ? access.bytes : 1;
   u64 past = 0;
@@ -196,19 +217,22 @@ void MemoryPort::set_aside_reads_past_lds(const Wave& wave, const Instruction& i
     gets_junk |= is_allocated;
   }
   access.lanes &= ~past;
+  if (access.lanes != 0) survey_.take(access.addresses, access.lanes, access.bytes);
   for (const auto& observer : observers_) observer->reading_past_lds(wave, instruction, past, gets_junk);
 }
 
 void MemoryPort::resolve_lds(Access& access) {
-  if (!point_within(pointers_, access, lds_.data(), 0, dispatch_.lds_bytes))
+  if (furthest_offset(access) + access.bytes > dispatch_.lds_bytes)
     check_offsets(access, dispatch_.lds_bytes, BoundsRule::Lds, "LDS");
+  access.host_origin = std::bit_cast<std::uintptr_t>(lds_.data());
 }
 
 void MemoryPort::resolve_scratch(Wave& wave, Access& access) {
-  const u64 end = furthest_offset(access, 0) + access.bytes;
+  const u64 end = furthest_offset(access) + access.bytes;
   const u64 size = wave.scratch.size();
+  if (end <= size) return wave.scratch.prepare(end);
   // A frame just past the end is recursion that went deep. An address far past it is wild.
-  if (end > size && end < dispatch_.plausible_stack_bytes) {
+  if (end < dispatch_.plausible_stack_bytes) {
     throw Unsupported(
         "the kernel's stack grows past its {} bytes for each lane; a case's `stack` can give it more", size);
   }
@@ -219,8 +243,6 @@ void MemoryPort::resolve_scratch(Wave& wave, Access& access) {
                     ? "the lane's dynamic stack (twice what the IR can need, unless a case sets `stack`)"
                     : "the lane's dynamic stack");
   wave.scratch.prepare(end);
-  for_each_lane(access.lanes,
-                [&](unsigned lane) { pointers_[lane] = wave.scratch.lane(lane) + access.addresses[lane]; });
 }
 
 void MemoryPort::note_activity(const Instruction& instruction, const Access& access) {

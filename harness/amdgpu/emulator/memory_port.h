@@ -13,8 +13,21 @@ class MemoryPort {
              const Observers& observers);
 
   void reset_lds(u64 workgroup);
-  // Throws OutOfBounds. The pointers last until the next call.
-  const LanePointers& open(Wave& wave, const Instruction& instruction, Access access);
+  // Checks an access, shows it to the observers, and completes it. Throws OutOfBounds.
+  void locate(Wave& wave, const Instruction& instruction, Access& access);
+  // For the access that was just located. They last until the next one, or until `close`.
+  const LanePointers& point(Wave& wave, const Access& access);
+  const LanePointers& open(Wave& wave, const Instruction& instruction, Access access) {
+    locate(wave, instruction, access);
+    return point(wave, access);
+  }
+  // Must follow each instruction. A lane's scratch is not contiguous, so its pointers lead to copies.
+  void close() {
+    if (copied_from_ != nullptr) copy_back();
+  }
+  bool is_shared_with_threads(Access::Space space) const {
+    return space == Access::Space::Global && options_.threads > 1;
+  }
 
   // For a Reorderer. The address must be within bounds.
   u8& global_byte(u64 address);
@@ -37,6 +50,7 @@ class MemoryPort {
 
  private:
   void resolve(Wave& wave, Access& access);
+  void copy_back();
   void resolve_past_faults(Wave& wave, Access& access);
   void resolve_global(Access& access);
   void set_aside_reads_past_lds(const Wave& wave, const Instruction& instruction, Access& access);
@@ -50,7 +64,15 @@ class MemoryPort {
   const Observers& observers_;
   // What hardware allocates, and then zeros for the widest read.
   Bytes lds_;
+  std::array<std::vector<Observer*>, 3> watchers_by_space_;
+  Survey survey_;
+  std::uintptr_t host_origin_ = 0;
   LanePointers pointers_{};
+  alignas(8) std::array<std::array<u8, 16>, kMaxLanes> scratch_copies_;
+  // Set while those must be written back.
+  Scratch* copied_from_ = nullptr;
+  // Most loops use a few allocations in turn.
+  std::array<Allocation*, 8> recent_allocations_{};
   u64 opened_lanes_ = 0;
   unsigned opened_bytes_ = 0;
   // Where lanes that are out of bounds go, in a run that carries on.

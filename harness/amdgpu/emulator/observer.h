@@ -5,41 +5,19 @@
 #include <span>
 #include <vector>
 
+#include "emulator/access.h"
 #include "emulator/wave.h"
 
 namespace lanediff {
-
-using LaneAddresses = std::array<u64, kMaxLanes>;
-// Where each lane's bytes lie on the host.
-using LanePointers = std::array<u8*, kMaxLanes>;
-
-// One contiguous piece of memory for each lane. An instruction may make several.
-struct Access {
-  enum class Space : u8 { Global, Lds, Scratch };
-
-  Space space;
-  MemoryOperation::Kind kind;
-  // A scalar access has lane 0 alone.
-  u64 lanes;
-  // In LDS and scratch these are offsets; each lane has a scratch of its own.
-  const LaneAddresses& addresses;
-  unsigned bytes;
-  // The registers that a load fills or a store empties. None for a load that goes straight to LDS.
-  RegisterRange data;
-  // A load reaches past the end of an allocation, into bytes that hold junk.
-  bool reads_padding = false;
-  // Its lanes may be in several allocations.
-  bool is_scattered = false;
-  const LanePointers* content = nullptr;
-
-  bool reads() const { return kind != MemoryOperation::Kind::Store; }
-  bool writes() const { return kind != MemoryOperation::Kind::Load; }
-};
 
 // How checkers and tracers watch the emulator. One instance sees one workgroup at a time, from one thread.
 class Observer {
  public:
   virtual ~Observer() = default;
+
+  // Each is asked once, and spares the observer the calls that it has no use for.
+  virtual bool watches_block(const DecodedBlock&) const { return true; }
+  virtual bool watches_space(Access::Space) const { return true; }
 
   virtual void workgroup_started() {}
   virtual void wave_started(const Wave&, std::span<const PresetRegister>) {}

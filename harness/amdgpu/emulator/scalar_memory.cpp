@@ -51,8 +51,7 @@ void execute_scalar_memory(MemoryPort& port, Wave& wave, const Instruction& inst
 
   std::array<u32, 16> loaded{};
   if (bytes != 0) {
-    LaneAddresses addresses;
-    addresses[0] = scalar_address(registers, instruction);
+    const Addresses addresses(scalar_address(registers, instruction));
     const RegisterRange moved = (operation.kind == Kind::Load ? instruction.result : data).registers();
     u8* at = port.open(
         wave, instruction,

@@ -4,12 +4,9 @@
 
 namespace lanediff {
 
-// An odd number of cache lines apart, so that the lanes do not all fall into one cache set.
-Scratch::Scratch(u32 bytes_per_lane, unsigned lanes)
+Scratch::Scratch(u32 bytes_per_lane)
     : size_(bytes_per_lane),
-      lanes_(lanes),
-      stride_(align_up(bytes_per_lane, kLoadPadding) | kLoadPadding),
-      bytes_(std::make_unique_for_overwrite<u8[]>(size_t{stride_} * lanes)) {}
+      rows_(std::make_unique_for_overwrite<Lanes[]>(align_up(bytes_per_lane, kLoadPadding) / 4)) {}
 
 void Scratch::reset(const Junk& junk, u64 place) {
   junk_ = junk;
@@ -18,18 +15,13 @@ void Scratch::reset(const Junk& junk, u64 place) {
 }
 
 void Scratch::extend(u32 end) {
-  for (; prepared_ < end; prepared_ += kLoadPadding) {
-    for (unsigned index = 0; index < lanes_; ++index) {
-      junk_.fill(lane(index) + prepared_, kLoadPadding, (place_ << 24) + prepared_ + index);
-    }
-  }
+  for (; prepared_ < end; prepared_ += kLoadPadding)
+    junk_.fill(&rows_[prepared_ / 4], kLoadPadding * kMaxLanes, (place_ << 24) + prepared_);
 }
 
 void Scratch::append_to(Bytes& state) const {
-  for (unsigned index = 0; index < lanes_; ++index) {
-    const u8* first = bytes_.get() + size_t{index} * stride_;
-    state.insert(state.end(), first, first + prepared_);
-  }
+  const auto* first = reinterpret_cast<const u8*>(rows_.get());
+  state.insert(state.end(), first, first + size_t{prepared_} * kMaxLanes);
 }
 
 }  // namespace lanediff

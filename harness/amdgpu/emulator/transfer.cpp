@@ -2,7 +2,7 @@
 
 #include <atomic>
 
-#include "isa/simd.h"
+#include "emulator/dword_moves.h"
 
 namespace lanediff {
 namespace {
@@ -17,17 +17,6 @@ T exchange_atomically(u8* at, Change change) {
   while (!word.compare_exchange_weak(old, static_cast<T>(change(old)))) {
   }
   return old;
-}
-
-// The commonest load of all: each lane takes the dword after its neighbour's.
-template <size_t WaveSize>
-[[gnu::always_inline]] inline bool load_if_coalesced(Lanes& result, const LanePointers& from) {
-  const auto first = std::bit_cast<std::uintptr_t>(from[0]);
-  std::uintptr_t strays = 0;
-  for (size_t lane = 0; lane < WaveSize; ++lane)
-    strays |= std::bit_cast<std::uintptr_t>(from[lane]) ^ (first + 4 * lane);
-  if (strays == 0) std::memcpy(result.data(), from[0], WaveSize * sizeof(u32));
-  return strays == 0;
 }
 
 u64 lane_value(const Lanes* registers, unsigned lane, unsigned bytes) {
@@ -57,14 +46,18 @@ Transfer::Piece Transfer::dword(unsigned index) const {
           static_cast<Reg>(all.data_register + index)};
 }
 
-void Transfer::move(Access::Space space, u64 lanes, const LaneAddresses& addresses, const Piece& piece) {
+void Transfer::move(Access::Space space, u64 lanes, const Addresses& addresses, const Piece& piece) {
   if (lanes == 0) return;
   const bool to_lds = instruction_.addressing.to_lds;
   const Reg first =
       operation_.kind == Kind::Load ? instruction_.result.reg + piece.dword : piece.data_register;
   const RegisterRange data{first, static_cast<u16>(to_lds ? 0 : (piece.bytes + 3) / 4)};
-  const LanePointers& pointers =
-      port_.open(wave_, instruction_, {space, operation_.kind, lanes, addresses, piece.bytes, data});
+  Access access{space, operation_.kind, lanes, addresses, piece.bytes, data};
+  port_.locate(wave_, instruction_, access);
+  if (access.lanes == lanes && piece.bytes >= 4 && !to_lds && operation_.kind != Kind::Atomic &&
+      move_dwords(access, piece))
+    return;
+  const LanePointers& pointers = port_.point(wave_, access);
   if (to_lds) {
     load_to_lds(lanes, pointers, piece);
   } else if (operation_.kind == Kind::Load) {
@@ -74,6 +67,18 @@ void Transfer::move(Access::Space space, u64 lanes, const LaneAddresses& address
   } else {
     update_lanes(space, lanes, pointers, piece);
   }
+}
+
+bool Transfer::move_dwords(const Access& access, const Piece& piece) {
+  const bool is_scratch = access.space == Access::Space::Scratch;
+  if (is_scratch ? access.survey->set_bits % 4 != 0 : access.host_origin == 0) return false;
+  if (operation_.kind == Kind::Store) {
+    is_scratch ? store_to_rows(access, wave_.scratch.rows(), piece.data) : store_dwords(access, piece.data);
+  } else {
+    Lanes* result = &wave_.registers.vector(access.data.first);
+    is_scratch ? load_from_rows(access, wave_.scratch.rows(), result) : load_dwords(access, result);
+  }
+  return true;
 }
 
 void Transfer::refuse(u64 lanes, const Piece& piece) {
@@ -95,11 +100,6 @@ u32 Transfer::load_narrow(const u8* from) const {
 
 void Transfer::load_lanes(u64 lanes, const LanePointers& from, const Piece& piece) {
   Lanes* result = &wave_.registers.vector(instruction_.result.reg + piece.dword);
-  static const auto load_64 = SimdVersions<load_if_coalesced<64>>::best();
-  static const auto load_32 = SimdVersions<load_if_coalesced<32>>::best();
-  if (piece.bytes == 4 &&
-      (lanes == ~u64{0} ? load_64(*result, from) : lanes == ~u32{0} && load_32(*result, from)))
-    return;
   for (unsigned i = 0; i < piece.bytes / 4; ++i) {
     u32* __restrict dwords = result[i].data();
     for_each_lane(lanes, [&, i](unsigned lane) { dwords[lane] = load<u32>(from[lane] + 4 * i); });
@@ -108,9 +108,15 @@ void Transfer::load_lanes(u64 lanes, const LanePointers& from, const Piece& piec
   const unsigned shift = operation_.half == HalfOf::High ? 16 : 0;
   const u32 written = operation_.half == HalfOf::Whole ? ~0U : 0xffffU << shift;
   const u32 kept = instruction_.keeps_part_of_result() ? ~written : 0;
-  for (const unsigned lane : LanesOf(lanes)) {
-    result[0][lane] = (result[0][lane] & kept) | (load_narrow(from[lane]) << shift & written);
-  }
+  const unsigned spare = operation_.is_signed ? 32 - 8 * operation_.bytes : 0;
+  const auto load_each = [&, shift, written, kept, spare]<class T>(T) {
+    u32* __restrict dwords = result->data();
+    for_each_lane(lanes, [&](unsigned lane) {
+      const auto value = static_cast<u32>(static_cast<i32>(u32{load<T>(from[lane])} << spare) >> spare);
+      dwords[lane] = (dwords[lane] & kept) | (value << shift & written);
+    });
+  };
+  operation_.bytes == 1 ? load_each(u8{}) : load_each(u16{});
 }
 
 // CDNA4, sections 9.1.9 and 10.3: each lane has a slot of one dword, or of four for the wide loads.
@@ -164,6 +170,18 @@ void Transfer::update_lanes(Access::Space space, u64 lanes, const LanePointers& 
                                                                         : mode::kLikeHost;
   const Lanes* second =
       operation_.has_second_data ? &registers.vector(instruction_.sources[kSecondData].reg) : piece.data;
+  if (piece.bytes == 4 && !port_.is_shared_with_threads(space)) {
+    Lanes olds;
+    const MemoryOperation::Update update = operation_.update;
+    const Lanes* data = piece.data;
+    in_lane_order(lanes, port_.disturbance(), [&olds, &at, update, data, second, denormals](unsigned lane) {
+      olds[lane] = load<u32>(at[lane]);
+      store(at[lane], static_cast<u32>(update(olds[lane], (*data)[lane], (*second)[lane], denormals)));
+    });
+    for (const unsigned lane : LanesOf(instruction_.result ? lanes : 0))
+      registers.vector(instruction_.result.reg + piece.dword)[lane] = olds[lane];
+    return;
+  }
   in_lane_order(lanes, port_.disturbance(), [&](unsigned lane) {
     const u64 old = update_atomically(at[lane], operation_, lane_value(piece.data, lane, piece.bytes),
                                       lane_value(second, lane, piece.bytes), denormals);

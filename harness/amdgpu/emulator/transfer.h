@@ -22,11 +22,13 @@ class Transfer {
   Piece whole() const;
   Piece dword(unsigned index) const;
 
-  void move(Access::Space space, u64 lanes, const LaneAddresses& addresses, const Piece& piece);
+  void move(Access::Space space, u64 lanes, const Addresses& addresses, const Piece& piece);
   // For lanes that a buffer's range check turned away: loads and atomics get zero.
   void refuse(u64 lanes, const Piece& piece);
 
  private:
+  // Returns false where the lanes need pointers of their own.
+  bool move_dwords(const Access& access, const Piece& piece);
   void load_lanes(u64 lanes, const LanePointers& from, const Piece& piece);
   void load_to_lds(u64 lanes, const LanePointers& from, const Piece& piece);
   void store_lanes(u64 lanes, const LanePointers& to, const Piece& piece) const;

@@ -15,7 +15,7 @@ struct Wave {
   enum class State : u8 { Ready, AtBarrier, Ended };
 
   Wave(unsigned index_in_workgroup, unsigned wave_size, u32 scratch_bytes)
-      : registers(wave_size), scratch(scratch_bytes, wave_size), index(index_in_workgroup) {}
+      : registers(wave_size), scratch(scratch_bytes), index(index_in_workgroup) {}
 
   Registers registers;
   Scratch scratch;

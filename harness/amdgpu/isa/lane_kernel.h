@@ -8,7 +8,7 @@
 
 #include "isa/float_math.h"
 #include "isa/opcode.h"
-#include "isa/simd.h"
+#include "support/simd.h"
 
 namespace lanediff {
 

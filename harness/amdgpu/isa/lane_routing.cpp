@@ -44,7 +44,7 @@ std::optional<LaneRouting> lane_routing(const Registers& registers, const Instru
     const unsigned group = instruction.opcode->routed_lanes;
     const u32 address =
         registers.vector(instruction.sources[kAddress].reg)[lane] + instruction.addressing.offset;
-    return lane / group * group + address / 4 % group;
+    return (lane & ~(group - 1)) | (address / 4 & (group - 1));
   };
   for (const unsigned lane : LanesOf(exec)) {
     if (kind == Routing::Scatter) {

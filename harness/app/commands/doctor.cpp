@@ -8,9 +8,9 @@
 #include "devices/hip_device.h"
 #include "devices/vulkan_device.h"
 #include "isa/opcode_survey.h"
-#include "isa/simd.h"
 #include "reports/terminal.h"
 #include "support/error.h"
+#include "support/simd.h"
 #include "toolchain/inventory.h"
 
 namespace lanediff {

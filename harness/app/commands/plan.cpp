@@ -10,8 +10,8 @@
 #include "case/text.h"
 #include "checks/checkers.h"
 #include "devices/hip_device.h"
-#include "isa/simd.h"
 #include "support/error.h"
+#include "support/simd.h"
 #include "toolchain/digest.h"
 
 namespace lanediff {

@@ -17,13 +17,16 @@ class OffsetChecker final : public Observer {
   OffsetChecker(const Dispatch& dispatch, Alarms& alarms)
       : subtarget_(dispatch.subtarget()), alarms_(alarms) {}
 
-  void block_ran(const Wave& wave, const DecodedBlock& block) override {
-    set_idle(wave, true);
+  bool watches_space(Access::Space) const override { return false; }
+  bool watches_block(const DecodedBlock& block) const override {
     const Instruction& access = block.last();
-    if (access.format == Format::Smem && access.addressing.offset < 0 && access.opcode != nullptr)
-      check_scalar(wave, access);
-    if (access.format == Format::Scratch && subtarget_.has(Feature::FlatScratchSVSSwizzleBug))
-      check_swizzle(wave, access);
+    return (access.format == Format::Smem && access.addressing.offset < 0 && access.opcode != nullptr) ||
+           (access.format == Format::Scratch && subtarget_.has(Feature::FlatScratchSVSSwizzleBug));
+  }
+
+  void block_ran(const Wave& wave, const DecodedBlock& block) override {
+    block.last().format == Format::Smem ? check_scalar(wave, block.last())
+                                        : check_swizzle(wave, block.last());
   }
 
  private:

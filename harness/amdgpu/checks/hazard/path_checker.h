@@ -22,6 +22,8 @@ class PathChecker final : public Observer {
     start_ = node_for(nullptr, {});
   }
 
+  bool watches_space(Access::Space) const override { return false; }
+
   void wave_started(const Wave& wave, std::span<const PresetRegister>) override {
     waves_[wave.index] = start_;
   }

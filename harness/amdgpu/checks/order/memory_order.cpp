@@ -321,7 +321,7 @@ class Tracer final : public Observer {
         if (cell == nullptr) continue;
         add_event(wave, instruction);
         const Touch touch{
-            wave.site(instruction), view, lane, at, {(*access.content)[lane] + (at - first), next - at}};
+            wave.site(instruction), view, lane, at, {access.content(lane) + (at - first), next - at}};
         check_sequence(state, touch, access);
         if (access.reads()) read(wave, touch, *cell, exchange);
         if (access.writes()) write(wave, touch, *cell, exchange);

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <thread>
 
-#include "isa/simd.h"
+#include "support/simd.h"
 
 namespace lanediff::order {
 namespace {
@@ -23,18 +23,13 @@ bool is_handed_over(u32 mark) {
          ((is_of_many(mark) & ((mark & kUses) != kAtomic)) | ((mark & kScalarLoad) != 0));
 }
 
-[[gnu::always_inline]] inline bool is_coalesced(const LaneAddresses& addresses, unsigned lanes, u64 bytes) {
-  u64 strays = 0;
-  u64 expected = addresses[0];
-  for (unsigned lane = 0; lane < lanes; ++lane, expected += bytes) strays |= addresses[lane] ^ expected;
-  return strays == 0;
+u32 with_mark(u32 old, u32 mark) {
+  const bool is_alone = (old == 0) | ((old ^ mark) <= kUses);
+  return old | mark | (is_alone ? 0 : kManyWaves);
 }
 
 [[gnu::always_inline]] inline bool add_mark(u32* marks, u64 count, u32 mark) {
-  for (u64 i = 0; i < count; ++i) {
-    const bool is_alone = (marks[i] == 0) | ((marks[i] ^ mark) <= kUses);
-    marks[i] |= mark | (is_alone ? 0 : kManyWaves);
-  }
+  for (u64 i = 0; i < count; ++i) marks[i] = with_mark(marks[i], mark);
   return true;
 }
 
@@ -51,10 +46,10 @@ class SharingMap::Recorder final : public Observer {
                                           early_loads_[i].end());
   }
 
-  void block_ran(const Wave& wave, const DecodedBlock&) override { set_idle(wave, true); }
+  bool watches_block(const DecodedBlock&) const override { return false; }
+  bool watches_space(Access::Space space) const override { return space == Access::Space::Global; }
 
   void accessing(const Wave& wave, const Instruction& instruction, const Access& access) override {
-    if (access.space != Access::Space::Global) return;
     const u64 first = access.addresses[std::countr_zero(access.lanes)];
     if (!access.writes() && !access.is_scattered) {
       for (const auto [address, size] : unmarked_) {
@@ -69,11 +64,13 @@ class SharingMap::Recorder final : public Observer {
     const u64 number = wave.workgroup * map_.dispatch_.waves_per_workgroup + wave.index;
     Span span{first, 0, static_cast<u32>(number % ((kManyWaves >> 4) - 1) + 1) << 4 | use};
 
-    static const auto coalesced = SimdVersions<is_coalesced>::best();
-    const unsigned lanes = std::countr_one(access.lanes);
-    if (!access.is_scattered && access.lanes == low_bits(lanes) &&
-        coalesced(access.addresses, lanes, access.bytes))
-      return add(*region, {first, lanes * access.bytes, span.mark});
+    const Survey& survey = *access.survey;
+    if (!access.is_scattered && survey.pattern != Survey::Pattern::Near)
+      return add(*region,
+                 {survey.extent.first, static_cast<u32>(survey.extent.end - survey.extent.first), span.mark});
+    if (!access.is_scattered && access.bytes == 4 && survey.set_bits % 4 == 0 &&
+        map_.regions_[*region].is_written && map_.regions_[*region].log_marked_bytes == 2)
+      return mark_dwords(map_.regions_[*region], access, span.mark);
     const auto flush = [&] {
       const std::optional<size_t> own = access.is_scattered ? map_.region_at(span.address) : region;
       if (own && is_wanted(*own, access)) add(*own, span);
@@ -95,6 +92,21 @@ class SharingMap::Recorder final : public Observer {
     if (!flag.load(std::memory_order_relaxed)) flag = true;
   }
 
+  // Scattered dwords, with the lock of each page taken only where a mark changes.
+  void mark_dwords(Region& region, const Access& access, u32 mark) {
+    known_.resize(kKnownMarks);
+    for (const unsigned lane : LanesOf(access.lanes)) {
+      const u64 address = access.survey->origin + access.survey->offsets[lane];
+      auto& [known_address, known_mark] = known_[address / 4 % kKnownMarks];
+      if (known_address == address && with_mark(known_mark, mark) == known_mark) continue;
+      Page& page = open_page(region, address, 4);
+      u32& own = page.marks[address % kPageBytes / 4];
+      known_address = address;
+      known_mark = own = with_mark(own, mark);
+      page.is_busy.clear(std::memory_order_release);
+    }
+  }
+
   bool is_wanted(size_t index, const Access& access) {
     Region& region = map_.regions_[index];
     if (access.bytes % 4 != 0) set(region.has_narrow_access);
@@ -112,7 +124,11 @@ class SharingMap::Recorder final : public Observer {
     early_loads_[index].push_back(span);
   }
 
+  static constexpr size_t kKnownMarks = 1 << 13;
+
   SharingMap& map_;
+  // Of some dwords, as this thread last saw them. Marks only ever gain bits.
+  std::vector<std::pair<u64, u32>> known_;
   // The regions that have lost loads, so that more of them tell nothing.
   std::vector<std::pair<u64, u64>> unmarked_;
   // For each region.
@@ -143,17 +159,29 @@ std::optional<size_t> SharingMap::region_at(u64 address) const {
   return after - 1;
 }
 
+SharingMap::Page& SharingMap::open_page(Region& region, u64 address, u64 alignment) {
+  std::call_once(region.makes_pages, [&] { region.pages = std::vector<Page>(region.size / kPageBytes + 2); });
+  Page& page = region.pages[address / kPageBytes - region.address / kPageBytes];
+  while (page.is_busy.test_and_set(std::memory_order_acquire)) std::this_thread::yield();
+  const unsigned shift =
+      std::max<unsigned>(std::countr_zero(alignment | kPageBytes), region.log_marked_bytes);
+  if (page.marks.empty() || shift < page.log_piece_bytes) {
+    std::vector<u32> finer(kPageBytes >> shift);
+    for (size_t i = 0; i < finer.size() && !page.marks.empty(); ++i)
+      finer[i] = page.marks[i >> (page.log_piece_bytes - shift)];
+    page.marks = std::move(finer);
+    page.log_piece_bytes = shift;
+  }
+  return page;
+}
+
 void SharingMap::mark(Region& region, Span span) {
   static const auto add = SimdVersions<add_mark>::best();
-  const u64 first_page = region.address / kPageBytes;
-  std::call_once(region.makes_pages, [&] { region.pages = std::vector<Page>(region.size / kPageBytes + 2); });
   const u64 end = std::min(span.address + span.bytes, region.address + region.size);
   for (u64 at = span.address, next = 0; at < end; at = next) {
     next = std::min(end, align_up(at + 1, kPageBytes));
-    Page& page = region.pages[at / kPageBytes - first_page];
-    while (page.is_busy.test_and_set(std::memory_order_acquire)) std::this_thread::yield();
-    const unsigned shift = region.log_marked_bytes;
-    page.marks.resize(kPageBytes >> shift);
+    Page& page = open_page(region, at, at | next);
+    const unsigned shift = page.log_piece_bytes;
     add(&page.marks[at % kPageBytes >> shift], ((next - 1) >> shift) - (at >> shift) + 1, span.mark);
     page.is_busy.clear(std::memory_order_release);
   }

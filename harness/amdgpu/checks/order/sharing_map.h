@@ -47,7 +47,9 @@ class SharingMap {
 
   struct Page {
     std::atomic_flag is_busy;
-    // For each dword or byte, how it is used, and by which wave or by many.
+    // Pieces are as large as the accesses so far allow.
+    u8 log_piece_bytes = 12;
+    // For each piece, how it is used, and by which wave or by many.
     std::vector<u32> marks;
   };
 
@@ -68,6 +70,8 @@ class SharingMap {
 
   std::optional<size_t> region_at(u64 address) const;
   static void mark(Region& region, Span span);
+  // Locks it, with pieces that are no larger than `alignment` allows.
+  static Page& open_page(Region& region, u64 address, u64 alignment);
 
   const Dispatch& dispatch_;
   // By address.

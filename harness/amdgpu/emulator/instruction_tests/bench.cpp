@@ -149,7 +149,8 @@ class Bench::Machine {
     visit(state.global.data(), global_.find(State::global_address())->bytes.data(), State::kMemoryBytes);
     visit(state.lds.data(), const_cast<u8*>(port_.lds().data()), State::kMemoryBytes);
     for (unsigned lane = 0; lane < platform_.lanes; ++lane) {
-      visit(&state.scratch[lane * State::kScratchBytes], wave_.scratch.lane(lane), State::kScratchBytes);
+      for (u32 at = 0; at < State::kScratchBytes; at += 4)
+        visit(&state.scratch[lane * State::kScratchBytes + at], &wave_.scratch.byte(lane, at), 4);
     }
   }
 

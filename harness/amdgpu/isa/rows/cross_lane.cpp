@@ -77,6 +77,21 @@ void route(Registers& registers, const Instruction& instruction) {
   }
 }
 
+// The same for ds_bpermute_b32, which every shuffle of HIP is.
+LANEDIFF_INLINE void pull(Registers& registers, const Instruction& instruction) {
+  const u64 exec = registers.exec();
+  const u32 within = instruction.opcode->routed_lanes - 1;
+  const u32 offset = instruction.addressing.offset;
+  const Lanes& addresses = registers.vector(instruction.sources[kAddress].reg);
+  Lanes data{};
+  merge(data, registers.vector(instruction.sources[kData].reg), exec);
+  Lanes pulled;
+  for (unsigned lane = 0; lane < kMaxLanes; ++lane)
+    pulled[lane] = (lane & ~within) | ((addresses[lane] + offset) / 4 & within);
+  for_each_lane(registers.all_lanes, [&](unsigned lane) { pulled[lane] = data[pulled[lane]]; });
+  merge(registers.vector(instruction.result.reg), pulled, exec, registers.wave_size);
+}
+
 void permute(Registers& registers, const Instruction& instruction) {
   if (instruction.sources[0].kind != Operand::Kind::Vector ||
       instruction.sources[1].kind == Operand::Kind::Vector ||
@@ -127,6 +142,7 @@ void add_cross_lane(OpcodeTable& table) {
   // RDNA3, section 12.5.2.
   if (table.has(Feature::GFX10Insts)) gather.routed_lanes = 32;
   table.like("ds_permute_b32", gather.name).routing = Routing::Scatter;
+  gather.execute = SimdVersions<pull>::best();
 }
 
 }  // namespace lanediff

@@ -21,7 +21,7 @@ void add_mixed(OpcodeTable& table, const std::string& stem, Function function) {
 }
 
 // Each half of the result comes from one source, as op_sel picks it.
-void move_halves(Registers& registers, const Instruction& instruction) {
+LANEDIFF_INLINE void move_halves(Registers& registers, const Instruction& instruction) {
   std::array<Lanes, 2> halves;
   for (unsigned i = 0; i < 2; ++i) {
     const Operand& source = instruction.sources[i];
@@ -48,7 +48,7 @@ void add_packed(OpcodeTable& table) {
   table.like("v_pk_fmac_f16", "v_pk_fma_f16").with(Trait::Accumulates);
   table.at("v_pk_minimum3_f16").with(Trait::Packed);
   table.at("v_pk_maximum3_f16").with(Trait::Packed);
-  table.wave("v_pk_mov_b32", kDword, {kDword, kDword}, move_halves).with(Trait::Packed);
+  table.wave("v_pk_mov_b32", kDword, {kDword, kDword}, SimdVersions<move_halves>::best()).with(Trait::Packed);
 
   add_mixed(table, "v_mad_mix", [](float a, float b, float c) { return unfused_mad(a, b, c); });
   add_mixed(table, "v_fma_mix", [](float a, float b, float c) { return std::fma(a, b, c); });

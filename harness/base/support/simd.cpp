@@ -1,4 +1,4 @@
-#include "isa/simd.h"
+#include "support/simd.h"
 
 #include <algorithm>
 #include <cstdlib>
