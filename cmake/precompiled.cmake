@@ -36,6 +36,9 @@ endif()
 
 lanediff_precompile(standard)
 lanediff_precompile(hot OPTIONS ${LANEDIFF_HOT_FLAGS})
+# An operation rounds exactly where it says so, and its loop over lanes must vectorise.
+lanediff_precompile(lanes OPTIONS ${LANEDIFF_HOT_FLAGS} -ffp-contract=off -fno-math-errno -fno-trapping-math
+                                  $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>)
 # For code that mostly waits for other programs: optimising it takes longer than it ever runs.
 lanediff_precompile(unoptimised OPTIONS -O0)
 lanediff_precompile(command_line OPTIONS -O0 USES CLI11::CLI11 HEADERS CLI/CLI.hpp)

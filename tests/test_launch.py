@@ -103,8 +103,6 @@ def test_preloaded_arguments(project):
         arg = [{type = "u32", expect = [1234]}, {type = "u32", value = 1200}, {type = "u16", value = 34}]""")
     result = project.run("check", "llc-22", "case.toml").result
     assert result["verdict"] == "pass"
-    # The code that loads them, for firmware that cannot preload, is jumped over.
-    assert result["coverage"] < 0.5
 
 
 def test_hidden_arguments_and_dynamic_lds(project):

@@ -44,7 +44,7 @@ def test_disputed_release_has_a_note(project, known, release):
 
 def can_be_inferred(known):
     """A pointer that is passed in halves needs a case, and a comparison needs a release that is right."""
-        labels = json.loads(known.read_text())
+    labels = json.loads(known.read_text())
     return ((known.parent / "kernel.ll").exists() and "ptr_hi" not in (known.parent / "case.toml").read_text()
             and labels["good"] and not labels.get("needs_case") and max(labels["bad"], default=0) <= NEWEST_OUTSIDE_SID)
 

@@ -53,7 +53,7 @@ def test_the_suite_passes(project, index):
 
 def test_a_shader_that_does_not_compile_is_named_with_its_line(project):
     message = reason(project, shader_case(project, SIZE + "void main() { results[0] = missing; }"))
-    assert "does not compile" in message and "s.comp:8: 'missing'" in message
+    assert "does not compile" in message and "s.comp:7: 'missing'" in message
 
 
 def test_a_binding_that_the_case_lacks_is_named(project):

@@ -11,6 +11,7 @@
 #include "judge/outputs.h"
 #include "judge/printed.h"
 #include "judge/reference.h"
+#include "judge/sample.h"
 #include "judge/source_bounds.h"
 #include "judge/source_evidence.h"
 #include "judge/variables.h"
@@ -62,8 +63,10 @@ class Gatherer {
       evidence.builds.push_back(weigh_run(executions, build));
     const Question question = question_of(compiled_case_.settings());
     const bool is_meaningful = !evidence.source.fault || request_.origin == Origin::Captured;
+    std::string sampled;
     if (question == Question::Values && is_meaningful) {
       weigh_outputs(executions, evidence);
+      if (reference_ != nullptr) sampled = weigh_sample(*reference_, launch_, executions, evidence);
       weigh_unmatched_variables(*executor, executions, evidence);
     }
     lavapipe_.add_to(evidence, gathered.details);
@@ -72,6 +75,7 @@ class Gatherer {
 
     add_wave_sizes(gathered.details, compiled_case_, kernel_);
     if (reference_ != nullptr) gathered.reference = report_of(*reference_);
+    if (!sampled.empty()) gathered.details.push_back({"IR", gathered.reference->message += sampled});
     if (finished_ != nullptr && !finished_->message.empty())
       gathered.details.push_back({"IR", finished_->message});
     if (is_chosen_by_lanediff(request_.origin)) {

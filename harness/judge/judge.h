@@ -25,6 +25,8 @@ struct JudgeSettings {
   bool uses_expected = true;
   // IR instructions of a wave, for one launch. With 0 the reference is not asked.
   u64 reference_steps = 10'000'000;
+  // Unless the user has set them, those are for each workgroup, and these for the launch.
+  u64 reference_launch_steps = 2'000'000'000;
   // The share of a kernel's own code that inferred launches must run for a pass. With 0, changed code need
   // not run either.
   double min_coverage = 0.8;

@@ -66,10 +66,15 @@ ReferenceRun run_side(const CompiledCase& compiled_case, size_t side,
           .compiled()[compiled_case.compiled()[side].crash ? compiled_case.compiled().size() - 1 - side
                                                            : side];
   const std::string& symbol = find_kernel(compiled.code, kernel).kernel->symbol;
-  if (!machine)
+  const bool is_given = !machine;
+  if (is_given)
     machine = {.target = compiled_case.request().target,
                .wave_size = wave_size_of(compiled_case, side, kernel)};
-  if (outline == nullptr) machine->max_steps = compiled_case.settings().reference_steps;
+  if (outline == nullptr) {
+    machine->max_steps = machine->max_workgroup_steps = compiled_case.settings().reference_steps;
+    if (is_given)
+      machine->max_steps = std::max(machine->max_steps, compiled_case.settings().reference_launch_steps);
+  }
   try {
     return (outline != nullptr ? outline : entry.module.get())->run(symbol, launch, *machine);
   } catch (const InputError& misfit) {

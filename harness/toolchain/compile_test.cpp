@@ -162,7 +162,7 @@ TEST_F(Compile, WhatACompilerCannotBeAskedIsNoCrash) {
 
 TEST_F(Compile, OrdinaryErrorsAreShown) {
   const fs::path source = write("k.cl", kOpenClKernel);
-  expect_failure(compile("clang-22", source), Rejected, "undeclared identifier 'VALUE'");
+  expect_failure(compile("clang-22", source), Unusable, "undeclared identifier 'VALUE'");
   expect_failure(compile("llc-22", source), Unusable, "undeclared identifier 'VALUE'");
   const fs::path calls = write("calls.cl", "void absent(void); kernel void k() { absent(); }");
   expect_failure(compile("llc-22", calls), Rejected, "absent");

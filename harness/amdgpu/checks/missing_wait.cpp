@@ -78,10 +78,11 @@ struct LdsStore {
   u64 lanes;
   unsigned bytes;
   Extent extent;
-  std::array<u32, kMaxLanes> addresses;
+  // Where its wave keeps its addresses, so that it is cheap to move.
+  unsigned slot;
 
   // The lanes of `access` that touch these bytes.
-  u64 overlap(const Access& access) const {
+  u64 overlap(const Lanes& addresses, const Access& access) const {
     if (!extent.overlaps(access.survey->extent)) return 0;
     u64 touching = 0;
     for (const unsigned theirs : LanesOf(access.lanes)) {
@@ -101,11 +102,14 @@ struct InFlight {
   // At least that of the loads' results.
   u64 footprint = 0;
   std::vector<LdsStore> lds_stores;
+  std::vector<Lanes> addresses;
+  unsigned next_slot = 0;
   // Of the instruction that is running.
   PendingAccess pending;
 };
 
 struct StoreAtBarrier {
+  Lanes addresses;
   LdsStore store;
   unsigned wave;
   std::string wait;
@@ -144,23 +148,25 @@ class MissingWaitChecker final : public Observer {
     if (is_memory(last.format)) issue(wave, flight, last);
     if (last.opcode->control != Control::Barrier) return;
     for (const LdsStore& store : flight.lds_stores)
-      arriving_.push_back({store, wave.index, store.pending.needed_wait()});
+      arriving_.push_back({flight.addresses[store.slot], store, wave.index, store.pending.needed_wait()});
   }
 
   void accessing(const Wave& wave, const Instruction& instruction, const Access& access) override {
     InFlight& flight = waves_[wave.index];
     const bool is_copy = instruction.addressing.to_lds;
-    for (const LdsStore& store : flight.lds_stores) {
+    has_met_copy_ |= is_copy;
+    for (const LdsStore& store :
+         std::span(flight.lds_stores).first(has_met_copy_ ? flight.lds_stores.size() : 0)) {
       if (is_copy || !store.instruction->addressing.to_lds) continue;
-      if (const u64 lanes = store.overlap(access)) {
+      if (const u64 lanes = store.overlap(flight.addresses[store.slot], access)) {
         raise(kLdsCopy, wave, instruction, *store.instruction, {}, lanes,
               fmt::format("LDS byte {} is used before the load into it has landed",
                           access.addresses[std::countr_zero(lanes)]),
               fmt::format("put `{}` before the second instruction", store.pending.needed_wait()));
       }
     }
-    for (const auto& [store, storing_wave, wait] : unordered_) {
-      if (const u64 lanes = storing_wave == wave.index ? 0 : store.overlap(access)) {
+    for (const auto& [addresses, store, storing_wave, wait] : unordered_) {
+      if (const u64 lanes = storing_wave == wave.index ? 0 : store.overlap(addresses, access)) {
         raise(kBarrier, wave, instruction, *store.instruction, {}, lanes,
               fmt::format("wave {} uses LDS byte {}, which wave {} had not finished storing when it reached "
                           "the barrier",
@@ -225,10 +231,14 @@ class MissingWaitChecker final : public Observer {
   }
 
   static void remember(InFlight& flight, const Instruction& instruction, const Access& access) {
-    if (flight.lds_stores.size() == kMaxLdsStores) flight.lds_stores.erase(flight.lds_stores.begin());
-    LdsStore& store =
-        flight.lds_stores.emplace_back(LdsStore{flight.pending, &instruction, access.lanes, access.bytes,
-                                                access.survey->extent, access.survey->offsets});
+    if (flight.lds_stores.empty()) flight.next_slot = 0;
+    const unsigned slot = flight.next_slot++ % kMaxLdsStores;
+    if (!flight.lds_stores.empty() && flight.lds_stores.front().slot == slot)
+      flight.lds_stores.erase(flight.lds_stores.begin());
+    if (slot == flight.addresses.size()) flight.addresses.emplace_back();
+    flight.addresses[slot] = access.survey->offsets;
+    LdsStore& store = flight.lds_stores.emplace_back(
+        LdsStore{flight.pending, &instruction, access.lanes, access.bytes, access.survey->extent, slot});
     // The part of a flat store that goes to LDS has landed once lgkmcnt says so.
     if (instruction.format == Format::Flat)
       store.pending.order[kVmCount] = store.pending.order[kVsCount] = PendingAccess::Order::Done;
@@ -291,6 +301,7 @@ class MissingWaitChecker final : public Observer {
   // Stores in flight at the coming barrier, and at the last one.
   std::vector<StoreAtBarrier> arriving_;
   std::vector<StoreAtBarrier> unordered_;
+  bool has_met_copy_ = false;
 };
 
 }  // namespace

@@ -51,7 +51,32 @@ LANEDIFF_INLINE void survey_lanes(Survey& survey, const Addresses& addresses, u6
                                                                                               : Near;
 }
 
+// Returns false unless the lanes of a whole wave are uniform or consecutive, which the two ends foretell.
+template <unsigned Count>
+LANEDIFF_INLINE bool survey_run(Survey& survey, const Addresses& addresses, unsigned bytes) {
+  const Lanes& low = *addresses.low;
+  const u32 stride = low[Count - 1] == low[0] ? 0 : bytes;
+  const u32 first = low[0] + addresses.added;
+  const u32 last = first + (Count - 1) * stride;
+  if (low[Count - 1] + addresses.added != last || last < first) return false;
+  const Lanes& high = addresses.high != nullptr ? *addresses.high : kZeroLanes;
+  Eight expected = Eight{0, 1, 2, 3, 4, 5, 6, 7} * stride + first;
+  Eight strays{};
+  for (unsigned at = 0; at < Count; at += 8, expected += 8 * stride) {
+    strays |= ((eight_of(&low[at]) + addresses.added) ^ expected) | (eight_of(&high[at]) ^ high[0]);
+    *reinterpret_cast<Eight*>(&survey.offsets[at]) = expected;
+  }
+  survey.origin = addresses.base + (u64{high[0]} << 32);
+  survey.extent = {survey.origin + first, survey.origin + last + bytes};
+  survey.set_bits = first | stride | static_cast<u32>(survey.origin);
+  survey.pattern = stride == 0 ? Survey::Pattern::Uniform : Survey::Pattern::Consecutive;
+  return joined(strays, std::bit_or{}) == 0 && survey.extent.first < survey.extent.end;
+}
+
 LANEDIFF_INLINE void survey_parts(Survey& survey, const Addresses& addresses, u64 lanes, unsigned bytes) {
+  if (lanes == ~u64{0} ? survey_run<64>(survey, addresses, bytes)
+                       : lanes == ~u32{0} && survey_run<32>(survey, addresses, bytes))
+    return;
   if (lanes == ~u64{0}) return survey_lanes<64, false>(survey, addresses, lanes, bytes);
   if (lanes == ~u32{0}) return survey_lanes<32, false>(survey, addresses, lanes, bytes);
   survey_lanes<64, true>(survey, addresses, lanes, bytes);

@@ -60,7 +60,7 @@ struct Survey {
   Lanes offsets;
   u64 origin = 0;
   Extent extent;
-  // The bits that are set in any address, of the lowest 32.
+  // Its lowest bit is the largest power of two that divides every address, or a smaller one.
   u32 set_bits = 0;
   Pattern pattern = Pattern::Far;
 };

@@ -74,14 +74,6 @@ void scatter(const Access& access, const Lanes* __restrict data) {
   });
 }
 
-LANEDIFF_INLINE void copy_lanes(Lanes& to, const Lanes& from, u64 lanes) {
-  if (lanes == ~u64{0}) {
-    to = from;
-  } else {
-    merge(to, from, lanes, lanes >> 32 == 0 ? 32 : 64);
-  }
-}
-
 template <bool Stores>
 LANEDIFF_INLINE void move_rows(const Access& access, Lanes* rows, Lanes* registers) {
   const u32* __restrict offsets = access.survey->offsets.data();

@@ -44,6 +44,15 @@ LANEDIFF_INLINE void merge(Lanes& to, const Lanes& from, u64 mask, unsigned wave
   if (wave_size == kMaxLanes) merge_half(kMaxLanes / 16);
 }
 
+// The same for a mask that is often full.
+LANEDIFF_INLINE void copy_lanes(Lanes& to, const Lanes& from, u64 lanes) {
+  if (lanes == ~u64{0}) {
+    to = from;
+  } else {
+    merge(to, from, lanes, lanes >> 32 == 0 ? 32 : 64);
+  }
+}
+
 struct BitSpan {
   unsigned offset;
   unsigned width;

@@ -23,7 +23,7 @@ LANEDIFF_INLINE LaneArguments arguments_for(const Registers& registers, const In
 }
 
 LANEDIFF_INLINE void commit(Registers& registers, const Operand& result, const Lanes* value, u64 lanes) {
-  for (unsigned i = 0; i < result.dwords; ++i) merge(registers.vector(result.reg + i), value[i], lanes);
+  for (unsigned i = 0; i < result.dwords; ++i) copy_lanes(registers.vector(result.reg + i), value[i], lanes);
 }
 
 // Moves each lane's DPP source into it.
@@ -66,6 +66,18 @@ LANEDIFF_INLINE u64 compute(const Registers& registers, const Instruction& instr
   LaneArguments arguments = arguments_for(registers, instruction, result);
   std::array<WideOperand, 3> sources;
   for (unsigned i = 0; i < 3 && instruction.sources[i]; ++i) {
+    // Most sources are registers as they stand, or the upper one of a pair.
+    SourceModifiers modifiers = instruction.source_modifiers[half][i];
+    const unsigned dword = modifiers.part == Part::SecondDword ? 1 : 0;
+    if (dword != 0) modifiers.part = Part::Whole;
+    const OperandType type = opcode.sources[i];
+    if (instruction.sources[i].kind == Operand::Kind::Vector && modifiers == SourceModifiers{} &&
+        !instruction.dpp && !opcode.has(Trait::PairedSources) &&
+        (!type.is_float() || (mode & input_denormal_bit(type.type)) != 0) &&
+        dword < instruction.sources[i].dwords) {
+      arguments.sources[i] = registers.vector(instruction.sources[i].reg + dword).data();
+      continue;
+    }
     Lanes* value = sources[i].data();
     fetch(value, registers, instruction.sources[i]);
     if (instruction.dpp && i == opcode.dpp_source()) {
@@ -81,7 +93,11 @@ LANEDIFF_INLINE u64 compute(const Registers& registers, const Instruction& instr
   }
   const HostRounding rounding(mode & instruction.mode_bits, opcode.result);
   const u64 flags = instruction.kernel(arguments);
-  if (opcode.result.is_float()) finish_float_result(result, instruction, arguments, mode, registers.exec());
+  const bool is_finished = !instruction.result_modifiers.clamp && instruction.result_modifiers.omod == 0 &&
+                           ((mode ^ kPlainMode) & (instruction.mode_bits | mode::kLikeHost)) == 0 &&
+                           !opcode.has(Trait::PassesNans);
+  if (opcode.result.is_float() && !is_finished)
+    finish_float_result(result, instruction, arguments, mode, registers.exec());
   return flags;
 }
 

@@ -64,7 +64,8 @@ void add_common_options(CLI::App& command, JudgeOptions& options, const std::str
       ->check(CLI::Range(i64{1}, i64{1} << 62));
   command
       .add_option("--reference-steps", options.reference_steps,
-                  "IR instructions that the IR interpreter may take for one launch (default: 10000000); 0 "
+                  "IR instructions that the IR interpreter may take for one launch (default: 10000000 for "
+                  "each workgroup); 0 "
                   "turns it off")
       ->option_text("N")
       ->check(CLI::Range(i64{0}, i64{1} << 62));

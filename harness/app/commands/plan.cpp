@@ -147,7 +147,8 @@ JudgeSettings settings_of(const JudgeOptions& options) {
   settings.device = device_of(options);
   settings.run.ignored_rules = rules_named(options.ignored_rules);
   if (options.max_steps) settings.run.limits = {*options.max_steps, *options.max_steps};
-  if (options.reference_steps) settings.reference_steps = *options.reference_steps;
+  if (options.reference_steps)
+    settings.reference_steps = settings.reference_launch_steps = *options.reference_steps;
   if (options.min_coverage) settings.min_coverage = share_of(*options.min_coverage);
   settings.save_folder = options.save_folder;
   if (options.filter) settings.selects = matcher_of(*options.filter);

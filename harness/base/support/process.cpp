@@ -25,6 +25,38 @@ using Clock = std::chrono::steady_clock;
 
 // Room for the IR of a large module, but not for all that a looping compiler can print.
 constexpr size_t kOutputLimit = size_t{512} << 20;
+constexpr size_t kOutputInMemory = size_t{8} << 20;
+
+// What lies past the start waits in a file, since nobody reads it if the program never ends.
+class Output {
+ public:
+  bool is_full() const { return start_.size() + spooled_ >= kOutputLimit; }
+
+  void append(std::string_view more) {
+    if (start_.size() < kOutputInMemory) {
+      start_.append(more);
+    } else if (!is_full()) {
+      if (!rest_) rest_.reset(std::tmpfile());
+      if (!rest_ || std::fwrite(more.data(), 1, more.size(), rest_.get()) != more.size())
+        throw InputError("cannot keep a program's output: {}", std::generic_category().message(errno));
+      spooled_ += more.size();
+    }
+  }
+
+  std::string take(bool is_whole) && {
+    if (!rest_ || !is_whole) return std::move(start_);
+    const size_t size = start_.size();
+    start_.resize(size + spooled_);
+    std::rewind(rest_.get());
+    start_.resize(size + std::fread(&start_[size], 1, spooled_, rest_.get()));
+    return std::move(start_);
+  }
+
+ private:
+  std::string start_;
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> rest_{nullptr, std::fclose};
+  size_t spooled_ = 0;
+};
 
 std::vector<std::string> environment_with(std::vector<std::string> settings) {
   const std::vector<std::string> overrides = settings;
@@ -92,13 +124,13 @@ bool reap_until(pid_t child, int& status) {
 
 enum class Pipe { Read, Quiet, Closed };
 
-Pipe read_some(int pipe, int wait_milliseconds, std::string& output) {
+Pipe read_some(int pipe, int wait_milliseconds, Output& output) {
   pollfd readable{.fd = pipe, .events = POLLIN};
   if (poll(&readable, 1, wait_milliseconds) <= 0) return Pipe::Quiet;
   std::array<char, 1 << 16> buffer;
   const ssize_t count = read(pipe, buffer.data(), buffer.size());
   if (count <= 0) return count == 0 ? Pipe::Closed : Pipe::Quiet;
-  if (output.size() < kOutputLimit) output.append(buffer.data(), count);
+  output.append({buffer.data(), static_cast<size_t>(count)});
   return Pipe::Read;
 }
 
@@ -116,17 +148,19 @@ ProcessResult run_process(const Command& command) {
 
   // The end of the output says little: a child can close it early, or leave it open in a daemon.
   ProcessResult result;
+  Output output;
   const Clock::time_point deadline = Clock::now() + command.time_limit;
   while (!group.leader_ended() && !result.timed_out) {
-    if (read_some(reader.get(), 20, result.output) == Pipe::Closed) {
+    if (read_some(reader.get(), 20, output) == Pipe::Closed) {
       std::this_thread::sleep_for(std::chrono::microseconds(500));
     }
     result.timed_out = Clock::now() > deadline;
   }
   const int status = group.finish();
   if (result.timed_out) killer.end_descendants();
-  while (result.output.size() < kOutputLimit && read_some(reader.get(), 0, result.output) == Pipe::Read) {
+  while (!output.is_full() && read_some(reader.get(), 0, output) == Pipe::Read) {
   }
+  result.output = std::move(output).take(!result.timed_out);
   set_end(result, status);
   return result;
 }

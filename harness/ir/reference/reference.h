@@ -35,6 +35,8 @@ struct ReferenceOptions {
   Target target;
   // A step is one IR instruction of one wave.
   u64 max_steps = 20'000'000;
+  // From the end of one workgroup to that of the next.
+  u64 max_workgroup_steps = ~u64{0};
   MemoryMaker* memory_maker = nullptr;
   // That of the built code. Without it, the kernel's attributes decide, else the target.
   std::optional<unsigned> wave_size;
@@ -88,6 +90,8 @@ struct ReferenceRun {
   StackUse stack;
   // Volatile or atomic accesses met with nothing to order them.
   bool is_contended = false;
+  // And not all of those commute.
+  bool may_depend_on_order = false;
   // A wave came to a barrier with no release fence since its last store to LDS.
   bool has_bare_barrier = false;
   // Or it made an atomic or volatile store to global memory so.
@@ -96,6 +100,9 @@ struct ReferenceRun {
   bool has_agent_scope = false;
   bool has_system_scope = false;
   bool has_stored = false;
+  // After the step limit: how many workgroups ended, if all bytes but those that they stored are `unsettled`.
+  // Those are right as long as no other workgroup touches them.
+  u64 sampled_workgroups = 0;
   u64 steps = 0;
   // The basic blocks that ran, sorted, by numbers that hold for this ReferenceModule.
   std::vector<u32> blocks_reached;

@@ -33,7 +33,7 @@ LANEDIFF_INLINE void move_halves(Registers& registers, const Instruction& instru
     }
   }
   for (unsigned i = 0; i < 2; ++i)
-    merge(registers.vector(instruction.result.reg + i), halves[i], registers.exec());
+    copy_lanes(registers.vector(instruction.result.reg + i), halves[i], registers.exec());
 }
 
 }  // namespace

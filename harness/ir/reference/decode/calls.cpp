@@ -17,8 +17,10 @@ namespace {
 void limit_to_range(Decoder& decoder, Parts& parts, llvm::Type* type, u64 lower, u64 upper) {
   if (is_wide(type) || lower == upper) return;
   for (Operand& part : parts) {
-    part = decoder.apply(range_rule, {.inputs = {part, decoder.number(lower), decoder.number(upper)},
-                                      .width = decoder.layout.fields(type)[0].width});
+    part = decoder.emit({.run = run_range,
+                         .rule = range_rule,
+                         .inputs = {part, decoder.number(lower), decoder.number(upper)},
+                         .width = decoder.layout.fields(type)[0].width});
   }
 }
 
@@ -97,9 +99,11 @@ Parts decode_function_call(Decoder& decoder, const llvm::CallInst& call) {
   const size_t results = decoder.fields(&call).size();
   Op op{.run = run_call,
         .inputs = {decoder.scalar(call.getCalledOperand())},
+        .flags = call.hasRetAttr(llvm::Attribute::Range) ? 0 : fate_of(call),
         .immediate = std::bit_cast<u64>(call.getFunctionType()),
         .width = static_cast<u16>(results),
         .input_width = static_cast<u16>(call.getCallingConv())};
+  if (is_repeatable(decoder.tables, call)) op.flags |= kIsRepeatable;
   for (unsigned i = 0; i < call.arg_size(); ++i) {
     const llvm::Value* argument = call.getArgOperand(i);
     const Parts parts = apply_attributes(decoder, decoder.parts(argument), argument->getType(),

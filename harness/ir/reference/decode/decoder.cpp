@@ -4,6 +4,7 @@
 #include <llvm/IR/Operator.h>
 
 #include "reference/machine/operations/control.h"
+#include "reference/machine/operations/float_lanes.h"
 #include "reference/machine/operations/rules.h"
 #include "reference/reached_functions.h"
 
@@ -111,8 +112,9 @@ Parts Decoder::emit(Op op, size_t results) {
 
 Operand Decoder::apply(Rule rule, Op op) {
   if (op.inputs.size() > kMaxRuleInputs) stop_unknown("this form of the intrinsic");
-  op.run = run_rule;
   op.rule = rule;
+  op.run = float_run_for(op);
+  if (op.run == nullptr) op.run = run_rule;
   return emit(std::move(op));
 }
 

@@ -26,6 +26,7 @@ struct ModuleTables {
   std::vector<const llvm::Instruction*> sites{nullptr};
   std::map<std::tuple<u64, u64, Doubts>, Register> constants;
   std::set<std::string> texts;
+  std::map<const llvm::Function*, bool> pure_functions;
 };
 
 class Decoder {
@@ -83,6 +84,8 @@ inline void append(Parts& to, const Parts& more) { to.insert(to.end(), more.begi
 void decode_function(ModuleTables& tables, const llvm::Function& ir, Function& function);
 
 void find_variables(Decoder& decoder);
+// kResultIsDropped, kResultIsReturned or neither.
+u32 fate_of(const llvm::Value& result);
 // Nothing for an instruction that concerns no variable.
 std::optional<Parts> decode_variable_use(Decoder& decoder, const llvm::Instruction& instruction);
 
@@ -103,6 +106,8 @@ Op atomic_op(Op access, std::string_view name);
 Operand copy_to_stack(Decoder& decoder, const llvm::Argument& argument, Operand pointer);
 
 Parts decode_call(Decoder& decoder, const llvm::CallInst& call);
+// As kIsRepeatable means it.
+bool is_repeatable(ModuleTables& tables, const llvm::CallInst& call);
 // Makes poison of a value that breaks its attributes, and demands a defined one where they do.
 Parts apply_attributes(Decoder& decoder, Parts parts, llvm::Type* type, llvm::AttributeSet attributes,
                        const char* what);

@@ -6,6 +6,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/MemoryModelRelaxationAnnotations.h>
 
+#include "case/text.h"
 #include "reference/decode/decoder.h"
 
 namespace lanediff::reference {
@@ -158,6 +159,9 @@ Parts decode_atomic(Decoder& decoder, const Atomic& atomic, std::string_view nam
     const bool is_bound = number->isMinusOne() || number->isMinValue(true) || number->isMaxValue(true);
     if (number->isZero() || (is_bound && name != "add" && name != "sub")) access.flags |= kMayBecomeLoad;
   }
+  if (ordering == llvm::AtomicOrdering::Monotonic &&
+      text::is_any(name, {"add", "sub", "and", "or", "xor", "min", "max", "umin", "umax"}))
+    access.flags |= kCommutes | fate_of(atomic);
   fence(decoder, atomic, ordering, kReleases);
   Parts result;
   for (const Field& field : decoder.fields(value)) {

@@ -47,7 +47,33 @@ bool stays(const Decoder& decoder, const llvm::LoadInst& load, const Parts& vari
   return next == nullptr;
 }
 
+// Follows a value through the variables that unoptimised IR puts it in. False if anything else uses it.
+bool is_only_handed_on(const llvm::Value& value, bool& is_returned, std::set<const llvm::Value*>& seen) {
+  if (!seen.insert(&value).second) return true;
+  return std::ranges::all_of(value.users(), [&](const llvm::User* user) {
+    if (llvm::isa<llvm::ReturnInst>(user)) return is_returned = true;
+    const auto* store = llvm::dyn_cast<llvm::StoreInst>(user);
+    if (store == nullptr || store->getValueOperand() != &value) return false;
+    const llvm::Value* variable = store->getPointerOperand()->stripPointerCasts();
+    std::vector<const llvm::Value*> pointers;
+    if (!llvm::isa<llvm::AllocaInst>(variable) || !gather_pointers(variable, value.getType(), pointers))
+      return false;
+    return std::ranges::all_of(pointers, [&](const llvm::Value* pointer) {
+      return std::ranges::all_of(pointer->users(), [&](const llvm::User* load) {
+        return !llvm::isa<llvm::LoadInst>(load) || is_only_handed_on(*load, is_returned, seen);
+      });
+    });
+  });
+}
+
 }  // namespace
+
+u32 fate_of(const llvm::Value& result) {
+  bool is_returned = false;
+  std::set<const llvm::Value*> seen;
+  if (!result.getType()->isIntegerTy() || !is_only_handed_on(result, is_returned, seen)) return 0;
+  return is_returned ? kResultIsReturned : kResultIsDropped;
+}
 
 void find_variables(Decoder& decoder) {
   for (const llvm::Instruction& instruction : decoder.ir.getEntryBlock()) {

@@ -46,6 +46,14 @@ class Access {
     if (place.region->is_shared()) note_store(place, size, lanes, changes);
   }
 
+  // The object that holds what every active lane accesses, with their offsets in it. Null where a lane must
+  // be looked at by itself.
+  Region* locate_lanes(const Register& pointer, unsigned size, LaneValues& offsets);
+  void note_loads(Region& region, const LaneValues& offsets, unsigned size);
+  void note_stores(Region& region, const LaneValues& offsets, unsigned size, LaneMask silent);
+  // False if the updates may meet anything but their like, so that they must be made one by one.
+  bool note_commuting(Region& region, const LaneValues& offsets, unsigned size);
+
   void note_load(const Place& place, u64 size, LaneMask lanes);
   void note_store(const Place& place, u64 size, LaneMask lanes, bool changes);
 
@@ -54,6 +62,10 @@ class Access {
   void check_doubts(const Scalar& pointer, unsigned lane);
   [[noreturn]] void stop_misaligned(unsigned lane, unsigned log_alignment) const;
   Visit visit(LaneMask lanes) const;
+  Viewpoint viewpoint() const;
+  bool may_meet(const Region& region, Uses::Kind kind) const;
+  // Returns whether the bytes need a history of this access.
+  bool note_use(Region& region, bool stores);
   void weigh(const Clash& clash, const Place& place, LaneMask lanes, bool stores);
   unsigned scope_count(const Place& place) const;
   std::pair<const Workgroup*, u64> key_of(const Place& place, unsigned scope) const;
@@ -63,6 +75,8 @@ class Access {
   Space space_;
   bool writes_;
   Region* last_ = nullptr;
+  // For a load and for a store: the last object whose use is noted, and the answer.
+  std::array<std::pair<const Region*, bool>, 2> noted_{};
 };
 
 // The object that a flat address is in or near, or null. It is never made-up memory.

@@ -87,6 +87,14 @@ enum Flag : u32 {
   // An access or a fence that is seq_cst.
   kSequential = 1 << 25,
   kSystemScope = 1 << 26,
+  // A relaxed update that gives the same memory in any order of its like.
+  kCommutes = 1 << 27,
+  // Of an update or a call: nothing uses its result, or only the function's own result does.
+  kResultIsDropped = 1 << 28,
+  kResultIsReturned = 1 << 29,
+  // A call that gives a work-item the same scalar each time and does nothing else, as that behind
+  // threadIdx.x.
+  kIsRepeatable = 1 << 30,
 };
 
 // LLVM's numbers for them.

@@ -37,7 +37,7 @@ void add_output(ReferenceRun& run, const Region& region) {
   std::vector<bool>& undefined = run.undefined.emplace_back();
   std::vector<bool>& unsettled = run.unsettled.emplace_back();
   auto& approximations = run.approximations.emplace_back();
-  for (u64 offset = 0; offset < region.size; ++offset) {
+  for (u64 offset = 0; region.has_had_doubts() && offset < region.size; ++offset) {
     if (region.doubts_at(offset) == 0) continue;
     if (const std::optional<Scalar> near = region.approximation_at(offset)) {
       approximations.push_back({offset, type_of(near->format), near->error});
@@ -53,18 +53,22 @@ void add_output(ReferenceRun& run, const Region& region) {
 }  // namespace
 
 Machine::Machine(const Program& its_program, const Entry& its_entry, const Launch& its_launch,
-                 const ReferenceOptions& options, Order its_order, OpenSets& its_open_sets)
+                 const ReferenceOptions& options, Order its_order, OpenSets& its_open_sets,
+                 const FollowedObjects& its_followed)
     : program(its_program),
       entry(its_entry),
       launch(its_launch),
       order(its_order),
       open_sets(its_open_sets),
+      followed(its_followed),
       wave_size(options.wave_size.value_or(entry.wave_size.value_or(default_wave_size(options.target)))),
       waves_per_workgroup(align_up(volume(launch.block), wave_size) / wave_size),
       has_gfx10_insts(has_feature(options.target, Feature::GFX10Insts)),
       memory(program, launch, options.memory_maker),
       argument_parts(set_up_arguments(entry, launch, memory)),
       max_steps_(options.max_steps),
+      max_workgroup_steps_(std::min(options.max_workgroup_steps, max_steps_)),
+      step_limit_(max_workgroup_steps_),
       is_reached_(program.block_count()) {
   lds_sizes_.emplace_back("the dynamic LDS", launch.dynamic_lds);
   for (const Argument& argument : launch.arguments) {
@@ -79,8 +83,11 @@ void Machine::reach(u32 block) {
 }
 
 void Machine::stop_at_limit() const {
-  throw Stop{ReferenceRun::End::StepLimit,
-             fmt::format("the IR interpreter used up its {} steps", max_steps_)};
+  throw Stop{
+      ReferenceRun::End::StepLimit,
+      step_limit_ == max_steps_
+          ? fmt::format("the IR interpreter used up its {} steps", max_steps_)
+          : fmt::format("the IR interpreter used up its {} steps for a workgroup", max_workgroup_steps_)};
 }
 
 void Machine::take_memory(u64 bytes) {
@@ -169,6 +176,7 @@ void Machine::run() {
       if (spare.empty()) spare.push_back(std::make_unique<Workgroup>());
       resident_.push_back(std::move(spare.back()));
       spare.pop_back();
+      if (resident_.size() == 1) started += skip_for_sample(started);
       start(*resident_.back(), started++);
     }
     has_progressed = false;
@@ -176,6 +184,8 @@ void Machine::run() {
       const bool has_ended = advance(*resident_[i]);
       has_progressed |= has_ended || resident_[i]->has_progressed;
       if (has_ended) {
+        ++workgroups_ended_;
+        step_limit_ = steps_ + std::min(max_workgroup_steps_, max_steps_ - steps_);
         note_lds_reached(*resident_[i], lds_reached_);
         keep_sequential_pairs(*resident_[i]);
         spare.push_back(std::move(resident_[i]));
@@ -185,6 +195,33 @@ void Machine::run() {
       }
     }
   }
+  if (stride_ != 1) {
+    throw Stop{ReferenceRun::End::StepLimit,
+               fmt::format("the IR interpreter would need more than its {} steps", max_steps_)};
+  }
+}
+
+// Once a tenth of the steps are gone, another tenth goes to a sample that ends with the last workgroup.
+u64 Machine::skip_for_sample(u64 started) {
+  const u64 left = volume(launch.grid) - started;
+  if (stride_ == 1 && started != 0 && steps_ > max_steps_ / 10 && order == Order::Forward &&
+      !memory.is_made_up() && left / 2 > max_steps_ / (steps_ / started + 1))
+    stride_ = std::max<u64>(left / started, 2);
+  return (left - 1) % stride_;
+}
+
+void Machine::report_sample(ReferenceRun& run) const {
+  if (resident_.size() > 1 || is_contended || open_choice || has_agent_scope || has_system_scope) return;
+  run.sampled_workgroups = workgroups_ended_;
+  const u32 last_wave = waves_started_ - resident_.size() * waves_per_workgroup;
+  for (size_t i = 0; const Region* buffer : memory.buffers()) {
+    std::vector<bool>& unsettled = run.unsettled[i++];
+    unsettled.resize(buffer->size);
+    for (u64 at = 0; at < buffer->size; ++at) {
+      if (const u32 wave = buffer->history.last_storer(at); wave == 0 || wave > last_wave)
+        unsettled[at] = true;
+    }
+  }
 }
 
 void Machine::report(ReferenceRun& run) const {
@@ -192,6 +229,7 @@ void Machine::report(ReferenceRun& run) const {
   for (size_t i = 0; i < launch.buffers.size(); ++i)
     memory.move_variable_pointers(launch, Towards::StandIn, run.buffers[i],
                                   launch.buffers[i].pointer_offsets);
+  if (run.end == ReferenceRun::End::StepLimit) report_sample(run);
   run.sharing.sequential = sequential_;
   // Machine code does not show which of a work-item's accesses to a place is the atomic.
   const auto is_clear = [&](SequentialPair::Place place) {
@@ -202,6 +240,7 @@ void Machine::report(ReferenceRun& run) const {
                   [&](const SequentialPair& pair) { return !is_clear(pair.write) || !is_clear(pair.read); });
   run.has_stored = has_stored;
   run.is_contended = is_contended;
+  run.may_depend_on_order = may_depend_on_order;
   run.has_bare_barrier = has_bare_barrier;
   run.has_bare_flag = has_bare_flag;
   run.has_agent_scope = has_agent_scope;

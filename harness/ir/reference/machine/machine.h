@@ -28,9 +28,10 @@ class Machine {
 
   // Throws InputError and Stop.
   Machine(const Program& its_program, const Entry& its_entry, const Launch& its_launch,
-          const ReferenceOptions& options, Order its_order, OpenSets& its_open_sets);
+          const ReferenceOptions& options, Order its_order, OpenSets& its_open_sets,
+          const FollowedObjects& its_followed);
 
-  // Throws Stop.
+  // Throws Stop and NeedsHistory.
   void run();
   // Adds all but how the run ended.
   void report(ReferenceRun& run) const;
@@ -41,7 +42,7 @@ class Machine {
   }
   void charge(u64 steps) {
     steps_ += steps;
-    if (steps_ > max_steps_) stop_at_limit();
+    if (steps_ > step_limit_) stop_at_limit();
   }
   // For registers and stacks.
   void take_memory(u64 bytes);
@@ -61,6 +62,7 @@ class Machine {
   const Launch& launch;
   const Order order;
   OpenSets& open_sets;
+  const FollowedObjects& followed;
   const unsigned wave_size;
   const u32 waves_per_workgroup;
   // There no permute or DPP reaches from one half of a wave of 64 to the other.
@@ -72,6 +74,8 @@ class Machine {
   std::map<std::pair<const Workgroup*, u64>, Known> offers;
   bool has_stored = false;
   bool is_contended = false;
+  // Not all of those that contend commute.
+  bool may_depend_on_order = false;
   bool has_bare_barrier = false;
   bool has_bare_flag = false;
   bool has_agent_scope = false;
@@ -83,15 +87,23 @@ class Machine {
   void reach(u32 block);
   [[noreturn]] void stop_at_limit() const;
   void start(Workgroup& group, u64 number);
+  // How many workgroups to pass over after `started`, where all would take far too long.
+  u64 skip_for_sample(u64 started);
+  void report_sample(ReferenceRun& run) const;
   // Returns whether it has ended.
   bool advance(Workgroup& group);
   void keep_sequential_pairs(const Workgroup& group);
   void note_lds_reached(const Workgroup& group, std::vector<u32>& reached) const;
 
   const u64 max_steps_;
+  const u64 max_workgroup_steps_;
+  u64 step_limit_;
   u64 steps_ = 0;
   u64 memory_taken_ = 0;
   u32 waves_started_ = 0;
+  u64 workgroups_ended_ = 0;
+  // 1 while every workgroup runs.
+  u64 stride_ = 1;
   Zeroed<bool> is_reached_;
   std::vector<u32> blocks_reached_;
   // Of the dynamic LDS, and then of each Local argument.

@@ -14,6 +14,10 @@ class OpenSets {
   void run_op(Wave& wave, const Op& op, Run run);
   // Ends a run of the launch, and says whether the next would learn more.
   bool wants_another_run();
+  void abandon_run() {
+    visits_.clear();
+    doubts_ = 0;
+  }
 
   LoopEvidence evidence;
 

@@ -9,22 +9,43 @@ constexpr auto kNumber = [](const auto& entry) { return entry.first; };
 
 }  // namespace
 
-bool Knowledge::covers(u32 wave, u32 epoch) const {
+bool Knowledge::pages_cover(u32 wave, u32 epoch) const {
   const auto found = std::ranges::lower_bound(pages_, wave / kPageWaves, {}, kNumber);
   return found != pages_.end() && found->first == wave / kPageWaves &&
          (*found->second)[wave % kPageWaves] >= epoch;
 }
 
-void Knowledge::add(u32 wave, u32 epoch) {
-  auto found = std::ranges::lower_bound(pages_, wave / kPageWaves, {}, kNumber);
-  if (found == pages_.end() || found->first != wave / kPageWaves)
-    found = pages_.insert(found, {wave / kPageWaves, nullptr});
-  auto page = found->second ? std::make_shared<Page>(*found->second) : std::make_shared<Page>();
-  (*page)[wave % kPageWaves] = std::max((*page)[wave % kPageWaves], epoch);
-  found->second = std::move(page);
+void Knowledge::add(u32 first, u32 wave, u32 epoch) {
+  Near epochs{};
+  epochs[wave - first] = epoch;
+  add_near(first, epochs);
+}
+
+void Knowledge::add_near(u32 first, const Near& epochs) {
+  if (first_near_ == 0) first_near_ = first;
+  if (first_near_ == first) {
+    for (u32 i = 0; i < kNearWaves; ++i) near_[i] = std::max(near_[i], epochs[i]);
+    return;
+  }
+  Page* own = nullptr;
+  for (u32 wave = first; wave < first + kNearWaves; ++wave) {
+    if (wave % kPageWaves == 0) own = nullptr;
+    if (epochs[wave - first] == 0 || covers(wave, epochs[wave - first])) continue;
+    if (own == nullptr) {
+      auto found = std::ranges::lower_bound(pages_, wave / kPageWaves, {}, kNumber);
+      if (found == pages_.end() || found->first != wave / kPageWaves)
+        found = pages_.insert(found, {wave / kPageWaves, nullptr});
+      auto page = found->second ? std::make_shared<Page>(*found->second) : std::make_shared<Page>();
+      own = page.get();
+      found->second = std::move(page);
+    }
+    (*own)[wave % kPageWaves] = epochs[wave - first];
+  }
 }
 
 void Knowledge::join(const Knowledge& other) {
+  if (other.is_empty()) return;
+  add_near(other.first_near_, other.near_);
   auto own = pages_.begin();
   for (const auto& [number, page] : other.pages_) {
     while (own != pages_.end() && own->first < number) ++own;
@@ -42,8 +63,8 @@ void Knowledge::join(const Knowledge& other) {
 
 void Ordering::release(Scope widest, bool orders_global) {
   Known& offer = offered[kWorkgroupScope];
-  (offer.lax = known.lax).add(wave, epoch);
-  if (orders_global) (offer.strict = known.strict).add(wave, epoch);
+  (offer.lax = known.lax).add(first_wave, wave, epoch);
+  if (orders_global) (offer.strict = known.strict).add(first_wave, wave, epoch);
   if (widest == kDeviceScope) offered[widest].lax = offer.lax;
   if (widest == kDeviceScope && orders_global) offered[widest].strict = offer.strict;
   ++epoch;

@@ -13,17 +13,30 @@ namespace lanediff::reference {
 // For each of some waves, the last of its epochs that is known to be over.
 class Knowledge {
  public:
-  bool covers(u32 wave, u32 epoch) const;
-  void add(u32 wave, u32 epoch);
+  bool covers(u32 wave, u32 epoch) const {
+    return (wave - first_near_ < kNearWaves && near_[wave - first_near_] >= epoch) ||
+           (!pages_.empty() && pages_cover(wave, epoch));
+  }
+  // `first` is the first wave of its workgroup.
+  void add(u32 first, u32 wave, u32 epoch);
   void join(const Knowledge& other);
-  void clear() { pages_.clear(); }
-  bool is_empty() const { return pages_.empty(); }
+  void clear() { *this = {}; }
+  bool is_empty() const { return first_near_ == 0; }
 
  private:
+  // Barriers concern only one workgroup, whose waves need no page.
+  static constexpr u32 kNearWaves = 32;
+  using Near = std::array<u32, kNearWaves>;
+
   // A counter passes on what all before have known, so copies share the pages that they agree on.
   static constexpr u32 kPageWaves = 128;
   using Page = std::array<u32, kPageWaves>;
 
+  bool pages_cover(u32 wave, u32 epoch) const;
+  void add_near(u32 first, const Near& epochs);
+
+  u32 first_near_ = 0;
+  Near near_{};
   // By number.
   std::vector<std::pair<u32, std::shared_ptr<const Page>>> pages_;
 };
@@ -49,6 +62,7 @@ enum Scope : u8 { kWorkgroupScope, kDeviceScope, kScopeCount };
 struct Ordering {
   // Unique in the launch, and not 0. Those of a workgroup follow each other.
   u32 wave = 0;
+  u32 first_wave = 0;
   // Each fence starts a new one, which also orders the wave's own lanes.
   u32 epoch = 1;
   Known known;

@@ -8,15 +8,22 @@ namespace {
 using End = ReferenceRun::End;
 
 constexpr unsigned kMaxRunsForOpenSets = 8;
+constexpr size_t kMostNewStarts = 3;
 
 ReferenceRun attempt(const Program& program, const Entry& entry, const Launch& launch,
                      const ReferenceOptions& options, Order order, OpenSets& open_sets,
-                     const SiteNamer& name_site) {
+                     FollowedObjects& followed, const SiteNamer& name_site) {
   ReferenceRun run;
   std::optional<Machine> machine;
   try {
-    machine.emplace(program, entry, launch, options, order, open_sets);
+    machine.emplace(program, entry, launch, options, order, open_sets, followed);
     machine->run();
+  } catch (const NeedsHistory& need) {
+    machine.reset();
+    open_sets.abandon_run();
+    followed.some.push_back(need.object);
+    followed.all = followed.some.size() == kMostNewStarts;
+    return attempt(program, entry, launch, options, order, open_sets, followed, name_site);
   } catch (const Stop& stop) {
     end_with(run, stop, name_site);
   } catch (const std::bad_alloc&) {
@@ -69,22 +76,23 @@ void end_with(ReferenceRun& run, const Stop& stop, const SiteNamer& name_site) {
 ReferenceRun run_launch(const Program& program, const Entry& entry, const Launch& launch,
                         const ReferenceOptions& options, const SiteNamer& name_site) {
   OpenSets open_sets;
-  ReferenceRun run = attempt(program, entry, launch, options, Order::Forward, open_sets, name_site);
+  // Memory is made up only once.
+  FollowedObjects followed{.all = options.memory_maker != nullptr};
+  ReferenceRun run = attempt(program, entry, launch, options, Order::Forward, open_sets, followed, name_site);
   for (unsigned runs = 1; run.finished() && !run.open_choice && open_sets.wants_another_run(); ++runs) {
-    // Memory is made up only once.
     if (options.memory_maker != nullptr || runs == kMaxRunsForOpenSets) {
       run.open_choice = "the lanes that leave a loop on different trips may run an operation together";
     } else {
-      run = attempt(program, entry, launch, options, Order::Forward, open_sets, name_site);
+      run = attempt(program, entry, launch, options, Order::Forward, open_sets, followed, name_site);
     }
   }
-  if (!run.finished() || !run.is_contended || run.open_choice) return run;
+  if (!run.finished() || !run.may_depend_on_order || run.open_choice) return run;
   if (options.memory_maker != nullptr) {
     run.open_choice = "the order of volatile or atomic accesses may matter";
     return run;
   }
   for (const Order order : {Order::Backward, Order::Interleaved}) {
-    ReferenceRun other = attempt(program, entry, launch, options, order, open_sets, name_site);
+    ReferenceRun other = attempt(program, entry, launch, options, order, open_sets, followed, name_site);
     if (other.end == End::Undefined) return other;
     if (!other.finished()) {
       run.open_choice = "in another order of volatile or atomic accesses, " + other.message;

@@ -16,13 +16,26 @@ bool is_race(const Visit& load, const Visit& store) {
 
 Sharing sharing_between(const Visit& earlier, const Visit& later, const Viewpoint& from) {
   if (from.known.strict.covers(earlier.wave, earlier.epoch)) return Sharing::Ordered;
-  const bool are_together =
-      (earlier.wave - 1) / from.waves_per_workgroup == (later.wave - 1) / from.waves_per_workgroup;
+  const bool are_together = earlier.wave - from.first_wave < from.waves_per_workgroup;
   const auto reaches = [&](const Visit& visit) {
     return are_together ? visit.reaches_workgroup : visit.reaches_device;
   };
   if (!reaches(earlier) || !reaches(later)) return Sharing::Unordered;
   return earlier.updates && later.updates ? Sharing::Updated : Sharing::Polled;
+}
+
+Clash for_lanes(LaneMask lanes, Visit& visit, auto access) {
+  Clash all;
+  Visit own = visit;
+  for (const unsigned lane : Each{lanes}) {
+    own.lane = lane;
+    const Clash clash = access(own);
+    all = {all.is_contended || clash.is_contended, all.is_with_itself || clash.is_with_itself, clash.race,
+           clash.is_with_store};
+    if (clash.race != nullptr) break;
+  }
+  visit = own;
+  return all;
 }
 
 }  // namespace
@@ -42,7 +55,7 @@ std::vector<Sharing> History::sharing() const {
   return bytes;
 }
 
-void History::refine(unsigned shift) {
+[[gnu::noinline]] void History::refine(unsigned shift) {
   Zeroed<Piece> finer((size_ >> shift) + 8);
   const unsigned split = shift_ - shift;
   for (u64 i = 0; pieces_ && i <= size_ >> shift_; ++i) {
@@ -53,9 +66,10 @@ void History::refine(unsigned shift) {
   shift_ = shift;
 }
 
-std::span<History::Piece> History::pieces(u64 offset, u64 bytes) {
+inline std::span<History::Piece> History::pieces(u64 offset, u64 bytes) {
   const unsigned shift = std::countr_zero(offset | bytes | 8);
-  if (!pieces_ || shift < shift_) refine(shift);
+  if (!pieces_ || shift < shift_) [[unlikely]]
+    refine(shift);
   return {&pieces_[offset >> shift_], bytes >> shift_};
 }
 
@@ -127,6 +141,59 @@ Clash History::store(u64 offset, u64 bytes, const Visit& visit, const Viewpoint&
     store = visit;
   }
   return clash;
+}
+
+[[gnu::flatten]] Clash History::load_lanes(const LaneValues& offsets, LaneMask lanes, u64 bytes, Visit& visit,
+                                           const Viewpoint& from) {
+  return for_lanes(lanes, visit, [&](const Visit& own) { return load(offsets[own.lane], bytes, own, from); });
+}
+
+[[gnu::flatten]] Clash History::store_lanes(const LaneValues& offsets, LaneMask lanes, LaneMask silent,
+                                            u64 bytes, Visit& visit, const Viewpoint& from) {
+  // Most stores meet no recorded load, and follow at most their own wave's store.
+  using Words = std::array<u32, 3>;
+  constexpr size_t kLaneWord = 2;
+  visit.lane = 1;
+  const u32 second = std::bit_cast<Words>(visit)[kLaneWord];
+  visit.lane = 0;
+  const Words first = std::bit_cast<Words>(visit);
+  const u32 silence = std::bit_cast<Words>(Visit{.is_silent = true})[kLaneWord];
+  const bool is_one_piece = pieces_ && bytes == u64{1} << shift_;
+  LaneMask others = lanes;
+  for (; is_one_piece && others != 0; others &= others - 1) {
+    const unsigned lane = first_lane(others);
+    Piece& piece = pieces_[offsets[lane] >> shift_];
+    const bool is_alone =
+        piece.store.wave == 0 || (piece.store.wave == visit.wave && piece.store.epoch != visit.epoch);
+    if (!is_alone || piece.loads[0].wave != 0 || (offsets[lane] & (bytes - 1)) != 0) break;
+    Words words = first;
+    words[kLaneWord] += lane * (second - first[kLaneWord]);
+    if (bit(silent, lane)) {
+      words[kLaneWord] |= piece.store.wave == 0 || piece.store.is_silent ? silence : 0;
+    }
+    std::memcpy(&piece.store, &words, sizeof words);
+    piece.is_collected = false;
+    piece.has_other_access = true;
+  }
+  return for_lanes(others, visit, [&](Visit own) {
+    own.is_silent = bit(silent, own.lane);
+    return store(offsets[own.lane], bytes, own, from);
+  });
+}
+
+[[gnu::flatten]] bool History::update_lanes(const LaneValues& offsets, LaneMask lanes, u64 bytes, Visit visit,
+                                            const Viewpoint& from) {
+  return for_lanes(lanes, visit,
+                   [&](const Visit& own) {
+                     Clash clash;
+                     for (Piece& piece : pieces(offsets[own.lane], bytes)) {
+                       meet(piece.sharing, piece.store, own, from);
+                       clash.is_contended |= !is_ordered(piece.store, own, from.known.lax);
+                       piece.store = own;
+                     }
+                     return clash;
+                   })
+      .is_contended;
 }
 
 }  // namespace lanediff::reference

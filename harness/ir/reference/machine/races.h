@@ -39,6 +39,7 @@ struct Clash {
 // What the wave that makes an access knows of the others.
 struct Viewpoint {
   const Known& known;
+  u32 first_wave;
   u32 waves_per_workgroup;
 };
 
@@ -50,8 +51,16 @@ class History {
   Clash load(u64 offset, u64 bytes, const Visit& visit, const Viewpoint& from);
   // `visit.is_silent` says that it left the bytes as they were.
   Clash store(u64 offset, u64 bytes, const Visit& visit, const Viewpoint& from);
+  // Stops at the first race, and leaves `visit` with that lane. `silent` has the lanes that changed nothing.
+  Clash load_lanes(const LaneValues& offsets, LaneMask lanes, u64 bytes, Visit& visit, const Viewpoint& from);
+  Clash store_lanes(const LaneValues& offsets, LaneMask lanes, LaneMask silent, u64 bytes, Visit& visit,
+                    const Viewpoint& from);
+  // For updates that meet only their like. Returns whether any two are unordered.
+  bool update_lanes(const LaneValues& offsets, LaneMask lanes, u64 bytes, Visit visit, const Viewpoint& from);
   // Whether atomics of a dword or more are all that has touched this byte.
   bool has_only_atomics(u64 offset) const { return pieces_ && !pieces_[offset >> shift_].has_other_access; }
+  // The wave that last stored this byte, or 0.
+  u32 last_storer(u64 offset) const { return pieces_ ? pieces_[offset >> shift_].store.wave : 0; }
   // Nothing where waves share no byte.
   std::vector<Sharing> sharing() const;
 

@@ -3,7 +3,12 @@
 namespace lanediff::reference {
 
 Region::Region(Kind object_kind, std::string object_name, u64 address, u64 bytes, Doubts first)
-    : kind(object_kind), name(std::move(object_name)), base(address), size(bytes), history(bytes) {
+    : kind(object_kind),
+      name(std::move(object_name)),
+      base(address),
+      size(bytes),
+      history(bytes),
+      uses(kind == Kind::Lds) {
   allocate(kind == Kind::Private ? bytes * kMaxLanes : bytes);
   if (first != 0) mark(0, capacity_, first);
 }
@@ -22,7 +27,10 @@ void Region::renew(u64 bytes) {
   mark(0, bytes * kMaxLanes, kUndef);
 }
 
-void Region::mark(u64 offset, u64 bytes, Doubts doubts) { std::memset(&doubts_[offset], doubts, bytes); }
+void Region::mark(u64 offset, u64 bytes, Doubts doubts) {
+  has_had_doubts_ |= doubts != 0;
+  std::memset(&doubts_[offset], doubts, bytes);
+}
 
 Region::Detail& Region::detail(u64 offset) {
   if (!details_) details_ = Zeroed<Detail>(capacity_);
@@ -61,8 +69,8 @@ Scalar Region::read_doubtful(u64 offset, unsigned bytes, u64 bits) const {
 }
 
 void Region::write_doubts(u64 offset, unsigned bytes, const Scalar& value) {
+  has_had_doubts_ = true;
   u64 unknown = value.as_bits().unknown;
-  const u64 error_rounded_up = (std::bit_cast<u64>(value.error) + low_bits(32)) >> 32;
   for (unsigned i = 0; i < bytes; ++i, unknown >>= 8) {
     const auto open = static_cast<u8>(unknown);
     if (value.doubts != kApproximate && (open == 0 || open == 0xff)) {
@@ -70,7 +78,7 @@ void Region::write_doubts(u64 offset, unsigned bytes, const Scalar& value) {
     } else {
       doubts_[offset + i] = value.doubts | kDetailed;
       detail(offset + i) = {open, value.format, static_cast<u8>(i), value.is_plain_product,
-                            static_cast<u32>(error_rounded_up)};
+                            upper_half_of(value.error)};
     }
   }
 }
@@ -78,6 +86,7 @@ void Region::write_doubts(u64 offset, unsigned bytes, const Scalar& value) {
 bool Region::copy(u64 offset, const Region& from, u64 from_offset, u64 bytes) {
   const bool changes = std::memcmp(&bytes_[offset], &from.bytes_[from_offset], bytes) != 0 ||
                        std::memcmp(&doubts_[offset], &from.doubts_[from_offset], bytes) != 0;
+  has_had_doubts_ |= from.has_had_doubts_;
   std::memmove(&bytes_[offset], &from.bytes_[from_offset], bytes);
   std::memmove(&doubts_[offset], &from.doubts_[from_offset], bytes);
   if (from.details_) std::memmove(&detail(offset), &from.details_[from_offset], bytes * sizeof(Detail));

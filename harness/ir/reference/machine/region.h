@@ -3,6 +3,7 @@
 #include <string>
 
 #include "reference/machine/races.h"
+#include "reference/machine/uses.h"
 
 namespace lanediff::reference {
 
@@ -25,12 +26,14 @@ class Region {
   // The end of the furthest access.
   u64 reached = 0;
   History history;
+  Uses uses;
 
   u64 lane_stride() const { return kind == Kind::Private ? size : 0; }
   bool is_shared() const { return kind != Kind::Private && kind != Kind::Constant; }
   bool is_output() const { return kind == Kind::Buffer || kind == Kind::Made; }
   bool holds(u64 address, u64 bytes) const { return bytes <= size && address - base <= size - bytes; }
   u8* data() const { return &bytes_[0]; }
+  bool has_had_doubts() const { return has_had_doubts_; }
   Doubts doubts_at(u64 offset) const { return doubts_[offset]; }
 
   // `bytes` is at most 8.
@@ -50,6 +53,11 @@ class Region {
     if (value.doubts != 0) write_doubts(offset, bytes, value);
     return (old_bits & mask) != value.bits || load<u64>(&doubts_[offset]) != old_doubts;
   }
+
+  // `bytes` is 1, 2, 4 or 8.
+  void read_lanes(const LaneValues& offsets, LaneMask lanes, unsigned bytes, Register& result) const;
+  // Returns the lanes that changed nothing.
+  LaneMask write_lanes(const LaneValues& offsets, LaneMask lanes, unsigned bytes, const Register& value);
 
   // Copies bytes with their doubts, and returns whether that changed anything.
   bool copy(u64 offset, const Region& from, u64 from_offset, u64 bytes);
@@ -73,12 +81,19 @@ class Region {
     u32 error;
   };
 
+  // Rounded up.
+  static u32 upper_half_of(double error) { return (std::bit_cast<u64>(error) + low_bits(32)) >> 32; }
+  template <class T>
+  void read_as(const LaneValues& offsets, LaneMask lanes, Register& result) const;
+  template <class T>
+  LaneMask write_as(const LaneValues& offsets, LaneMask lanes, const Register& value);
   Scalar read_doubtful(u64 offset, unsigned bytes, u64 bits) const;
   void write_doubts(u64 offset, unsigned bytes, const Scalar& value);
   void allocate(u64 bytes);
   Detail& detail(u64 offset);
 
   u64 capacity_ = 0;
+  bool has_had_doubts_ = false;
   Zeroed<u8> bytes_;
   Zeroed<Doubts> doubts_;
   Zeroed<Detail> details_;

@@ -20,13 +20,21 @@ std::string id_text(const Dim3& id, const Dim3& size) {
 Wave::Wave(Machine& owner) : machine(owner), loops(owner.open_sets.evidence) {}
 
 void Wave::start(Workgroup& its_group, u32 its_index, u32 unique_number) {
-  group = &its_group;
+  // A wave keeps its place when its room goes to another workgroup.
+  const bool is_new = std::exchange(group, &its_group) == nullptr;
   index = its_index;
+  for (unsigned lane = 0; is_new && lane < kMaxLanes; ++lane) {
+    for (unsigned axis = 0; const u32 id : item_id(lane)) {
+      item_ids_[axis].start();
+      item_ids_[axis++].set(lane, {id});
+    }
+  }
   state = State::Running;
-  ordering = {.wave = unique_number};
+  ordering = {.wave = unique_number, .first_wave = unique_number - index};
   sequential = {};
   has_unreleased_lds = false;
   polls_ = {};
+  for (auto& [call, answer] : answers_) answer.held = 0;
   depth_ = objects_in_use_ = missed_barrier_ = 0;
   alive_ =
       low_bits(std::min<u64>(machine.wave_size, volume(machine.launch.block) - index * machine.wave_size));
@@ -49,6 +57,13 @@ void Wave::run() {
     if (stop.site == 0 && op != nullptr) stop.site = op->site;
     throw;
   }
+}
+
+bool Wave::drops_result_of(const Op& op) const {
+  const Op* maker = &op;
+  for (size_t depth = depth_; depth > 1 && maker->has(kResultIsReturned); --depth)
+    maker = frames_[depth - 2].call;
+  return maker->has(kResultIsDropped);
 }
 
 Dim3 Wave::item_id(unsigned lane) const {
@@ -103,7 +118,20 @@ void Wave::send(u64 edge_index, LaneMask lanes) {
       return;
     }
   }
+  if (place == waiting.end()) return waiting.push_back({rank, edge.block, lanes});
   waiting.insert(place, {rank, edge.block, lanes});
+}
+
+void Wave::jump(u64 edge_index) {
+  if (!frame_->waiting.empty()) {
+    send(edge_index, active);
+    return go_on();
+  }
+  const Edge& edge = frame_->function->edges[edge_index];
+  for (const auto& [to, from] : edge.moves) registers_[to].merge((*this)[from], active);
+  if (machine.order == Order::Forward)
+    loops.enter(depth_, edge.rank[0], frame_->function->blocks[edge.block], active);
+  enter(edge.block, active);
 }
 
 void Wave::go_on() {
@@ -133,6 +161,11 @@ void Wave::call(const Op& op) {
   if (((callee.poisoned | callee.blank) & active) != 0) stop_undefined("a call through an undefined pointer");
   if ((callee.doubtful & active) != 0)
     machine.note_open_choice("a call through a pointer that is not settled", op.site);
+  if (const auto known = op.has(kIsRepeatable) ? answers_.find(&op) : answers_.end();
+      known != answers_.end() && (active & ~known->second.held) == 0) {
+    result(op).held = 0;
+    return result(op).merge(known->second, active);
+  }
   frame_->call = &op;
   frame_->callers = frame_->uncalled = active;
   for (unsigned part = 0; part < op.width; ++part) result(op, part).held = 0;
@@ -167,6 +200,7 @@ void Wave::leave(const Op& op) {
   if (depth_ == 1) return end_active_lanes();
   Frame& caller = frames_[depth_ - 2];
   Register* results = caller.registers() + caller.call->result;
+  if (caller.call->has(kIsRepeatable)) answers_[caller.call].merge((*this)[op.inputs[0]], active);
   for (const Operand& part : op.inputs) (results++)->merge((*this)[part], active);
   go_on();
 }

@@ -31,12 +31,15 @@ class Wave {
     return registers_[op.result + static_cast<Slot>(part)];
   }
   Dim3 item_id(unsigned lane) const;
+  const Register& item_ids(unsigned axis) const { return item_ids_[axis]; }
   // Such as "work-item 5 of workgroup 0".
   std::string name_of_lane(unsigned lane) const;
 
   // A branch sends each of its lanes along one of its edges, and then goes on.
   void send(u64 edge, LaneMask lanes);
   void go_on();
+  // Both, for all lanes.
+  void jump(u64 edge);
   // The first input of `op` is the callee, and the rest are the parts of its arguments.
   void call(const Op& op);
   // Its inputs are the parts of the value.
@@ -46,6 +49,7 @@ class Wave {
   const Op& take_next() { return *next_++; }
   // A hash of the calls that it is in.
   u64 calls() const { return frame_->calls; }
+  bool drops_result_of(const Op& op) const;
   bool is_whole() const { return active == alive_; }
   void arrive_at_barrier();
   // Tells of a volatile or atomic load. A wave that keeps seeing the same lets the others run.
@@ -96,6 +100,9 @@ class Wave {
   void enter(u32 block, LaneMask lanes);
   void call_next();
 
+  std::array<Register, 3> item_ids_;
+  // What each repeatable call has given.
+  std::unordered_map<const Op*, Register> answers_;
   std::deque<Frame> frames_;
   size_t depth_ = 0;
   Frame* frame_ = nullptr;

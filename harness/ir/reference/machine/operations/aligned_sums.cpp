@@ -8,13 +8,6 @@ constexpr double kTermsOfDot = 3;
 
 }  // namespace
 
-double unit_of_product(Format format, double a, double b) {
-  if (a == 0 || b == 0 || !std::isfinite(a * b)) return 0;
-  // A denormal is aligned as the smallest normal is.
-  const double least = least_normal(format);
-  return std::max(std::fabs(a), least) * std::max(std::fabs(b), least) * 0x1p-24;
-}
-
 double slack_of_pair(Format format, double unit, double addend, double sum) {
   const double lost = kTermsOfDot * std::max(unit, std::fabs(addend) * 0x1p-26);
   if (lost == 0) return 0;
@@ -26,8 +19,8 @@ double slack_of_selected_dot(double a, double b) {
   if (rounded(Format::Half, a) != a || rounded(Format::Half, b) != b || !std::isfinite(a * b)) return 0;
   // It flushes its addend and its result, and on CDNA its factors too.
   const bool is_flushed = std::min(std::fabs(a), std::fabs(b)) < least_normal(Format::Half);
-  return kTermsOfDot * unit_of_product(Format::Half, a, b) + (is_flushed ? std::fabs(a * b) : 0) +
-         least_normal(Format::Float);
+  return kTermsOfDot * unit_of_product(least_normal(Format::Half), a, b) +
+         (is_flushed ? std::fabs(a * b) : 0) + least_normal(Format::Float);
 }
 
 Scalar loosened(const Scalar& value, Format format, double slack) {

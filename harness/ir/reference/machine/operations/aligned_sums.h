@@ -8,8 +8,12 @@
 
 namespace lanediff::reference {
 
-// At least the unit that a product of two factors in `format` imposes on its sum.
-double unit_of_product(Format format, double a, double b);
+// At least the unit that a product imposes on its sum. A denormal is aligned as `least`, the smallest normal,
+// is.
+inline double unit_of_product(double least, double a, double b) {
+  const double unit = std::max(std::fabs(a), least) * std::max(std::fabs(b), least) * 0x1p-24;
+  return a != 0 && b != 0 && std::fabs(a * b) < INFINITY ? unit : 0;
+}
 
 // How far one dot product of two pairs may miss `sum`, where `unit` is the larger of its products'.
 double slack_of_pair(Format format, double unit, double addend, double sum);

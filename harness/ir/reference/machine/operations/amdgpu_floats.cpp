@@ -113,7 +113,7 @@ Scalar dot_of_halves(const Op& op, const Scalar* in) {
   const Scalar first = evaluate(step, std::array{wide[0], wide[2], in[4]}.data(), kUnfusedProduct);
   Scalar sum = evaluate(step, std::array{wide[1], wide[3], first}.data(), kUnfusedProduct);
   const auto unit = [&](unsigned half) {
-    return unit_of_product(op.input_format, to_double(op.input_format, in[half].bits),
+    return unit_of_product(least_normal(op.input_format), to_double(op.input_format, in[half].bits),
                            to_double(op.input_format, in[2 + half].bits));
   };
   sum = loosened(sum, op.format,

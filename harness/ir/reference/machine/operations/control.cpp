@@ -2,6 +2,7 @@
 
 #include "reference/machine/machine.h"
 #include "reference/machine/operations/rules.h"
+#include "support/simd.h"
 
 namespace lanediff::reference {
 namespace {
@@ -22,24 +23,27 @@ void check_condition(Wave& wave, const Op& op, const Register& condition) {
   }
 }
 
-LaneMask lanes_with(const Register& values, u64 wanted, LaneMask among) {
-  if (values.is_uniform) return values.values[0] == wanted ? among : 0;
-  LaneMask lanes = 0;
-  for (unsigned lane = 0; lane < kMaxLanes; ++lane) lanes |= LaneMask{values.values[lane] == wanted} << lane;
-  return lanes & among;
+[[gnu::always_inline]] inline void keep_in_range(Wave& wave, const Op& op) {
+  const Register& input = wave[op.inputs[0]];
+  if (input.is_uniform || (input.troubled() & wave.active) != 0) return run_rule(wave, op);
+  const u64 lower = op.inputs[1].constant->values[0];
+  const u64 count = (op.inputs[2].constant->values[0] - lower) & op.mask();
+  LaneMask outside = 0;
+  const u64 mask = op.mask();
+  for (unsigned lane = 0; lane < kMaxLanes; ++lane)
+    outside |= kLaneMasks[lane] & -u64{((input.values[lane] - lower) & mask) >= count};
+  (outside & wave.active) != 0 ? run_rule(wave, op) : run_copy(wave, op);
 }
 
 }  // namespace
 
-void run_jump(Wave& wave, const Op& op) {
-  wave.send(op.immediate, wave.active);
-  wave.go_on();
-}
+void run_jump(Wave& wave, const Op& op) { wave.jump(op.immediate); }
 
 void run_branch(Wave& wave, const Op& op) {
   const Register& condition = wave[op.inputs[0]];
   check_condition(wave, op, condition);
-  const LaneMask taken = lanes_with(condition, 1, wave.active);
+  const LaneMask taken = condition.lanes_with(1, wave.active);
+  if (taken == 0 || taken == wave.active) return wave.jump(op.immediate + (taken == 0 ? 1 : 0));
   wave.send(op.immediate, taken);
   wave.send(op.immediate + 1, wave.active & ~taken);
   wave.go_on();
@@ -50,7 +54,7 @@ void run_switch(Wave& wave, const Op& op) {
   check_condition(wave, op, condition);
   LaneMask rest = wave.active;
   for (size_t i = 1; i < op.inputs.size() && rest != 0; ++i) {
-    const LaneMask taken = lanes_with(condition, op.inputs[i].constant->values[0], rest);
+    const LaneMask taken = condition.lanes_with(op.inputs[i].constant->values[0], rest);
     wave.send(op.immediate + i, taken);
     rest &= ~taken;
   }
@@ -91,7 +95,7 @@ void run_require_defined(Wave& wave, const Op& op) {
 
 void run_assume(Wave& wave, const Op& op) {
   const Register& condition = wave[op.inputs[0]];
-  const LaneMask broken = (lanes_with(condition, 0, wave.active) & ~condition.doubtful) |
+  const LaneMask broken = (condition.lanes_with(0, wave.active) & ~condition.doubtful) |
                           ((condition.poisoned | condition.blank) & wave.active);
   if (broken != 0)
     stop_undefined(fmt::format("an assumption is false in {}", wave.name_of_lane(first_lane(broken))));
@@ -101,7 +105,7 @@ void run_select(Wave& wave, const Op& op) {
   const Register& condition = wave[op.inputs[0]];
   if ((condition.troubled() & wave.active) != 0 || op.has(kNoNans | kNoInfinities | kNoSignedZeros))
     return run_rule(wave, op);
-  const LaneMask first = lanes_with(condition, 1, wave.active);
+  const LaneMask first = condition.lanes_with(1, wave.active);
   Register& result = wave.result(op);
   result.held = 0;
   result.merge(wave[op.inputs[1]], first);
@@ -127,6 +131,11 @@ Scalar freeze_rule(const Op& op, const Scalar* in) {
   if ((in[0].doubts & (kPoison | kUndef)) == 0) return in[0];
   return Scalar::partly(in[0].bits, in[0].unknown & op.mask(),
                         (in[0].doubts & ~(kPoison | kUndef)) | kArbitrary);
+}
+
+void run_range(Wave& wave, const Op& op) {
+  static const auto best = SimdVersions<keep_in_range>::best();
+  best(wave, op);
 }
 
 Scalar range_rule(const Op& op, const Scalar* in) {

@@ -29,5 +29,7 @@ Scalar select_rule(const Op& op, const Scalar* in);
 Scalar freeze_rule(const Op& op, const Scalar* in);
 // The first input, or poison unless it is from the second up to the third, which may wrap.
 Scalar range_rule(const Op& op, const Scalar* in);
+// The same for a wave, with constant bounds.
+void run_range(Wave& wave, const Op& op);
 
 }  // namespace lanediff::reference

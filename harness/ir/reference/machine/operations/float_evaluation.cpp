@@ -50,7 +50,7 @@ std::pair<double, double> ends_of(const Interval& interval, Format format) {
   return {rounded(format, interval.value - interval.error), rounded(format, interval.value + interval.error)};
 }
 
-Scalar evaluate(const Op& op, const Scalar* in, const FloatFunction& function) {
+[[gnu::flatten]] Scalar evaluate(const Op& op, const Scalar* in, const FloatFunction& function) {
   FloatCall call{op};
   bool is_loose = false;
   bool is_finite = true;

@@ -5,6 +5,7 @@
 
 #include "reference/machine/operations/rules.h"
 #include "reference/machine/wave.h"
+#include "support/simd.h"
 
 namespace lanediff::reference {
 namespace {
@@ -18,7 +19,10 @@ struct Shape {
         flags(op.flags) {}
 
   bool has(u32 flag) const { return (flags & flag) != 0; }
-  i64 signed_input(u64 value) const { return sign_extend(value, input_width); }
+  // Not by shifts, which AVX2 lacks for 64 bits.
+  i64 signed_input(u64 value) const {
+    return ((value & (2 * input_sign() - 1)) ^ input_sign()) - input_sign();
+  }
   u64 input_sign() const { return u64{1} << (input_width - 1); }
 
   u64 mask;
@@ -77,6 +81,9 @@ struct Multiply : Plain {
             (__builtin_mul_overflow(s.signed_input(a), s.signed_input(b), &signed_product) ||
              signed_product != s.signed_input(r)));
   }
+  static bool may_be_poison(u64 a, u64 b, const Shape& s) {
+    return ((a | b) >> 31 | a * b >> (s.width - 1)) != 0;
+  }
   static u64 unknown(const Scalar& a, const Scalar& b, const Shape&) {
     const unsigned most = std::bit_width(a.bits | a.unknown) + std::bit_width(b.bits | b.unknown);
     if ((a.bits | a.unknown) == 0 || (b.bits | b.unknown) == 0) return 0;
@@ -99,15 +106,15 @@ struct Shift {
 struct ShiftLeft : Shift<ShiftLeft> {
   static u64 apply(u64 a, u64 b, const Shape&) { return a << (b & 63); }
   static bool is_poison(u64 a, u64 b, u64 r, const Shape& s) {
-    return b >= s.width || (s.has(kNoUnsignedWrap) && r >> b != a) ||
-           (s.has(kNoSignedWrap) && s.signed_input(r) >> b != s.signed_input(a));
+    return b >= s.width || (s.has(kNoUnsignedWrap) && r >> (b & 63) != a) ||
+           (s.has(kNoSignedWrap) && s.signed_input(r) >> (b & 63) != s.signed_input(a));
   }
 };
 
 struct ShiftRight : Shift<ShiftRight> {
   static u64 apply(u64 a, u64 b, const Shape&) { return a >> (b & 63); }
   static bool is_poison(u64 a, u64 b, u64, const Shape& s) {
-    return b >= s.width || (s.has(kExact) && (a & low_bits(b)) != 0);
+    return b >= s.width || (s.has(kExact) && a >> (b & 63) << (b & 63) != a);
   }
 };
 
@@ -192,7 +199,21 @@ struct Offset : Plain {
         offset != sign_extend(offset, s.width);
     return (s.has(kNoSignedWrap) && wraps) || (s.has(kNoUnsignedWrap) && !wraps && offset < 0);
   }
+  static bool may_be_poison(u64 index, u64, const Shape& s) {
+    return (index >> std::min(s.input_width - 1, 31U) | s.immediate >> 31 |
+            index * s.immediate >> (s.width - 1)) != 0;
+  }
   static u64 unknown(const Scalar&, const Scalar&, const Shape&) { return kAllBits; }
+};
+
+// The same for a power of two, and an index as wide as the pointer.
+struct ShiftedOffset : Offset {
+  static u64 apply(u64 index, u64 pointer, const Shape& s) {
+    return pointer + (index << std::countr_zero(s.immediate));
+  }
+  static bool may_be_poison(u64 index, u64, const Shape& s) {
+    return index >> (s.width - 1 - std::countr_zero(s.immediate)) != 0;
+  }
 };
 
 template <class Operation>
@@ -215,8 +236,28 @@ Scalar integer_rule(const Op& op, const Scalar* in) {
   return Scalar::partly(bits, Operation::unknown(a, b, shape) & shape.mask, doubts);
 }
 
+// Returns the lanes that may be poison. An operation whose own test does not vectorise has a rough one.
+template <class Operation, bool kTests>
+[[gnu::always_inline]] inline LaneMask apply_to_lanes(const u64* __restrict a, const u64* __restrict b,
+                                                      u64* __restrict result, unsigned count,
+                                                      const Shape shape) {
+  LaneMask suspects = 0;
+  for (unsigned first = 0; first < count; first += 32) {
+    for (unsigned lane = first; lane < first + 32; ++lane) {
+      const u64 bits = result[lane] = Operation::apply(a[lane], b[lane], shape) & shape.mask;
+      if constexpr (!kTests) {
+      } else if constexpr (requires { Operation::may_be_poison; }) {
+        suspects |= kLaneMasks[lane] & -u64{Operation::may_be_poison(a[lane], b[lane], shape)};
+      } else {
+        suspects |= kLaneMasks[lane] & -u64{Operation::is_poison(a[lane], b[lane], bits, shape)};
+      }
+    }
+  }
+  return suspects;
+}
+
 template <class Operation>
-void run_integer(Wave& wave, const Op& op) {
+[[gnu::always_inline]] inline void run_integer(Wave& wave, const Op& op) {
   const Register& a = wave[op.inputs[0]];
   const Register& b = wave[op.inputs[1]];
   if (((a.blank | a.doubtful | b.blank | b.doubtful) & wave.active) != 0) return run_rule(wave, op);
@@ -224,20 +265,24 @@ void run_integer(Wave& wave, const Op& op) {
   Register& result = wave.result(op);
   result.start(a.is_uniform && b.is_uniform);
   LaneMask poisoned = a.poisoned | b.poisoned;
-  const bool may_be_poison = op.flags != 0 || Operation::kIsPoisonWithoutFlags;
+  bool may_be_poison = op.flags != 0 || Operation::kIsPoisonWithoutFlags;
   if (result.is_uniform) {
     result.values[0] = Operation::apply(a.values[0], b.values[0], shape) & shape.mask;
     if (may_be_poison && Operation::is_poison(a.values[0], b.values[0], result.values[0], shape))
       poisoned = kAllBits;
   } else {
-    const unsigned end = std::bit_width(wave.active);
-    const unsigned in_a = a.index_mask();
-    const unsigned in_b = b.index_mask();
-    for (unsigned lane = first_lane(wave.active); lane < end; ++lane) {
-      const u64 x = a.values[lane & in_a];
-      const u64 y = b.values[lane & in_b];
-      const u64 bits = result.values[lane] = Operation::apply(x, y, shape) & shape.mask;
-      if (may_be_poison && Operation::is_poison(x, y, bits, shape)) poisoned |= mask_of(lane);
+    alignas(32) LaneValues spare;
+    const u64* x = a.spread(spare);
+    const u64* y = b.spread(spare);
+    const unsigned count = span_of(wave.active);
+    // Most shifts are by a constant.
+    if (Operation::kIsPoisonWithoutFlags && op.flags == 0 && b.is_uniform && b.values[0] < op.width)
+      may_be_poison = false;
+    const LaneMask suspects =
+        may_be_poison ? apply_to_lanes<Operation, true>(x, y, result.values.data(), count, shape)
+                      : apply_to_lanes<Operation, false>(x, y, result.values.data(), count, shape);
+    for (const unsigned lane : Each{suspects & wave.active}) {
+      if (Operation::is_poison(x[lane], y[lane], result.values[lane], shape)) poisoned |= mask_of(lane);
     }
   }
   result.poisoned = poisoned;
@@ -262,11 +307,51 @@ Scalar division_rule(const Op& op, const Scalar* in) {
   return result;
 }
 
+// Most divisions are of an index by a size, where sign and doubt play no part.
+template <bool kIsSigned, bool kGivesRemainder>
+[[gnu::always_inline]] inline void run_division(Wave& wave, const Op& op) {
+  const Register& a = wave[op.inputs[0]];
+  const Register& b = wave[op.inputs[1]];
+  const LaneMask active = wave.active;
+  const u64 divisor = b.values[0];
+  const unsigned plain_bits = std::min(op.width - 1U, 32U);
+  u64 all = divisor;
+  for (unsigned lane = 0; lane < kMaxLanes; ++lane)
+    all |= a.values[lane] & -u64{(active & kLaneMasks[lane]) != 0};
+  const bool is_power = std::has_single_bit(divisor) && (!kIsSigned || all >> plain_bits == 0);
+  if (a.is_uniform || !b.is_uniform || ((a.troubled() | b.troubled()) & active) != 0 || op.has(kExact) ||
+      divisor == 0 || (!is_power && all >> plain_bits != 0))
+    return run_rule(wave, op);
+  Register& result = wave.result(op);
+  result.start();
+  if (is_power) {
+    const unsigned shift = std::countr_zero(divisor);
+    for (unsigned lane = 0; lane < kMaxLanes; ++lane)
+      result.values[lane] = kGivesRemainder ? a.values[lane] & (divisor - 1) : a.values[lane] >> shift;
+    return;
+  }
+  for (const unsigned lane : Each{active}) {
+    const auto dividend = static_cast<u32>(a.values[lane]);
+    result.values[lane] =
+        kGivesRemainder ? dividend % static_cast<u32>(divisor) : dividend / static_cast<u32>(divisor);
+  }
+}
+
+struct Implementation {
+  Run (*run)();
+  Rule rule;
+};
+
 template <class Operation>
-constexpr std::pair<Run, Rule> kFast{run_integer<Operation>, integer_rule<Operation>};
+constexpr Implementation kFast{[]() -> Run { return SimdVersions<run_integer<Operation>>::best(); },
+                               integer_rule<Operation>};
+template <bool kIsSigned, bool kGivesRemainder>
+constexpr Implementation kDivision{
+    []() -> Run { return SimdVersions<run_division<kIsSigned, kGivesRemainder>>::best(); },
+    division_rule<kIsSigned, kGivesRemainder>};
 
 // In the order of Integer.
-constexpr std::array<std::pair<Run, Rule>, 22> kOperations{{
+constexpr std::array<Implementation, 22> kOperations{{
     kFast<Add>,
     kFast<Subtract>,
     kFast<Multiply>,
@@ -276,10 +361,10 @@ constexpr std::array<std::pair<Run, Rule>, 22> kOperations{{
     kFast<And>,
     kFast<Or>,
     kFast<Xor>,
-    {run_rule, division_rule<false, false>},
-    {run_rule, division_rule<true, false>},
-    {run_rule, division_rule<false, true>},
-    {run_rule, division_rule<true, true>},
+    kDivision<false, false>,
+    kDivision<true, false>,
+    kDivision<false, true>,
+    kDivision<true, true>,
     kFast<Equality<true>>,
     kFast<Equality<false>>,
     kFast<Ordered<false, false>>,
@@ -294,7 +379,12 @@ constexpr std::array<std::pair<Run, Rule>, 22> kOperations{{
 }  // namespace
 
 void choose_integer_operation(Op& op, Integer operation) {
-  std::tie(op.run, op.rule) = kOperations[static_cast<size_t>(operation)];
+  const auto [run, rule] = kOperations[static_cast<size_t>(operation)];
+  op.run = run();
+  op.rule = rule;
+  if (operation == Integer::Offset && op.input_width == op.width && std::has_single_bit(op.immediate) &&
+      op.immediate >> 30 == 0)
+    op.run = kFast<ShiftedOffset>.run();
 }
 
 }  // namespace lanediff::reference

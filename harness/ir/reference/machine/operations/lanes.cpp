@@ -95,7 +95,8 @@ int dpp_source(int lane, int control) {
 
 void run_item_id(Wave& wave, const Op& op) {
   if (wave.machine.launch.block[op.immediate] == 1) return wave.result(op).fill({}, wave.active);
-  set_each(wave, op, [&](unsigned lane) { return Scalar{wave.item_id(lane)[op.immediate]}; });
+  wave.result(op).held = 0;
+  wave.result(op).merge(wave.item_ids(op.immediate), wave.active);
 }
 
 void run_group_id(Wave& wave, const Op& op) {
@@ -155,6 +156,15 @@ void run_write_lane(Wave& wave, const Op& op) {
 }
 
 void run_pull(Wave& wave, const Op& op) {
+  const Register& selectors = wave[op.inputs[0]];
+  const Register& values = wave[op.inputs[1]];
+  if (wave.active == low_bits(wave.machine.wave_size) &&
+      ((selectors.troubled() | values.troubled()) & wave.active) == 0) {
+    const unsigned within = reach_of_permute(wave, 0).count - 1;
+    return set_each(wave, op, [&](unsigned lane) {
+      return Scalar{values.value((lane & ~within) | (selectors.value(lane) >> 2 & within))};
+    });
+  }
   set_each(wave, op, [&](unsigned lane) {
     return value_in_lane(wave, op, wave[op.inputs[1]], wave[op.inputs[0]].get(lane),
                          reach_of_permute(wave, lane), 2);

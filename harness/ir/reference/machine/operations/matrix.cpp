@@ -2,6 +2,7 @@
 
 #include "reference/machine/machine.h"
 #include "reference/machine/operations/aligned_sums.h"
+#include "reference/machine/operations/float_lanes.h"
 #include "reference/machine/operations/floats.h"
 #include "reference/machine/operations/lanes.h"
 #include "reference/machine/operations/rules.h"
@@ -18,7 +19,8 @@ class Accumulator {
                  .width = op.width,
                  .format = op.format,
                  .input_format = op.input_format};
-    step_ = {.inputs = Parts(3),
+    step_ = {.rule = float_rule<kUnfusedProduct>,
+             .inputs = Parts(3),
              .flags = kFlushesInputs | kFlushesResult | kReassociates | kNoSignedZeros,
              .width = op.width,
              .format = op.format,
@@ -26,7 +28,21 @@ class Accumulator {
   }
 
   Scalar widened(const Scalar& factor) const {
-    return step_.format == Format::None ? factor : evaluate(widening_, &factor, kConversion);
+    if (step_.format == Format::None) return factor;
+    const double size = std::fabs(to_double(widening_.input_format, factor.bits));
+    if (factor.doubts != 0 ||
+        !(size == 0 || (size >= 2 * least_normal(widening_.input_format) && size < INFINITY)))
+      return evaluate(widening_, &factor, kConversion);
+    return {from_double(step_.format, to_double(widening_.input_format, factor.bits))};
+  }
+
+  // The same as `add`, for all lanes. The result is none of the inputs.
+  void add_lanes(const Register& a, const Register& b, const Register& sum, Register& result) const {
+    if (const FloatLanes all = float_lanes_for(step_))
+      return all(step_, std::array{&a, &b, &sum}, result, kAllBits);
+    result.start();
+    for (unsigned lane = 0; lane < kMaxLanes; ++lane)
+      result.set(lane, add(a.get(lane), b.get(lane), sum.get(lane)));
   }
 
   Scalar add(const Scalar& a, const Scalar& b, const Scalar& sum) const {
@@ -39,7 +55,7 @@ class Accumulator {
 
   // Of two widened factors. One that is flushed has its size as its error.
   double unit(const Scalar& a, const Scalar& b) const {
-    return unit_of_product(widening_.input_format, std::fabs(value(a)) + a.error,
+    return unit_of_product(least_normal(widening_.input_format), std::fabs(value(a)) + a.error,
                            std::fabs(value(b)) + b.error);
   }
 
@@ -101,23 +117,57 @@ Scalar sum_by_pairs(const Op& op, const Accumulator& accumulator, const Line& a,
   return loosened(sum, op.format, slack);
 }
 
-// CDNA 3 may cut each narrow product by the largest one's unit. That does nothing to small whole numbers.
-template <class Factor>
-Scalar sum_of_mfma(const Op& op, const Accumulator& accumulator, unsigned depth, Factor factor, Scalar sum) {
-  const bool is_aligned = op.input_format == Format::Half || op.input_format == Format::BFloat;
-  const auto is_whole = [&](const Scalar& x) {
-    return x.error == 0 && accumulator.value(x) == std::trunc(accumulator.value(x));
-  };
-  bool are_whole = is_aligned && is_whole(sum);
-  double unit = 0;
-  for (unsigned k = 0; k < depth; ++k) {
-    sum = accumulator.add(factor(0, k), factor(1, k), sum);
-    if (!is_aligned) continue;
-    unit = std::max(unit, accumulator.unit(factor(0, k), factor(1, k)));
-    are_whole = are_whole && is_whole(sum);
+// Each lane takes the value of the lane that `lanes` names, plus `shift`.
+void route(const Register& from, const std::array<u8, kMaxLanes>& lanes, unsigned shift, Register& to) {
+  to.start();
+  if (from.troubled() == 0) {
+    for (unsigned lane = 0; lane < kMaxLanes; ++lane) to.values[lane] = from.values[lanes[lane] + shift];
+  } else {
+    for (unsigned lane = 0; lane < kMaxLanes; ++lane) to.set(lane, from.get(lanes[lane] + shift));
   }
-  return is_aligned && !are_whole ? loosened(sum, op.format, depth * unit) : sum;
 }
+
+// CDNA 3 may cut each narrow product by the largest one's unit. That does nothing to small whole numbers.
+class Alignment {
+ public:
+  Alignment(const Op& op, const Accumulator& accumulator, const Register& start)
+      : op_(op), accumulator_(accumulator) {
+    if (is_aligned_) keep_whole(start);
+  }
+
+  void note(const Register& a, const Register& b, const Register& sum) {
+    if (!is_aligned_) return;
+    keep_whole(sum);
+    const double least = least_normal(op_.input_format);
+    const LaneMask troubled = a.troubled() | b.troubled();
+    for (const unsigned lane : Each{troubled})
+      units_[lane] = std::max(units_[lane], accumulator_.unit(a.get(lane), b.get(lane)));
+    for (unsigned lane = 0; lane < kMaxLanes; ++lane) {
+      const double unit = unit_of_product(least, to_double(Format::Float, a.values[lane]),
+                                          to_double(Format::Float, b.values[lane]));
+      units_[lane] = std::max(units_[lane], unit);
+    }
+  }
+
+  Scalar loosen(const Scalar& sum, unsigned lane, unsigned depth) const {
+    return is_aligned_ && !bit(whole_, lane) ? loosened(sum, op_.format, depth * units_[lane]) : sum;
+  }
+
+ private:
+  void keep_whole(const Register& sums) {
+    for (const unsigned lane : Each{whole_}) {
+      const Scalar sum = sums.get(lane);
+      if (sum.error != 0 || accumulator_.value(sum) != std::trunc(accumulator_.value(sum)))
+        whole_ &= ~mask_of(lane);
+    }
+  }
+
+  const Op& op_;
+  const Accumulator& accumulator_;
+  const bool is_aligned_ = op_.input_format == Format::Half || op_.input_format == Format::BFloat;
+  LaneMask whole_ = kAllBits;
+  Errors units_{};
+};
 
 }  // namespace
 
@@ -159,14 +209,14 @@ void run_matrix_product(Wave& wave, const Op& op) {
   const unsigned factors = size * depth * blocks / kMaxLanes;
   const unsigned results = size * size * blocks / kMaxLanes;
   const Accumulator accumulator(op);
-  std::vector<std::array<Scalar, kMaxLanes>> inputs(2 * factors);
+  std::vector<Register> inputs(2 * factors);
   for (size_t i = 0; i < inputs.size(); ++i) {
+    inputs[i].start();
     for (unsigned lane = 0; lane < kMaxLanes; ++lane)
-      inputs[i][lane] = accumulator.widened(wave[op.inputs[i]].get(lane));
+      inputs[i].set(lane, accumulator.widened(wave[op.inputs[i]].get(lane)));
   }
-  const auto factor = [&](unsigned matrix, unsigned block, unsigned line, unsigned k) {
-    return inputs[matrix * factors + k % factors][line + size * (block + blocks * (k / factors))];
-  };
+  std::array<Register, 2> terms;
+  std::array<Register, 2> sums;
 
   // A wave is some groups of `size` lanes. They hold further runs of rows, and once those end, further
   // blocks.
@@ -175,21 +225,31 @@ void run_matrix_product(Wave& wave, const Op& op) {
   const unsigned blocks_across = groups / runs_across;
   const unsigned items_per_block = size / runs_across;
   for (unsigned item = 0; item < results; ++item) {
-    Register& result = wave.result(op, item);
-    result.start();
+    // For each lane, the lane that has the first element of its row of A, and of its column of B.
+    std::array<std::array<u8, kMaxLanes>, 2> lines;
     for (unsigned lane = 0; lane < kMaxLanes; ++lane) {
       const unsigned group = lane / size;
       const unsigned within = item % items_per_block;
       const unsigned block = item / items_per_block * blocks_across + group / runs_across;
       const unsigned row =
           (within / run_length * runs_across + group % runs_across) * run_length + within % run_length;
-      const std::array lines{row, lane % size};
-      const auto of_element = [&](unsigned matrix, unsigned k) {
-        return factor(matrix, block, lines[matrix], k);
-      };
-      result.set(lane, sum_of_mfma(op, accumulator, depth, of_element,
-                                   wave[op.inputs[2 * factors + item]].get(lane)));
+      lines[0][lane] = row + size * block;
+      lines[1][lane] = lane % size + size * block;
     }
+    const Register* sum = &wave[op.inputs[2 * factors + item]];
+    Alignment alignment(op, accumulator, *sum);
+    for (unsigned k = 0; k < depth; ++k) {
+      for (unsigned matrix = 0; matrix < 2; ++matrix)
+        route(inputs[matrix * factors + k % factors], lines[matrix], size * blocks * (k / factors),
+              terms[matrix]);
+      accumulator.add_lanes(terms[0], terms[1], *sum, sums[k % 2]);
+      sum = &sums[k % 2];
+      alignment.note(terms[0], terms[1], *sum);
+    }
+    Register& result = wave.result(op, item);
+    result.start();
+    for (unsigned lane = 0; lane < kMaxLanes; ++lane)
+      result.set(lane, alignment.loosen(sum->get(lane), lane, depth));
   }
   wave.machine.charge(u64{results} * depth);
 }

@@ -48,6 +48,48 @@ unsigned piece_at(u64 addresses, u64 left, unsigned most) {
   return std::min<u64>(u64{1} << std::countr_zero(addresses | most), std::bit_floor(left));
 }
 
+// Whether the bytes of all lanes can be moved at once, and mean what they say.
+bool is_plain(const Wave& wave, const Op& op) {
+  return !op.has(kAtomic | kVolatile) && op.width >= 8 && std::has_single_bit(op.width) &&
+         !std::has_single_bit(wave.active);
+}
+
+// Returns false if it has done nothing that counts.
+bool load_lanes(Wave& wave, const Op& op, Access& access) {
+  alignas(32) LaneValues offsets;
+  Region* region = access.locate_lanes(wave[op.inputs[0]], size_of(op), offsets);
+  if (region == nullptr) return false;
+  Register& result = wave.result(op);
+  region->read_lanes(offsets, wave.active, size_of(op), result);
+  if (op.has(kPointer) && result.doubtful != 0) return false;
+  if (region->is_shared()) access.note_loads(*region, offsets, size_of(op));
+  if (result.is_alike_in(wave.active)) result.fill({result.values[first_lane(wave.active)]}, wave.active);
+  return true;
+}
+
+bool store_lanes(Wave& wave, const Op& op, Access& access) {
+  alignas(32) LaneValues offsets;
+  Region* region = access.locate_lanes(wave[op.inputs[0]], size_of(op), offsets);
+  if (region == nullptr || (op.has(kPointer) && region->is_output())) return false;
+  const LaneMask silent = region->write_lanes(offsets, wave.active, size_of(op), wave[op.inputs[1]]);
+  if (region->is_shared()) access.note_stores(*region, offsets, size_of(op), silent);
+  return true;
+}
+
+bool update_lanes(Wave& wave, const Op& op, Access& access) {
+  alignas(32) LaneValues offsets;
+  const unsigned size = size_of(op);
+  Region* region = access.locate_lanes(wave[op.inputs[0]], size, offsets);
+  if (region == nullptr || !access.note_commuting(*region, offsets, size)) return false;
+  const Register& values = wave[op.inputs[1]];
+  for (const unsigned lane : Each{wave.active}) {
+    const std::array in{region->read(offsets[lane], size), values.get(lane)};
+    region->write(offsets[lane], size, op.rule(op, in.data()));
+  }
+  wave.result(op).fill({}, wave.active);
+  return true;
+}
+
 }  // namespace
 
 void run_load(Wave& wave, const Op& op) {
@@ -65,7 +107,7 @@ void run_load(Wave& wave, const Op& op) {
   if (first.region->kind != Region::Kind::Private && pointer.is_alike_in(active)) {
     result.fill(as_loaded(op, access.load(first, size, active, element)), active);
     digest += result.values[0] << 20;
-  } else {
+  } else if (!is_plain(wave, op) || !load_lanes(wave, op, access)) {
     result.start();
     u64 any = 0;
     u64 all = kAllBits;
@@ -102,7 +144,7 @@ void run_store(Wave& wave, const Op& op) {
     store(first_lane(active), active);
   } else if (op.has(kAtomic | kVolatile)) {
     for_lanes_in_order(wave, [&](unsigned lane) { store(lane, mask_of(lane)); });
-  } else {
+  } else if (!is_plain(wave, op) || !store_lanes(wave, op, access)) {
     for (const unsigned lane : Each{active}) store(lane, mask_of(lane));
   }
 }
@@ -112,6 +154,7 @@ void run_atomic(Wave& wave, const Op& op) {
   Register& result = wave.result(op);
   result.start();
   Access access(wave, op, op.space, true);
+  if (op.has(kCommutes) && wave.drops_result_of(op) && update_lanes(wave, op, access)) return;
   u64 digest = 0;
   for_lanes_in_order(wave, [&](unsigned lane) {
     const u64 address = access.address(wave[op.inputs[0]], lane) + op.immediate;

@@ -30,7 +30,8 @@ void run_allocate(Wave& wave, const Op& op) {
   const Register& count = wave[op.inputs[0]];
   if (((count.poisoned | count.blank) & wave.active) != 0) stop_undefined("an alloca of an undefined size");
   u64 most = 0;
-  for (const unsigned lane : Each{wave.active}) most = std::max(most, count.value(lane));
+  for (const unsigned lane : Each{count.is_uniform ? 1 : wave.active})
+    most = std::max(most, count.value(lane));
   const u64 size = std::min(most, kMaxCellBytes + 1) * std::min(op.immediate, kMaxCellBytes + 1);
   wave.result(op).fill({wave.allocate(op.text, size)}, wave.active);
   wave.machine.charge(size / 64);
@@ -38,6 +39,12 @@ void run_allocate(Wave& wave, const Op& op) {
 
 void run_forget(Wave& wave, const Op& op) {
   const Register& pointer = wave[op.inputs[0]];
+  if (const unsigned count = std::countr_one(wave.active);
+      wave.active == low_bits(count) && pointer.is_alike_in(wave.active)) {
+    if (Region* object = wave.private_object(cell_of(pointer.value(0))))
+      object->mark(0, count * object->size, kUndef);
+    return;
+  }
   for (const unsigned lane : Each{wave.active & ~pointer.troubled()}) {
     if (Region* object = wave.private_object(cell_of(pointer.value(lane))))
       object->mark(lane * object->size, object->size, kUndef);

@@ -10,27 +10,24 @@ void run_rule(Wave& wave, const Op& op) {
   std::array<Scalar, kMaxRuleInputs> in;
   const LaneMask active = wave.active;
   bool is_uniform = true;
+  LaneMask troubled = 0;
   for (size_t i = 0; i < count; ++i) {
     inputs[i] = &wave[op.inputs[i]];
-    is_uniform &= inputs[i]->is_uniform && (inputs[i]->troubled() & active) == 0;
+    is_uniform &= inputs[i]->is_uniform;
+    troubled |= inputs[i]->troubled() & active;
   }
   const auto apply = [&](unsigned lane) {
     for (size_t i = 0; i < count; ++i) in[i] = inputs[i]->get(lane);
     return op.rule(op, in.data());
   };
   Register& result = wave.result(op);
-  if (is_uniform) return result.fill(apply(first_lane(active)), active);
+  if (is_uniform && troubled == 0) return result.fill(apply(first_lane(active)), active);
   result.start();
-  for (const unsigned lane : Each{active}) result.set(lane, apply(lane));
-}
-
-Scalar blurred(const Op& op, const Scalar* in, u64 bits) {
-  Doubts doubts = 0;
-  for (size_t i = 0; i < op.inputs.size(); ++i) {
-    if (in[i].doubts != 0) doubts |= in[i].as_bits().doubts;
+  for (const unsigned lane : Each{active & ~troubled}) {
+    for (size_t i = 0; i < count; ++i) in[i].bits = inputs[i]->value(lane);
+    result.set(lane, op.rule(op, in.data()));
   }
-  if ((doubts & kAddress) != 0) doubts = (doubts & ~kAddress) | kUnsettled;
-  return Scalar::partly(bits & op.mask(), op.mask(), doubts);
+  for (const unsigned lane : Each{troubled}) result.set(lane, apply(lane));
 }
 
 }  // namespace lanediff::reference

@@ -3,6 +3,7 @@
 // One lane's value of at most 64 bits, with all that is in doubt about it.
 
 #include "support/bytes.h"
+#include "support/small_floats.h"
 
 namespace lanediff::reference {
 
@@ -61,13 +62,47 @@ constexpr unsigned mantissa_bits(Format format) {
 
 constexpr u64 sign_bit(Format format) { return u64{1} << (width_of(format) - 1); }
 
-double to_double(Format format, u64 bits);
+inline double to_double(Format format, u64 bits) {
+  switch (format) {
+    case Format::Half: return Half{static_cast<u16>(bits)}.value();
+    case Format::BFloat: return BFloat16{static_cast<u16>(bits)}.value();
+    case Format::Float: return std::bit_cast<float>(static_cast<u32>(bits));
+    default: return std::bit_cast<double>(bits);
+  }
+}
+
 // To the nearest, ties to even.
-u64 from_double(Format format, double value);
+inline u64 from_double(Format format, double value) {
+  switch (format) {
+    case Format::Half: return Half::from(value).bits;
+    case Format::BFloat: return BFloat16::from(value).bits;
+    case Format::Float: return std::bit_cast<u32>(static_cast<float>(value));
+    default: return std::bit_cast<u64>(value);
+  }
+}
+
 inline double rounded(Format format, double value) { return to_double(format, from_double(format, value)); }
-double least_normal(Format format);
+
+inline double least_normal(Format format) {
+  return format == Format::Double ? 0x1p-1022 : format == Format::Half ? 0x1p-14 : 0x1p-126;
+}
+
 // At least the distance from `value` to either neighbour.
-double last_place(Format format, double value);
+inline double last_place(Format format, double value) {
+  return std::max(std::fabs(value), least_normal(format)) * Half::power_of_two(-i64{mantissa_bits(format)});
+}
+
+inline Scalar Scalar::as_bits() const {
+  if (doubts != kApproximate) return *this;
+  const double value = to_double(format, bits);
+  const u64 sign = sign_bit(format);
+  if (std::isnan(value)) return partly(bits, sign | low_bits(mantissa_bits(format)), kUnsettled);
+  if (std::isinf(value)) return {bits};
+  const double magnitude = std::fabs(value);
+  const u64 highest = from_double(format, magnitude + error);
+  if (magnitude <= error) return partly(bits, sign | low_bits(std::bit_width(highest)), kUnsettled);
+  return partly(bits, low_bits(std::bit_width(highest ^ from_double(format, magnitude - error))), kUnsettled);
+}
 
 // What a float may be: within `error` of `value`.
 struct Interval {
@@ -77,8 +112,16 @@ struct Interval {
   bool is_loose = false;
 };
 
+// For a value that is neither exact nor an approximate float of that format.
+Interval interval_of_bits(const Scalar& scalar, Format format);
+
 // The error is infinite where nothing bounds it.
-Interval interval_of(const Scalar& scalar, Format format);
+inline Interval interval_of(const Scalar& scalar, Format format) {
+  if (scalar.doubts == 0) return {to_double(format, scalar.bits)};
+  if (scalar.doubts == kApproximate && scalar.format == format)
+    return {to_double(format, scalar.bits), scalar.error, true};
+  return interval_of_bits(scalar, format);
+}
 
 // A value that may be either of two.
 Scalar either(const Scalar& chosen, const Scalar& other, Format format, Doubts cause);

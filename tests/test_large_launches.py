@@ -1,0 +1,95 @@
+"""What the IR interpreter does to be fast on large launches, and where it must not."""
+
+import pytest
+
+KERNEL = """
+@tile = internal addrspace(3) global [128 x i32] poison
+define internal i32 @add(ptr addrspace(1) %place, i32 %value) {{
+  %old = atomicrmw add ptr addrspace(1) %place, i32 %value syncscope("agent") monotonic
+  ret i32 %old
+}}
+define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %data) {{
+entry:
+  %lane = call i32 @llvm.amdgcn.workitem.id.x()
+  %group = call i32 @llvm.amdgcn.workgroup.id.x()
+  %first = mul i32 %group, 128
+  %id = add i32 %first, %lane
+  %mine = getelementptr i32, ptr addrspace(1) %out, i32 %id
+  %own = getelementptr i32, ptr addrspace(1) %data, i32 %id
+  {}
+  ret void
+}}
+"""
+BARRIER = 'fence syncscope("workgroup") release\ncall void @llvm.amdgcn.s.barrier()\nfence syncscope("workgroup") acquire'
+
+
+def case_of(project, body, groups):
+    project.write("k.ll", KERNEL.format(body))
+    buffers = "".join(f'[[arg]]\nname = "{name}"\ntype = "u32"\ncount = {128 * groups}\n' for name in ("out", "data"))
+    return project.write("case.toml", f'source = "k.ll"\ngrid = [{groups}]\nblock = [128]\n{buffers}')
+
+
+def outcome_of(project, body, groups=2):
+    result = project.run("check", "llc-22", case_of(project, body, groups)).result
+    assert result["verdict"] in ("pass", "undecided")
+    return result["reference"]
+
+
+@pytest.mark.parametrize("barrier, outcome", [(BARRIER, "defined"), ("", "undefined")])
+@pytest.mark.parametrize("space, memory", [(1, "%data"), (3, "@tile")])
+def test_a_load_races_with_a_store_that_comes_long_after(project, barrier, outcome, space, memory):
+    assert outcome_of(project, f"""%across = xor i32 %lane, 64
+        %theirs = getelementptr i32, ptr addrspace({space}) {memory}, i32 %across
+        %ours = getelementptr i32, ptr addrspace({space}) {memory}, i32 %lane
+        {"store i32 5, ptr addrspace(3) %ours" if space == 3 else ""}
+        {BARRIER}
+        %is.first = icmp ult i32 %lane, 64
+        br i1 %is.first, label %read, label %meet
+      read:
+        %value = load i32, ptr addrspace({space}) %theirs
+        store i32 %value, ptr addrspace(1) %mine
+        br label %meet
+      meet:
+        {barrier}
+        br i1 %is.first, label %end, label %write
+      write:
+        store i32 %lane, ptr addrspace({space}) %ours
+        br label %end
+      end:""", groups=1)["outcome"] == outcome
+
+
+@pytest.mark.parametrize("then, is_settled", [
+    ("store i32 1, ptr addrspace(1) %mine", True),
+    ("store i32 %ticket, ptr addrspace(1) %mine", False),
+    ('%x = atomicrmw xor ptr addrspace(1) %data, i32 %id syncscope("agent") monotonic', False),
+    ('%x = load atomic i32, ptr addrspace(1) %data syncscope("agent") monotonic, align 4\n'
+     "store i32 %x, ptr addrspace(1) %mine", False)])
+def test_only_atomics_that_commute_and_are_not_read_need_no_other_order(project, then, is_settled):
+    reference = outcome_of(project, f"%ticket = call i32 @add(ptr addrspace(1) %data, i32 %id)\n{then}")
+    assert (reference["outcome"], reference["unsettled_bytes"] == 0) == ("defined", is_settled)
+
+
+MARKED = "%y = add i32 %id, 77777\nstore i32 %y, ptr addrspace(1) %mine"
+
+
+def test_a_sample_of_workgroups_shows_a_fault_but_clears_no_build(project):
+    case = case_of(project, MARKED, 1000)
+    good = project.run("check", "llc-22", case, "--reference-steps", 2000)
+    assert good.verdict == "undecided" and "of 1000 workgroups" in good.result["reference"]["message"]
+    last = f"%is.last = icmp eq i32 %group, 999\n%k = select i1 %is.last, i32 77777, i32 5\n{MARKED.replace('77777', '%k')}"
+    case, bad = case_of(project, last, 1000), project.edited_llc("s/0x12fd1/0x12fd2/")
+    assert project.run("check", bad, case, "--reference-steps", 2000).verdict == "wrong"
+    assert project.run("compare", "llc-22", bad, case, "--reference-steps", 2000).verdict == "regressed"
+    assert project.run("compare", bad, "llc-22", case, "--reference-steps", 2000).verdict == "differs"
+
+
+def test_no_sample_where_other_workgroups_overwrite_it(project):
+    body = f"""{MARKED}
+        %is.odd = icmp eq i32 %group, 501
+        br i1 %is.odd, label %overwrite, label %end
+      overwrite:
+        %early = getelementptr i32, ptr addrspace(1) %out, i32 %lane
+        store i32 3, ptr addrspace(1) %early
+        br label %end
+      end:"""
+    assert project.run("check", "llc-22", case_of(project, body, 1000), "--reference-steps", 2000).verdict == "undecided"
