@@ -61,7 +61,7 @@ def test_a_load_races_with_a_store_that_comes_long_after(project, barrier, outco
 @pytest.mark.parametrize("then, is_settled", [
     ("store i32 1, ptr addrspace(1) %mine", True),
     ("store i32 %ticket, ptr addrspace(1) %mine", False),
-    ('%x = atomicrmw xor ptr addrspace(1) %data, i32 %id syncscope("agent") monotonic', False),
+    ('%x = atomicrmw umin ptr addrspace(1) %data, i32 %id syncscope("agent") monotonic', False),
     ('%x = load atomic i32, ptr addrspace(1) %data syncscope("agent") monotonic, align 4\n'
      "store i32 %x, ptr addrspace(1) %mine", False)])
 def test_only_atomics_that_commute_and_are_not_read_need_no_other_order(project, then, is_settled):

@@ -78,6 +78,17 @@ Run CheckedRun::rerun(const Disturbance& disturbance) const {
   return run_on_emulator(dispatch_, threaded);
 }
 
+std::optional<CheckedRun::ChangedBuffers> CheckedRun::buffers_changed_by(
+    const Disturbance& disturbance) const {
+  Run again = rerun(disturbance);
+  if (!again.finished()) return std::nullopt;
+  ChangedBuffers changed;
+  for (size_t i = 0; i < again.buffers.size(); ++i) {
+    if (again.buffers[i] != run_.buffers[i]) changed[i] = std::move(again.buffers[i]);
+  }
+  return changed;
+}
+
 bool CheckedRun::dwarfs(const StepLimits& limits, const Run& ended) {
   return ended.finished() && ended.steps <= limits.launch / kHangFactor &&
          ended.longest_workgroup_steps <= limits.workgroup / kHangFactor;

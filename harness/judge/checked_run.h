@@ -38,6 +38,10 @@ class CheckedRun {
   // only as many steps as it takes to call it a hang.
   RunOptions options(const Disturbance& disturbance = {}) const;
   Run rerun(const Disturbance& disturbance) const;
+  // By their indices, the buffers that a rerun leaves otherwise than the first run. Nothing if it does not
+  // end.
+  using ChangedBuffers = std::map<size_t, Bytes>;
+  std::optional<ChangedBuffers> buffers_changed_by(const Disturbance& disturbance) const;
 
   // Whether a run that used up these limits counts as a hang beside one that ended.
   static bool dwarfs(const StepLimits& limits, const Run& ended);

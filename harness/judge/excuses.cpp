@@ -124,11 +124,11 @@ Difference Excuses::moved_by_fusing(size_t index, const Content& wanted, const C
   Difference moved;
   for (const Content* content : {&wanted, &found}) {
     RoundingProbe* probe = probe_of(*content->execution);
-    if (probe == nullptr || probe->unfused() == nullptr) return {};
+    if (probe == nullptr || probe->unfused(index) == nullptr) return {};
     // The emulator speaks for a real device only where it gives the same values.
     if (differing_elements(buffer, content->bytes, content->execution->emulated()->run().buffers[index]))
       return {};
-    unfused.push_back(&(*probe->unfused())[index]);
+    unfused.push_back(probe->unfused(index));
     moved.include(differing_elements(buffer, content->bytes, *unfused.back()));
   }
   return moved.without(differing_elements(buffer, *unfused[0], *unfused[1]));
@@ -143,8 +143,8 @@ void Excuses::doubt_split_fma(size_t index, const Content& wanted, const Content
   const Difference moved = moved_by_fusing(index, wanted, found);
   if (!moved) return;
   // A build that fuses there has split nothing.
-  const Difference fused = differing_elements(launch_.buffers[index], found.bytes,
-                                              (*probe_of(*found.execution)->unfused())[index]);
+  const Difference fused =
+      differing_elements(launch_.buffers[index], found.bytes, *probe_of(*found.execution)->unfused(index));
   if (!elements.where([&](u64 element) { return moved.has(element) && !fused.has(element); })) return;
   remainder.obstacle = {Reason::BuildsMayDiffer,
                         not_compared(launch_.buffers[index],

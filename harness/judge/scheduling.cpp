@@ -5,8 +5,8 @@ namespace lanediff {
 SchedulingProbe::SchedulingProbe(const std::vector<const CheckedRun*>& subjects) : builds_(subjects.size()) {
   for (const CheckedRun* subject : subjects) {
     const auto probe = [&](const Disturbance& disturbance) {
-      if (Run run = subject->rerun(disturbance); run.finished())
-        reruns_.push_back({subject, disturbance.reverses_lanes, std::move(run)});
+      if (auto changed = subject->buffers_changed_by(disturbance))
+        reruns_.push_back({subject, disturbance.reverses_lanes, std::move(*changed)});
     };
     if (subject->dispatch().waves_per_workgroup > 1) {
       probe({.wave_order = WaveOrder::Reverse});
@@ -25,10 +25,10 @@ bool SchedulingProbe::explains(size_t buffer, const Difference& difference, cons
   bool depends_on_lanes = false;
   bool has_used_atomics = false;
   bool may_be_meant = !is_oracle;
-  for (const auto& [subject, is_of_lanes, run] : reruns_) {
+  for (const auto& [subject, is_of_lanes, changed] : reruns_) {
+    if (!changed.contains(buffer)) continue;
     const Bytes& first = subject->run().buffers[buffer];
-    const Bytes& reordered = run.buffers[buffer];
-    if (reordered == first) continue;
+    const Bytes& reordered = changed.at(buffer);
     const Buffer& stated = subject->dispatch().launch.buffers[buffer];
     const ScalarType type = stated.type;
     // An order that moves only the last digits of a float does not excuse a gross error in it.

@@ -21,7 +21,7 @@ class SchedulingProbe {
   struct Rerun {
     const CheckedRun* subject;
     bool is_of_lanes;
-    Run run;
+    CheckedRun::ChangedBuffers changed;
   };
 
   size_t builds_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "emulator/random_rounding.h"
 
@@ -50,9 +51,10 @@ void RoundingProbe::add_round() {
   ++rounds_;
 }
 
-const std::vector<Bytes>* RoundingProbe::unfused() {
-  if (!unfused_) unfused_ = subject_.rerun({.unfuses = true});
-  return unfused_->finished() ? &unfused_->buffers : nullptr;
+const Bytes* RoundingProbe::unfused(size_t buffer) {
+  if (!std::exchange(has_unfused_, true)) unfused_ = subject_.buffers_changed_by({.unfuses = true});
+  if (!unfused_) return nullptr;
+  return unfused_->contains(buffer) ? &unfused_->at(buffer) : &subject_.run().buffers[buffer];
 }
 
 unsigned RoundingProbe::patience() const {

@@ -24,8 +24,8 @@ class RoundingProbe {
   double spread(size_t buffer, u64 offset) const;
   // The farthest that this byte has moved, round a circle of 256.
   u8 byte_spread(size_t buffer, u64 offset) const;
-  // The buffers of a rerun in which every fused multiply-add rounds its product. Null if that did not end.
-  const std::vector<Bytes>* unfused();
+  // A buffer after a rerun in which every fused multiply-add rounds its product. Null if that did not end.
+  const Bytes* unfused(size_t buffer);
   // Of each rerun.
   const std::vector<std::vector<Printed>>& printed() const { return printed_; }
 
@@ -34,7 +34,8 @@ class RoundingProbe {
 
   const CheckedRun& subject_;
   unsigned rounds_ = 0;
-  std::optional<Run> unfused_;
+  bool has_unfused_ = false;
+  std::optional<CheckedRun::ChangedBuffers> unfused_;
   // For each buffer that has moved, by its floats and by its bytes.
   std::map<size_t, std::vector<double>> spreads_;
   std::map<size_t, Bytes> byte_spreads_;

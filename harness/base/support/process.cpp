@@ -17,6 +17,7 @@
 #include "support/error.h"
 #include "support/orphan_killer.h"
 #include "support/process_group.h"
+#include "support/stop_signal.h"
 
 namespace lanediff {
 namespace {
@@ -157,7 +158,8 @@ ProcessResult run_process(const Command& command) {
     result.timed_out = Clock::now() > deadline;
   }
   const int status = group.finish();
-  if (result.timed_out) killer.end_descendants();
+  const bool was_killed = StopSignal::has_come() || (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL);
+  if (result.timed_out || was_killed) killer.end_descendants();
   while (!output.is_full() && read_some(reader.get(), 0, output) == Pipe::Read) {
   }
   result.output = std::move(output).take(!result.timed_out);
