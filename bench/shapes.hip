@@ -98,3 +98,29 @@ KERNEL matrix(float* out, const _Float16* a, const _Float16* bt, int n) {
 KERNEL math(double* out, const float* in, int rounds) { out[global_id()] = series(in[global_id()], rounds); }
 
 KERNEL unoptimised(unsigned* out, int rounds) { out[global_id()] = alu(global_id(), rounds); }
+
+// These three were written after the tuning, and scripts/bench runs them with `--shapes`.
+
+KERNEL sort(unsigned* out, const unsigned* in, int rounds) {
+  __shared__ unsigned keys[512];
+  const unsigned t = threadIdx.x;
+  for (unsigned i = t; i < 512; i += 256) keys[i] = in[blockIdx.x * 512 + i];
+  for (int round = 0; round < rounds; ++round) {
+    __syncthreads();
+    for (unsigned i = t; i < 512; i += 256) keys[i] *= 0x9e3779b1u;
+    for (unsigned size = 2; size <= 512; size *= 2) {
+      for (unsigned step = size / 2; step != 0; step /= 2) {
+        __syncthreads();
+        order_pair(keys, t, size, step);
+      }
+    }
+  }
+  __syncthreads();
+  out[global_id()] = keys[2 * t];
+}
+
+KERNEL bodies(float* out, const float* in, unsigned n) { out[global_id()] = potential(in, global_id(), n); }
+
+KERNEL filter(float* out, const float* in, unsigned n, unsigned taps) {
+  out[global_id()] = convolve(in, global_id(), n, taps);
+}

@@ -72,4 +72,28 @@ WORK double series(double x, unsigned rounds) {
   for (unsigned r = 1; r <= rounds; ++r) sum += sin(x * r) * exp(-x / r) + log(x + r);
   return sum;
 }
+
+// One step of a bitonic sort.
+WORK void order_pair(unsigned* keys, unsigned t, unsigned size, unsigned step) {
+  const unsigned low = 2 * t - (t & (step - 1));
+  const unsigned a = keys[low], b = keys[low + step];
+  const int swaps = (a > b) == ((low & size) == 0);
+  keys[low] = swaps ? b : a;
+  keys[low + step] = swaps ? a : b;
+}
+
+WORK float potential(const float* places, unsigned id, unsigned n) {
+  float sum = 0;
+  for (unsigned other = 0; other < n; ++other) {
+    const float dx = places[2 * other] - places[2 * id], dy = places[2 * other + 1] - places[2 * id + 1];
+    sum += 1 / sqrtf(dx * dx + dy * dy + 0.01f);
+  }
+  return sum;
+}
+
+WORK float convolve(const float* signal, unsigned id, unsigned n, unsigned taps) {
+  float sum = 0;
+  for (unsigned tap = 0; tap < taps && id + tap < n; ++tap) sum += signal[id + tap] * signal[tap];
+  return sum;
+}
 #endif
