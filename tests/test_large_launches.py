@@ -1,4 +1,4 @@
-"""What the IR interpreter does to be fast on large launches, and where it must not."""
+"""The shortcuts that make large launches fast, and where they must not be taken."""
 
 import pytest
 
@@ -93,3 +93,35 @@ def test_no_sample_where_other_workgroups_overwrite_it(project):
         br label %end
       end:"""
     assert project.run("check", "llc-22", case_of(project, body, 1000), "--reference-steps", 2000).verdict == "undecided"
+
+
+NARROW_ATOMIC = """%half = urem i32 %id, 64000
+    %place = getelementptr i32, ptr addrspace(1) %out, i32 %half
+    %old = atomicrmw add ptr addrspace(1) %place, i32 1 syncscope("workgroup") monotonic"""
+
+
+def test_no_sample_where_atomics_may_meet(project):
+    outcome = project.run("check", "llc-22", case_of(project, NARROW_ATOMIC, 1000), "--reference-steps", 2000)
+    assert outcome.verdict == "undecided" and "sample" not in outcome.result["reference"]["message"]
+
+
+def test_no_sample_where_the_lanes_of_a_ballot_are_open(project):
+    project.write("k.hip", """
+        __attribute__((device)) unsigned count() { return __builtin_popcountl(__builtin_amdgcn_ballot_w64(true)); }
+        __attribute__((global)) void k(unsigned* out) {
+          unsigned lane = __builtin_amdgcn_workitem_id_x(), found = 0;
+          for (unsigned i = 0; i < 5; ++i) if (lane % 7 == i) { found = count(); break; }
+          out[__builtin_amdgcn_workgroup_id_x() * 64 + lane] = found;
+        }""")
+    case = project.write("case.toml", 'source = "k.hip"\nflags = ["-nogpuinc"]\ngrid = [100]\nblock = [64]\n'
+                                      'arg = [{ type = "u32", count = 6400 }]')
+    outcome = project.run("check", "clang-22", case, "--reference-steps", 2000)
+    assert outcome.verdict == "undecided" and "sample" not in outcome.result["reference"]["message"]
+
+
+def test_a_load_to_lds_is_remembered_behind_many_finished_stores(project):
+    body = ("s_mov_b32 m0, 0; s_mov_b64 s[20:21], s[18:19]; s_mov_b32 s22, 256; s_mov_b32 s23, 0x20000;"
+            "buffer_load_dword v1, s[20:23], 0 offen lds;" + "ds_write_b32 v1, v0 offset:512; s_waitcnt lgkmcnt(0);" * 200 +
+            "ds_read_b32 v2, v1; s_waitcnt vmcnt(0) lgkmcnt(0); global_store_dword v1, v2, s[16:17]")
+    outcome = project.judge(body, case="block = [128]\n" + 2 * '[[arg]]\ntype = "u32"\ncount = 128\n')
+    assert "lds-before-copy" in {finding["rule"] for finding in outcome.findings()}

@@ -103,7 +103,6 @@ struct InFlight {
   u64 footprint = 0;
   std::vector<LdsStore> lds_stores;
   std::vector<Lanes> addresses;
-  unsigned next_slot = 0;
   // Of the instruction that is running.
   PendingAccess pending;
 };
@@ -231,10 +230,10 @@ class MissingWaitChecker final : public Observer {
   }
 
   static void remember(InFlight& flight, const Instruction& instruction, const Access& access) {
-    if (flight.lds_stores.empty()) flight.next_slot = 0;
-    const unsigned slot = flight.next_slot++ % kMaxLdsStores;
-    if (!flight.lds_stores.empty() && flight.lds_stores.front().slot == slot)
-      flight.lds_stores.erase(flight.lds_stores.begin());
+    if (flight.lds_stores.size() == kMaxLdsStores) flight.lds_stores.erase(flight.lds_stores.begin());
+    std::array<u64, kMaxLdsStores / 64> taken{};
+    for (const LdsStore& store : flight.lds_stores) taken[store.slot / 64] |= u64{1} << store.slot % 64;
+    const unsigned slot = std::countr_one(taken[0]) + (~taken[0] == 0 ? std::countr_one(taken[1]) : 0);
     if (slot == flight.addresses.size()) flight.addresses.emplace_back();
     flight.addresses[slot] = access.survey->offsets;
     LdsStore& store = flight.lds_stores.emplace_back(

@@ -38,7 +38,7 @@ class BufferAddresses {
   Access::Space space() const { return is_scratch() ? Access::Space::Scratch : Access::Space::Global; }
 
   // The addresses of a raw buffer or of the stack, if every active lane's `bytes` are in range.
-  std::optional<Addresses> plain_addresses(unsigned bytes) const {
+  std::optional<Addresses> plain_addresses(unsigned bytes, bool stores) const {
     const u64 exec = wave_.registers.exec();
     const unsigned wave_size = wave_.registers.wave_size;
     const u64 start = resource_.base + scalar_offset_;
@@ -52,6 +52,10 @@ class BufferAddresses {
     survey.take(Addresses(0, offsets_), exec, bytes);
     // With no index, only a lane's own number may put it out of range where a further offset is not.
     if (!is_in_range(std::bit_width(exec) - 1, survey.extent.end)) return std::nullopt;
+    // Lanes that overlap in part would store in another order than dword by dword.
+    if (is_raw && stores && bytes > 4 && ((survey.set_bits & (bytes - 1)) != 0 || bytes == 12) &&
+        survey.pattern == Survey::Pattern::Near)
+      return std::nullopt;
     if (is_raw) return Addresses(start, offsets_);
     if (survey.extent.end > kScratchBytesPerWave || survey.set_bits % 4 + bytes > std::max(bytes, 4U))
       return std::nullopt;
@@ -139,7 +143,8 @@ void execute_buffer(MemoryPort& port, Wave& wave, const Instruction& instruction
   if (operation.variant == Variant::DataFromLds) return store_from_lds(port, wave, instruction, buffer);
   Transfer transfer(port, wave, instruction);
   const u64 exec = wave.registers.exec();
-  if (const std::optional<Addresses> plain = buffer.plain_addresses(operation.bytes);
+  if (const std::optional<Addresses> plain =
+          buffer.plain_addresses(operation.bytes, operation.kind == MemoryOperation::Kind::Store);
       plain && !instruction.addressing.to_lds)
     return transfer.move(buffer.space(), exec, *plain, transfer.whole());
   // Each dword has its own range check and, when swizzled, its own row.

@@ -99,7 +99,9 @@ Parts decode_function_call(Decoder& decoder, const llvm::CallInst& call) {
   const size_t results = decoder.fields(&call).size();
   Op op{.run = run_call,
         .inputs = {decoder.scalar(call.getCalledOperand())},
-        .flags = call.hasRetAttr(llvm::Attribute::Range) ? 0 : fate_of(call),
+        .flags = call.hasRetAttr(llvm::Attribute::Range) || call.hasMetadata(llvm::LLVMContext::MD_range)
+                     ? 0
+                     : fate_of(call),
         .immediate = std::bit_cast<u64>(call.getFunctionType()),
         .width = static_cast<u16>(results),
         .input_width = static_cast<u16>(call.getCallingConv())};

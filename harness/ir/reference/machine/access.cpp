@@ -133,6 +133,7 @@ bool Access::note_commuting(Region& region, const LaneValues& offsets, unsigned 
     wave_.has_unreleased_lds = true;
   } else {
     machine.has_bare_flag |= wave_.has_unreleased_lds;
+    machine.has_global_atomics = true;
     machine.note_scope(op_);
   }
   // Of LDS, only whether any two meet is ever asked.
@@ -202,6 +203,7 @@ void Access::note_load(const Place& place, u64 size, LaneMask lanes) {
   if (is_global_atomic(op_, place)) {
     wave_.sequential.note_read(op_, {place.region, place.offset}, lanes);
     wave_.machine.note_scope(op_);
+    wave_.machine.has_global_atomics = true;
   }
   const auto& offers = wave_.machine.offers;
   for (unsigned scope = 0; scope < scope_count(place); ++scope) {
@@ -222,6 +224,7 @@ void Access::note_store(const Place& place, u64 size, LaneMask lanes, bool chang
   if (is_global_atomic(op_, place)) {
     wave_.sequential.note_write(op_, {place.region, place.offset}, lanes);
     wave_.machine.note_scope(op_);
+    wave_.machine.has_global_atomics = true;
   }
   Visit made = visit(lanes);
   made.is_silent = !changes;

@@ -166,7 +166,7 @@ bool Machine::advance(Workgroup& group) {
   }
 }
 
-void Machine::run() {
+void Machine::run(u64 stride) {
   const size_t least_resident = order == Order::Interleaved ? 3 : 1;
   std::vector<std::unique_ptr<Workgroup>> spare;
   bool has_progressed = true;
@@ -176,7 +176,7 @@ void Machine::run() {
       if (spare.empty()) spare.push_back(std::make_unique<Workgroup>());
       resident_.push_back(std::move(spare.back()));
       spare.pop_back();
-      if (resident_.size() == 1) started += skip_for_sample(started);
+      started += (volume(launch.grid) - started - 1) % stride;
       start(*resident_.back(), started++);
     }
     has_progressed = false;
@@ -195,23 +195,12 @@ void Machine::run() {
       }
     }
   }
-  if (stride_ != 1) {
-    throw Stop{ReferenceRun::End::StepLimit,
-               fmt::format("the IR interpreter would need more than its {} steps", max_steps_)};
-  }
-}
-
-// Once a tenth of the steps are gone, another tenth goes to a sample that ends with the last workgroup.
-u64 Machine::skip_for_sample(u64 started) {
-  const u64 left = volume(launch.grid) - started;
-  if (stride_ == 1 && started != 0 && steps_ > max_steps_ / 10 && order == Order::Forward &&
-      !memory.is_made_up() && left / 2 > max_steps_ / (steps_ / started + 1))
-    stride_ = std::max<u64>(left / started, 2);
-  return (left - 1) % stride_;
+  if (stride != 1) throw Stop{ReferenceRun::End::StepLimit};
 }
 
 void Machine::report_sample(ReferenceRun& run) const {
-  if (resident_.size() > 1 || is_contended || open_choice || has_agent_scope || has_system_scope) return;
+  if (resident_.size() > 1 || is_contended || open_choice || has_global_atomics || open_sets.may_have_any())
+    return;
   run.sampled_workgroups = workgroups_ended_;
   const u32 last_wave = waves_started_ - resident_.size() * waves_per_workgroup;
   for (size_t i = 0; const Region* buffer : memory.buffers()) {

@@ -31,8 +31,8 @@ class Machine {
           const ReferenceOptions& options, Order its_order, OpenSets& its_open_sets,
           const FollowedObjects& its_followed);
 
-  // Throws Stop and NeedsHistory.
-  void run();
+  // Runs every `stride`th workgroup, ending with the last. Throws Stop and NeedsHistory.
+  void run(u64 stride);
   // Adds all but how the run ended.
   void report(ReferenceRun& run) const;
 
@@ -76,6 +76,7 @@ class Machine {
   bool is_contended = false;
   // Not all of those that contend commute.
   bool may_depend_on_order = false;
+  bool has_global_atomics = false;
   bool has_bare_barrier = false;
   bool has_bare_flag = false;
   bool has_agent_scope = false;
@@ -87,8 +88,6 @@ class Machine {
   void reach(u32 block);
   [[noreturn]] void stop_at_limit() const;
   void start(Workgroup& group, u64 number);
-  // How many workgroups to pass over after `started`, where all would take far too long.
-  u64 skip_for_sample(u64 started);
   void report_sample(ReferenceRun& run) const;
   // Returns whether it has ended.
   bool advance(Workgroup& group);
@@ -102,8 +101,6 @@ class Machine {
   u64 memory_taken_ = 0;
   u32 waves_started_ = 0;
   u64 workgroups_ended_ = 0;
-  // 1 while every workgroup runs.
-  u64 stride_ = 1;
   Zeroed<bool> is_reached_;
   std::vector<u32> blocks_reached_;
   // Of the dynamic LDS, and then of each Local argument.

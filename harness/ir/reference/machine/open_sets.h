@@ -14,6 +14,9 @@ class OpenSets {
   void run_op(Wave& wave, const Op& op, Run run);
   // Ends a run of the launch, and says whether the next would learn more.
   bool wants_another_run();
+  bool may_have_any() const {
+    return !open_.empty() || !std::ranges::includes(evidence.pinned, evidence.parted);
+  }
   void abandon_run() {
     visits_.clear();
     doubts_ = 0;

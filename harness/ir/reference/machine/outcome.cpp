@@ -12,18 +12,18 @@ constexpr size_t kMostNewStarts = 3;
 
 ReferenceRun attempt(const Program& program, const Entry& entry, const Launch& launch,
                      const ReferenceOptions& options, Order order, OpenSets& open_sets,
-                     FollowedObjects& followed, const SiteNamer& name_site) {
+                     FollowedObjects& followed, const SiteNamer& name_site, u64 stride = 1) {
   ReferenceRun run;
   std::optional<Machine> machine;
   try {
     machine.emplace(program, entry, launch, options, order, open_sets, followed);
-    machine->run();
+    machine->run(stride);
   } catch (const NeedsHistory& need) {
     machine.reset();
     open_sets.abandon_run();
     followed.some.push_back(need.object);
     followed.all = followed.some.size() == kMostNewStarts;
-    return attempt(program, entry, launch, options, order, open_sets, followed, name_site);
+    return attempt(program, entry, launch, options, order, open_sets, followed, name_site, stride);
   } catch (const Stop& stop) {
     end_with(run, stop, name_site);
   } catch (const std::bad_alloc&) {
@@ -79,6 +79,15 @@ ReferenceRun run_launch(const Program& program, const Entry& entry, const Launch
   // Memory is made up only once.
   FollowedObjects followed{.all = options.memory_maker != nullptr};
   ReferenceRun run = attempt(program, entry, launch, options, Order::Forward, open_sets, followed, name_site);
+  if (run.sampled_workgroups > 1 && options.memory_maker == nullptr) {
+    // Faults are likelier at a grid's far end than in its first few workgroups. This takes half as long.
+    const u64 stride = 2 * volume(launch.grid) / run.sampled_workgroups;
+    ReferenceRun spread =
+        attempt(program, entry, launch, options, Order::Forward, open_sets, followed, name_site, stride);
+    spread.message = run.message;
+    if (spread.sampled_workgroups != 0) return spread;
+    run.sampled_workgroups = 0;
+  }
   for (unsigned runs = 1; run.finished() && !run.open_choice && open_sets.wants_another_run(); ++runs) {
     if (options.memory_maker != nullptr || runs == kMaxRunsForOpenSets) {
       run.open_choice = "the lanes that leave a loop on different trips may run an operation together";
