@@ -91,7 +91,8 @@ def test_a_launch_that_stores_nothing_is_judged_too(project):
         __global__ void guard(int* values, int n) { if (threadIdx.x < n + SLACK) values[threadIdx.x] = 1; }
         __global__ void fill(int* values) { values[threadIdx.x] = 2; }
         int main() { int* values; hipMalloc(&values, 256); guard<<<1, 64>>>(values, 0); fill<<<1, 64>>>(values); }""")
-    old, new = (build_hip(source, project.folder / f"slack{n}", f"-DSLACK={n}", "--offload-arch=gfx90a") for n in (0, 1))
+    old, new = (build_hip(source, project.folder / f"slack{n}", f"-DSLACK={n}", "--offload-arch=gfx90a")
+                for n in (0, 1))
     same = compare(project, old, old, "--", old)
     assert same.code == 0 and "neither build stores anything: 1 kernel" in same.stderr
     assert compare(project, old, new, "--", old).code == 1

@@ -218,7 +218,8 @@ def test_contraction_of_ir_by_a_clang_flag_is_allowed(project):
         assert project.run("check", build, "k.ll").verdict == "pass"
 
 
-@pytest.mark.parametrize("kind, value", [("float", "1.0 - x * y"), ("_Float16", "__builtin_fmaf16(x, y, x * z) - z * y")])
+@pytest.mark.parametrize("kind, value", [("float", "1.0 - x * y"),
+                                         ("_Float16", "__builtin_fmaf16(x, y, x * z) - z * y")])
 def test_a_product_that_is_widened_may_still_be_fused(project, kind, value):
     project.write("k.hip", f"""#include <hip/hip_runtime.h>
         __global__ void k({kind}* __restrict__ out, const {kind}* in) {{

@@ -20,7 +20,9 @@ entry:
   ret void
 }}
 """
-BARRIER = 'fence syncscope("workgroup") release\ncall void @llvm.amdgcn.s.barrier()\nfence syncscope("workgroup") acquire'
+BARRIER = """fence syncscope("workgroup") release
+call void @llvm.amdgcn.s.barrier()
+fence syncscope("workgroup") acquire"""
 
 
 def case_of(project, body, groups):
@@ -76,7 +78,8 @@ def test_a_sample_of_workgroups_shows_a_fault_but_clears_no_build(project):
     case = case_of(project, MARKED, 1000)
     good = project.run("check", "llc-22", case, "--reference-steps", 2000)
     assert good.verdict == "undecided" and "of 1000 workgroups" in good.result["reference"]["message"]
-    last = f"%is.last = icmp eq i32 %group, 999\n%k = select i1 %is.last, i32 77777, i32 5\n{MARKED.replace('77777', '%k')}"
+    last = "%is.last = icmp eq i32 %group, 999\n%k = select i1 %is.last, i32 77777, i32 5\n"
+    last += MARKED.replace("77777", "%k")
     case, bad = case_of(project, last, 1000), project.edited_llc("s/0x12fd1/0x12fd2/")
     assert project.run("check", bad, case, "--reference-steps", 2000).verdict == "wrong"
     assert project.run("compare", "llc-22", bad, case, "--reference-steps", 2000).verdict == "regressed"
@@ -92,7 +95,8 @@ def test_no_sample_where_other_workgroups_overwrite_it(project):
         store i32 3, ptr addrspace(1) %early
         br label %end
       end:"""
-    assert project.run("check", "llc-22", case_of(project, body, 1000), "--reference-steps", 2000).verdict == "undecided"
+    case = case_of(project, body, 1000)
+    assert project.run("check", "llc-22", case, "--reference-steps", 2000).verdict == "undecided"
 
 
 NARROW_ATOMIC = """%half = urem i32 %id, 64000
@@ -121,7 +125,8 @@ def test_no_sample_where_the_lanes_of_a_ballot_are_open(project):
 
 def test_a_load_to_lds_is_remembered_behind_many_finished_stores(project):
     body = ("s_mov_b32 m0, 0; s_mov_b64 s[20:21], s[18:19]; s_mov_b32 s22, 256; s_mov_b32 s23, 0x20000;"
-            "buffer_load_dword v1, s[20:23], 0 offen lds;" + "ds_write_b32 v1, v0 offset:512; s_waitcnt lgkmcnt(0);" * 200 +
+            "buffer_load_dword v1, s[20:23], 0 offen lds;" +
+            "ds_write_b32 v1, v0 offset:512; s_waitcnt lgkmcnt(0);" * 200 +
             "ds_read_b32 v2, v1; s_waitcnt vmcnt(0) lgkmcnt(0); global_store_dword v1, v2, s[16:17]")
     outcome = project.judge(body, case="block = [128]\n" + 2 * '[[arg]]\ntype = "u32"\ncount = 128\n')
     assert "lds-before-copy" in {finding["rule"] for finding in outcome.findings()}

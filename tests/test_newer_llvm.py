@@ -102,7 +102,8 @@ TRUNK = """\
     #!/bin/bash
     for word; do
       [[ $word != -mattr=*xnack* ]] || { echo "error: xnack is a module flag now" >&2; exit 1; }
-      [[ $word != *.ll ]] || setting=$(sed -n 's/.*"amdgpu.xnack", i32 1.*/+/p; s/.*"amdgpu.xnack", i32 0.*/-/p' "$word")
+      [[ $word != *.ll ]] ||
+        setting=$(sed -n 's/.*"amdgpu.xnack", i32 1.*/+/p; s/.*"amdgpu.xnack", i32 0.*/-/p' "$word")
     done
     llc-22 "$@" ${setting:+-mattr=${setting}xnack} && echo "$setting" >>"$0.log"
     """

@@ -9,7 +9,7 @@ namespace {
 
 // As find_kernel takes it for both builds. Releases of clang differ in how they mangle some templates.
 std::optional<std::string> common_name(const CompiledCase& compiled_case, const std::string& symbol) {
-  const std::string name = source_name(symbol);
+  std::string name = source_name(symbol);
   const auto all_have = [&](auto is_it) {
     return std::ranges::all_of(compiled_case.compiled(), [&](const Compiled& one) {
       return std::ranges::any_of(
@@ -44,7 +44,7 @@ LibraryJudge::LaunchedKernel* LibraryJudge::kernel_of(const Case& capture) {
   const auto [place, is_new] = by_symbol_.try_emplace({&compiled_case, *capture.kernel});
   if (const std::optional<std::string> name =
           is_new ? common_name(compiled_case, *capture.kernel) : std::nullopt)
-    place->second = &kernels_.emplace_back(compiled_case, *name, LaunchResults(compiled_case, *name));
+    place->second = &kernels_.emplace_back(compiled_case, *name, LaunchResults(compiled_case, name));
   return place->second;
 }
 

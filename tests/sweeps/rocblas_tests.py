@@ -28,7 +28,8 @@ def work_of(record):
     side = max(m, n)
     if any(name in function for name in ("gemm", "syr2k", "syrk", "her2k", "herk", "symm", "hemm", "trsm", "trmm")):
         return side * side * max(k, min(m, n)) * batches
-    return side * max(side if lda > 1 or "tp" in function or "pr" in function or "pmv" in function else 16, lda) * batches
+    has_matrix = lda > 1 or "tp" in function or "pr" in function or "pmv" in function
+    return side * max(side if has_matrix else 16, lda) * batches
 
 
 @functools.cache

@@ -39,7 +39,8 @@ def test_clang_19_with_hip_6(project):
 
 
 def test_known_miscompiles_of_llvm_23(project, either_lanediff):
-    cases = [known.parent for known in ROOT.glob("kernels/*/*/known.json") if 23 in json.loads(known.read_text())["bad"]]
+    cases = [known.parent for known in ROOT.glob("kernels/*/*/known.json")
+             if 23 in json.loads(known.read_text())["bad"]]
     assert [result["verdict"] for result in project.run("check", "llc-23", *cases).results] == ["wrong"] * len(cases)
 
 
@@ -84,7 +85,8 @@ def test_rocblas_against_itself_and_a_changed_copy(project):
     print(same.stderr.splitlines()[-1])
     assert same.code == 0 and "Left out" in same.stderr, same.stderr
 
-    project.run("exec", "--capture", "cases", "--filter", "rocblas_scal_kernel<int, 256, double, double, double, ", "--capture-limit", 1, *flags)
+    project.run("exec", "--capture", "cases", "--filter", "rocblas_scal_kernel<int, 256, double, double, double, ",
+                "--capture-limit", 1, *flags)
     case = min(project.folder.glob("cases/*/case.toml"))
     changed = change_instruction(ROCBLAS, project.folder / "changed.so", case, "v_mul_f64", "v_add_f64")
     outcome = project.run("compare", ROCBLAS, changed, *flags)

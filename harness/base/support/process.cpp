@@ -48,8 +48,9 @@ class Output {
     if (!rest_ || !is_whole) return std::move(start_);
     const size_t size = start_.size();
     start_.resize(size + spooled_);
-    std::rewind(rest_.get());
-    start_.resize(size + std::fread(&start_[size], 1, spooled_, rest_.get()));
+    if (std::fseek(rest_.get(), 0, SEEK_SET) != 0 ||
+        std::fread(&start_[size], 1, spooled_, rest_.get()) != spooled_)
+      throw InputError("cannot read a program's output back: {}", std::generic_category().message(errno));
     return std::move(start_);
   }
 

@@ -78,9 +78,9 @@ std::string denormal_attributes(std::string_view modes) {
     std::string mode = text::replaced(text::replaced(part, " ", ""), "float:", "");
     mode = text::replaced(text::replaced(mode, "preservesign", "preserve-sign"), "positivezero",
                           "positive-zero");
-    attributes.push_back(
-        fmt::format(R"("denormal-fp-math{}"="{}")", text::contains(part, "float:") ? "-f32" : "",
-                    text::contains(mode, "|") ? text::replaced(mode, "|", ",") : mode + "," + mode));
+    attributes.push_back(fmt::format(
+        R"("denormal-fp-math{}"="{}")", text::contains(part, "float:") ? "-f32" : "",
+        text::contains(mode, "|") ? text::replaced(mode, "|", ",") : fmt::format("{0},{0}", mode)));
   }
   return text::joined(attributes, " ");
 }
@@ -102,7 +102,7 @@ class Respeller {
 
  private:
   void replace(std::string_view old, std::string_view with) {
-    result_.append(copied_, old.data()).append(with);
+    result_.append(copied_, old.begin()).append(with);
     copied_ = old.end();
   }
 
@@ -137,7 +137,7 @@ class Respeller {
         }
       }
     } else if (type_ != nullptr && !word.ends_with(':')) {
-      const llvm::StringRef literal = literal_at(std::string_view(word.data(), ir_.end()));
+      const llvm::StringRef literal = literal_at(std::string_view(word.begin(), ir_.end()));
       const std::optional<APFloat> value = newly_spelled_float(literal, *type_);
       replace(literal, value ? hexadecimal(*value) : literal.str());
     }

@@ -119,8 +119,9 @@ TEST(WholeWaves, AMergeKeepsEachLanesDoubts) {
   merged.merge(Register(), kAllBits);
   for (unsigned trial = 0; trial < 2000; ++trial) {
     const Register from = random_register(random, random() % 4 == 0 ? Format::Double : Format::Float);
+    const LaneMask half = random();
     const LaneMask lanes =
-        std::array{kAllBits, random(), random() & random() & random(), random() >> 32}[random() % 4];
+        std::array{kAllBits, half, half & random() & (half >> 1), half >> 32}[random() % 4];
     merged.merge(from, lanes);
     for (const unsigned lane : Each{lanes}) wanted[lane] = from.get(lane);
     for (unsigned lane = 0; lane < kMaxLanes; ++lane)

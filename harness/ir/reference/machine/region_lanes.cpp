@@ -87,7 +87,7 @@ LaneMask Region::write_as(const LaneValues& offsets, LaneMask lanes, const Regis
       const u64 shared = std::bit_cast<u64>(
           Detail{0, kFormatOf<T>, 0, bit(value.plain_products, lane), upper_half_of(scalar.error)});
       Detail* details = &details_[offset];
-      for (u8 i = 0; i < sizeof(T); ++i)
+      for (u8 i = 0; i < u8{sizeof(T)}; ++i)
         store(details + i, shared | std::bit_cast<u64>(Detail{static_cast<u8>(unknown >> (8 * i)),
                                                               Format::None, i, false, 0}));
     }
