@@ -130,3 +130,54 @@ def test_a_load_to_lds_is_remembered_behind_many_finished_stores(project):
             "ds_read_b32 v2, v1; s_waitcnt vmcnt(0) lgkmcnt(0); global_store_dword v1, v2, s[16:17]")
     outcome = project.judge(body, case="block = [128]\n" + 2 * '[[arg]]\ntype = "u32"\ncount = 128\n')
     assert "lds-before-copy" in {finding["rule"] for finding in outcome.findings()}
+
+
+# Long enough for the IR interpreter to share the grid out.
+BUSY = """br label %loop
+  loop:
+    %trip = phi i32 [0, %entry], [%next, %loop]
+    %next = add i32 %trip, 1
+    %more = icmp ult i32 %next, 2000
+    br i1 %more, label %loop, label %done
+  done:
+    %sum = add i32 %next, %id
+    store i32 %sum, ptr addrspace(1) %mine
+    %is.chosen = icmp eq i32 %group, {}
+    br i1 %is.chosen, label %then, label %end
+  then:
+    %first.out = getelementptr i32, ptr addrspace(1) %out, i32 %lane
+    %first.data = getelementptr i32, ptr addrspace(1) %data, i32 %lane
+    {}
+    br label %end
+  end:"""
+
+
+@pytest.mark.parametrize("group", [3, 15])
+@pytest.mark.parametrize("then, outcome", [
+    ("", "defined"),
+    ("store i32 7, ptr addrspace(1) %first.data", "defined"),
+    ("store i32 undef, ptr addrspace(1) %own", "defined"),
+    ("%x = load i32, ptr addrspace(1) %mine\nstore i32 %x, ptr addrspace(1) %own", "defined"),
+    ("store i32 7, ptr addrspace(1) %first.out", "undefined"),
+    ("%x = load i32, ptr addrspace(1) %first.out\nstore i32 %x, ptr addrspace(1) %own", "undefined"),
+    ("store volatile i32 7, ptr addrspace(1) %first.out", "undefined"),
+    ("%x = udiv i32 %id, 0", "undefined"),
+    ('%x = atomicrmw add ptr addrspace(1) %data, i32 %id syncscope("agent") monotonic', "defined")])
+def test_threads_change_nothing_of_what_the_reference_says(project, group, then, outcome):
+    case = case_of(project, BUSY.format(group, then), 16)
+    one, three = (project.run("check", "llc-22", case, "--jobs", jobs).result for jobs in (1, 3))
+    assert one["reference"]["outcome"] == outcome
+    assert (three["verdict"], three["reference"]) == (one["verdict"], one["reference"])
+
+
+def test_a_wave_that_spins_soon_lets_the_others_run(project):
+    body = """%is.last = icmp eq i32 %group, 7
+        %ahead = getelementptr i32, ptr addrspace(1) %own, i32 128
+        br i1 %is.last, label %go, label %wait
+      wait:
+        %flag = load atomic i32, ptr addrspace(1) %ahead syncscope("agent") monotonic, align 4
+        %is.clear = icmp eq i32 %flag, 0
+        br i1 %is.clear, label %wait, label %go
+      go:
+        store atomic i32 1, ptr addrspace(1) %own syncscope("agent") monotonic, align 4"""
+    assert project.run("run", "llc-22", case_of(project, body, 8), "--max-steps", 1000000, "-j1").verdict == "pass"

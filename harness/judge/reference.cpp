@@ -57,8 +57,8 @@ std::optional<size_t> chosen_side(const CompiledCase& compiled_case) {
 
 ReferenceRun run_side(const CompiledCase& compiled_case, size_t side,
                       const std::optional<std::string>& kernel, const Launch& launch,
-                      std::optional<ReferenceOptions> machine = {},
-                      const ReferenceModule* outline = nullptr) {
+                      std::optional<ReferenceOptions> machine = {}, const ReferenceModule* outline = nullptr,
+                      unsigned threads = 1) {
   const Entry& entry = entry_of(compiled_case, side);
   if (!entry.module) return {.end = ReferenceRun::End::Unknown, .message = entry.obstacle};
   const Compiled& compiled =
@@ -69,7 +69,8 @@ ReferenceRun run_side(const CompiledCase& compiled_case, size_t side,
   const bool is_given = !machine;
   if (is_given)
     machine = {.target = compiled_case.request().target,
-               .wave_size = wave_size_of(compiled_case, side, kernel)};
+               .wave_size = wave_size_of(compiled_case, side, kernel),
+               .threads = threads};
   if (outline == nullptr) {
     machine->max_steps = machine->max_workgroup_steps = compiled_case.settings().reference_steps;
     if (is_given)
@@ -158,11 +159,12 @@ const OwnCode* own_code_of(const CompiledCase& compiled_case) {
 }
 
 std::optional<ReferenceRun> ask_reference(const CompiledCase& compiled_case,
-                                          const std::optional<std::string>& kernel, const Launch& launch) {
+                                          const std::optional<std::string>& kernel, const Launch& launch,
+                                          unsigned threads) {
   const std::optional<size_t> side =
       is_reference_asked(compiled_case) ? chosen_side(compiled_case) : std::nullopt;
   if (!side) return std::nullopt;
-  return run_side(compiled_case, *side, kernel, launch);
+  return run_side(compiled_case, *side, kernel, launch, {}, nullptr, threads);
 }
 
 std::optional<ReferenceRun> ask_reference(const CompiledCase& compiled_case,

@@ -9,7 +9,8 @@ namespace lanediff {
 // What the source means for this launch, by the last build whose IR the reference can read. Nothing where it
 // is not to be asked, or the source has no IR. `kernel` is a name as find_kernel takes it.
 std::optional<ReferenceRun> ask_reference(const CompiledCase& compiled_case,
-                                          const std::optional<std::string>& kernel, const Launch& launch);
+                                          const std::optional<std::string>& kernel, const Launch& launch,
+                                          unsigned threads);
 // The same as if the code had been built for another machine.
 std::optional<ReferenceRun> ask_reference(const CompiledCase& compiled_case,
                                           const std::optional<std::string>& kernel, const Launch& launch,

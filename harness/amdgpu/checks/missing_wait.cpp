@@ -7,9 +7,12 @@
 #include "checks/block_table.h"
 #include "checks/checkers.h"
 #include "checks/citation.h"
+#include "checks/in_flight.h"
 
 namespace lanediff {
 namespace {
+
+using namespace waits;
 
 // One rule for each kind of load, so that an old fault with one kind cannot hide a new one with another.
 using RulesByLoad = std::array<Rule, 4>;
@@ -65,48 +68,6 @@ bool stores_other_half(const Instruction& store, const Instruction& load) {
 // Flat stores complete in any order, so nothing else bounds how many are remembered.
 constexpr size_t kMaxLdsStores = 128;
 
-struct Load {
-  PendingAccess pending;
-  const Instruction* instruction;
-  RegisterRange result;
-  u64 lanes;
-};
-
-struct LdsStore {
-  PendingAccess pending;
-  const Instruction* instruction;
-  u64 lanes;
-  unsigned bytes;
-  Extent extent;
-  // Where its wave keeps its addresses, so that it is cheap to move.
-  unsigned slot;
-
-  // The lanes of `access` that touch these bytes.
-  u64 overlap(const Lanes& addresses, const Access& access) const {
-    if (!extent.overlaps(access.survey->extent)) return 0;
-    u64 touching = 0;
-    for (const unsigned theirs : LanesOf(access.lanes)) {
-      const auto first = static_cast<u32>(access.addresses[theirs]);
-      u32 touches = 0;
-      for_each_lane(lanes, [&](unsigned ours) {
-        touches |= first + access.bytes - 1 - addresses[ours] < access.bytes + bytes - 1;
-      });
-      touching |= u64{touches} << theirs;
-    }
-    return touching;
-  }
-};
-
-struct InFlight {
-  std::vector<Load> loads;
-  // At least that of the loads' results.
-  u64 footprint = 0;
-  std::vector<LdsStore> lds_stores;
-  std::vector<Lanes> addresses;
-  // Of the instruction that is running.
-  PendingAccess pending;
-};
-
 struct StoreAtBarrier {
   Lanes addresses;
   LdsStore store;
@@ -132,6 +93,7 @@ class MissingWaitChecker final : public Observer {
   void wave_started(const Wave& wave, std::span<const PresetRegister>) override {
     InFlight& flight = waves_[wave.index];
     flight.loads.clear();
+    flight.ds_stores.clear();
     flight.lds_stores.clear();
     flight.footprint = 0;
   }
@@ -139,23 +101,25 @@ class MissingWaitChecker final : public Observer {
   void block_ran(const Wave& wave, const DecodedBlock& block) override {
     InFlight& flight = waves_[wave.index];
     const Instruction& last = block.last();
-    const bool is_idle = flight.loads.empty() && flight.lds_stores.empty() && !is_memory(last.format);
+    const bool is_idle = flight.loads.empty() && flight.ds_stores.empty() && flight.lds_stores.empty() &&
+                         !is_memory(last.format);
     set_idle(wave, is_idle);
     if (is_idle || last.opcode == nullptr) return;
     if (is_memory(last.format)) flight.pending = counters_.issue(last);
     walk(wave, flight, block);
     if (is_memory(last.format)) issue(wave, flight, last);
     if (last.opcode->control != Control::Barrier) return;
-    for (const LdsStore& store : flight.lds_stores)
-      arriving_.push_back({flight.addresses[store.slot], store, wave.index, store.pending.needed_wait()});
+    const auto arrive = [&](const LdsStore& store, const Lanes& addresses) {
+      arriving_.push_back({addresses, store, wave.index, store.pending.needed_wait()});
+    };
+    flight.ds_stores.for_each(arrive);
+    for (const LdsStore& store : flight.lds_stores) arrive(store, flight.addresses[store.slot]);
   }
 
   void accessing(const Wave& wave, const Instruction& instruction, const Access& access) override {
     InFlight& flight = waves_[wave.index];
     const bool is_copy = instruction.addressing.to_lds;
-    has_met_copy_ |= is_copy;
-    for (const LdsStore& store :
-         std::span(flight.lds_stores).first(has_met_copy_ ? flight.lds_stores.size() : 0)) {
+    for (const LdsStore& store : flight.lds_stores) {
       if (is_copy || !store.instruction->addressing.to_lds) continue;
       if (const u64 lanes = store.overlap(flight.addresses[store.slot], access)) {
         raise(kLdsCopy, wave, instruction, *store.instruction, {}, lanes,
@@ -216,12 +180,14 @@ class MissingWaitChecker final : public Observer {
 
   static void wait(InFlight& flight, const Counts& counts) {
     update(flight, [&](PendingAccess& pending) { pending.wait(counts); });
+    flight.ds_stores.wait(counts[kLgkmCount]);
     flight.footprint = 0;
     for (const Load& load : flight.loads) flight.footprint |= footprint_of(load.result);
   }
 
   void issue(const Wave& wave, InFlight& flight, const Instruction& instruction) {
     update(flight, [&](PendingAccess& earlier) { earlier.grow_older(flight.pending, counters_.limits); });
+    flight.ds_stores.grow_older(flight.pending, counters_.limits[kLgkmCount]);
     const u64 lanes = instruction.format == Format::Smem ? ~u64{0} : wave.registers.exec();
     if (!instruction.result || lanes == 0) return;
     flight.loads.push_back({flight.pending, &instruction, instruction.result.registers(),
@@ -230,17 +196,18 @@ class MissingWaitChecker final : public Observer {
   }
 
   static void remember(InFlight& flight, const Instruction& instruction, const Access& access) {
+    LdsStore made{flight.pending, &instruction, access.lanes, access.bytes, access.survey->extent};
+    if (instruction.format == Format::Ds) return flight.ds_stores.add(made, access.survey->offsets);
     if (flight.lds_stores.size() == kMaxLdsStores) flight.lds_stores.erase(flight.lds_stores.begin());
     std::array<u64, kMaxLdsStores / 64> taken{};
     for (const LdsStore& store : flight.lds_stores) taken[store.slot / 64] |= u64{1} << store.slot % 64;
-    const unsigned slot = std::countr_one(taken[0]) + (~taken[0] == 0 ? std::countr_one(taken[1]) : 0);
-    if (slot == flight.addresses.size()) flight.addresses.emplace_back();
-    flight.addresses[slot] = access.survey->offsets;
-    LdsStore& store = flight.lds_stores.emplace_back(
-        LdsStore{flight.pending, &instruction, access.lanes, access.bytes, access.survey->extent, slot});
+    made.slot = std::countr_one(taken[0]) + (~taken[0] == 0 ? std::countr_one(taken[1]) : 0);
+    if (made.slot == flight.addresses.size()) flight.addresses.emplace_back();
+    flight.addresses[made.slot] = access.survey->offsets;
     // The part of a flat store that goes to LDS has landed once lgkmcnt says so.
     if (instruction.format == Format::Flat)
-      store.pending.order[kVmCount] = store.pending.order[kVsCount] = PendingAccess::Order::Done;
+      made.pending.order[kVmCount] = made.pending.order[kVsCount] = PendingAccess::Order::Done;
+    flight.lds_stores.push_back(made);
   }
 
   void check_registers(const Wave& wave, InFlight& flight, const Instruction& instruction) {
@@ -300,7 +267,6 @@ class MissingWaitChecker final : public Observer {
   // Stores in flight at the coming barrier, and at the last one.
   std::vector<StoreAtBarrier> arriving_;
   std::vector<StoreAtBarrier> unordered_;
-  bool has_met_copy_ = false;
 };
 
 }  // namespace

@@ -1,5 +1,6 @@
-// Notices the first read of anything that was never written. Correct code does that all the time and then
-// masks the value away, so it is only a suspicion: the judge runs again with other junk.
+// Follows whatever was never written through plain arithmetic, and notices when it first reaches anything
+// else, such as memory, a branch or another lane. Correct code does that all the time and then masks the
+// value away, so it is only a suspicion: the judge runs again with other junk.
 
 #include <algorithm>
 #include <set>
@@ -7,6 +8,7 @@
 
 #include "checks/block_table.h"
 #include "checks/checkers.h"
+#include "checks/dependents.h"
 
 namespace lanediff {
 namespace {
@@ -24,7 +26,7 @@ struct BodySummary {
          std::span(block.instructions).first(block.instructions.size() - 1)) {
       for (const RegisterRange range : instruction.reads) {
         for (Reg reg = range.first; reg < range.end(); ++reg) {
-          if (!written.contains(reg) && seen.insert(reg).second) reads.emplace_back(reg, &instruction);
+          if (!written.contains(reg) && seen.insert(reg).second) reads.push_back({reg, &instruction});
         }
       }
       for (const RegisterRange range : instruction.writes) {
@@ -35,15 +37,24 @@ struct BodySummary {
     writes.assign(written.begin(), written.end());
   }
 
-  // Each with its first reader.
-  std::vector<std::pair<Reg, const Instruction*>> reads;
+  struct Read {
+    Reg reg;
+    const Instruction* first_reader;
+    // Found once the register is seen undefined.
+    mutable std::optional<Dependents> dependents;
+  };
+
+  std::vector<Read> reads;
   std::vector<Reg> writes;
 };
 
 struct WaveShadow {
-  // For each register, the lanes that were ever written. A scalar has only lane 0.
+  // For each register, the lanes that hold a defined value. A scalar has only lane 0.
   std::array<u64, kRegisterEnd> written;
-  // The same for each byte of scratch.
+  // Empty until something is made of an unwritten register. Then, for each register, the read that it follows
+  // from.
+  std::vector<const BodySummary::Read*> origins;
+  // For each byte of scratch, the lanes that were ever written.
   std::vector<u64> scratch;
   // These lanes have written all of that part of it.
   Extent full_scratch;
@@ -65,6 +76,7 @@ class UndefinedLaneChecker final : public Observer {
   void wave_started(const Wave& wave, std::span<const PresetRegister> preset) override {
     WaveShadow& shadow = waves_[wave.index];
     shadow.written.fill(0);
+    shadow.origins.clear();
     shadow.scratch.clear();
     shadow.full_scratch = {};
 
@@ -81,10 +93,17 @@ class UndefinedLaneChecker final : public Observer {
       return (~shadow.written[reg] & (is_vector(reg) ? lanes : 1)) != 0;
     };
     const auto write = [&](Reg reg, u64 lanes) { shadow.written[reg] |= is_vector(reg) ? lanes : 1; };
-    for (const auto& [reg, reader] : body.reads) {
-      if (lacks(reg, exec)) return suspect(wave, *reader, reg);
+    spreading_.clear();
+    for (const BodySummary::Read& read : body.reads) {
+      if (!lacks(read.reg, exec)) continue;
+      if (!read.dependents) read.dependents.emplace(block, read.reg);
+      if (read.dependents->escapes) return suspect(wave, *read.first_reader, read.reg);
+      const BodySummary::Read* origin = origin_of(shadow, read.reg);
+      spreading_.push_back(
+          {&*read.dependents, origin != nullptr ? origin : &read, ~shadow.written[read.reg] & exec});
     }
     for (const Reg reg : body.writes) write(reg, exec);
+    if (!spreading_.empty()) spread(wave, shadow, exec);
 
     const Instruction& last = block.last();
     if (last.opcode == nullptr) return;
@@ -98,8 +117,9 @@ class UndefinedLaneChecker final : public Observer {
     for (const RegisterRange range : last.writes) {
       for (Reg reg = range.first; reg < range.end(); ++reg) write(reg, lanes_written);
     }
-    // Lanes only ever become written, so these have nothing new to show here.
-    if (last.opcode->lanes == LaneUse::Active && !last.dpp) has_seen(wave, block, exec);
+    // Until something spreads, lanes only ever become written, so these have nothing new to show here.
+    if (shadow.origins.empty() && last.opcode->lanes == LaneUse::Active && !last.dpp)
+      has_seen(wave, block, exec);
   }
 
   void accessing(const Wave& wave, const Instruction& instruction, const Access& access) override {
@@ -115,6 +135,29 @@ class UndefinedLaneChecker final : public Observer {
   }
 
  private:
+  struct Spreading {
+    const Dependents* dependents;
+    const BodySummary::Read* origin;
+    u64 lanes;
+  };
+
+  static const BodySummary::Read* origin_of(const WaveShadow& shadow, Reg reg) {
+    return shadow.origins.empty() ? nullptr : shadow.origins[reg];
+  }
+
+  void spread(const Wave& wave, WaveShadow& shadow, u64 exec) {
+    if (shadow.origins.empty()) {
+      shadow.origins.resize(kRegisterEnd);
+      forget_seen_blocks(wave);
+    }
+    for (const auto& [dependents, origin, lanes] : spreading_) {
+      for (const auto& [reg, is_lane_wise] : dependents->results) {
+        shadow.written[reg] &= ~(is_lane_wise ? lanes : is_vector(reg) ? exec : 1);
+        shadow.origins[reg] = origin;
+      }
+    }
+  }
+
   // These return false if the access reads an unwritten byte.
   bool visit_lds(const Access& access) {
     const auto [first, end] = access.survey->extent;
@@ -176,10 +219,11 @@ class UndefinedLaneChecker final : public Observer {
 
   void suspect(const Wave& wave, const Instruction& instruction, std::optional<Reg> reg = {}) {
     has_suspicion_ = true;
+    const BodySummary::Read* origin = reg ? origin_of(waves_[wave.index], *reg) : nullptr;
     alarms_.raise({.rule = &kUnwritten,
                    .weight = Alarm::Weight::Suspicion,
-                   .site = wave.site(instruction),
-                   .reg = reg});
+                   .site = wave.site(origin != nullptr ? *origin->first_reader : instruction),
+                   .reg = origin != nullptr ? origin->reg : reg});
   }
 
   Alarms& alarms_;
@@ -188,7 +232,7 @@ class UndefinedLaneChecker final : public Observer {
   std::vector<u8> lds_;
   Extent full_lds_;
   BlockTable<BodySummary> bodies_;
-
+  std::vector<Spreading> spreading_;
   bool has_suspicion_ = false;
 };
 

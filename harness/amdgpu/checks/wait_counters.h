@@ -14,7 +14,9 @@
 
 namespace lanediff {
 
-using Counts = std::array<u8, kCounterCount>;
+// Padded, so that all counters are handled as one vector.
+constexpr unsigned kCounterSlots = std::bit_ceil<unsigned>(kCounterCount);
+using Counts = std::array<u8, kCounterSlots>;
 
 // What one memory instruction still has to be waited for.
 struct PendingAccess {
@@ -26,29 +28,25 @@ struct PendingAccess {
     // Only a count of zero shows that it has returned.
     AnyOrder,
   };
-  using Orders = std::array<Order, kCounterCount>;
+  using Orders = std::array<Order, kCounterSlots>;
 
   Orders order{};
   Counts age{};
 
-  bool is_done() const { return order == Orders{}; }
+  bool is_done() const { return std::bit_cast<u32>(order) == 0; }
   // Whether `later` is sure to fill its registers after this.
   bool returns_before(const PendingAccess& later) const;
   // The weakest wait that completes it.
   std::string needed_wait() const;
 
   // The counters are known to be at most `counts`.
-  void wait(const Counts& counts) {
-    for (unsigned counter = 0; counter < kCounterCount; ++counter) {
-      if (age[counter] >= counts[counter]) complete(counter);
-    }
-  }
+  void wait(const Counts& counts) { keep(vector_of(age), vector_of(age) < vector_of(counts)); }
   // `later` is issued. A wave stalls rather than take a counter past its limit.
   void grow_older(const PendingAccess& later, const Counts& limits) {
-    for (unsigned counter = 0; counter < kCounterCount; ++counter) {
-      const bool are_in_order = order[counter] == Order::InOrder && later.order[counter] == Order::InOrder;
-      if (are_in_order && ++age[counter] >= limits[counter]) complete(counter);
-    }
+    constexpr auto kInOrder = static_cast<i8>(Order::InOrder);
+    const Vector ages = (vector_of(order) == kInOrder) & (vector_of(later.order) == kInOrder);
+    const Vector older = vector_of(age) - ages;
+    keep(older, ~ages | (older < vector_of(limits)));
   }
   void complete(unsigned counter) {
     order[counter] = Order::Done;
@@ -58,6 +56,16 @@ struct PendingAccess {
   void join(const PendingAccess& other);
 
   bool operator==(const PendingAccess&) const = default;
+
+ private:
+  using Vector [[gnu::vector_size(kCounterSlots)]] = i8;
+
+  static Vector vector_of(const auto& bytes) { return std::bit_cast<Vector>(bytes); }
+  // Completes it on the counters that are not `pending`.
+  void keep(Vector ages, Vector pending) {
+    order = std::bit_cast<Orders>(vector_of(order) & pending);
+    age = std::bit_cast<Counts>(ages & pending);
+  }
 };
 
 // How one processor counts.

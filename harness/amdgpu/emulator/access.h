@@ -11,6 +11,8 @@ using LanePointers = std::array<u8*, kMaxLanes>;
 
 inline constexpr Lanes kZeroLanes{};
 
+struct Survey;
+
 // Each lane's address. Most instructions need only point at the registers that hold its parts.
 struct Addresses {
   Addresses(const LaneAddresses& all) : whole(&all) {}
@@ -28,6 +30,8 @@ struct Addresses {
   const Lanes* low = nullptr;
   const Lanes* high = nullptr;
   u32 added = 0;
+  // Of the lanes and the size that are accessed, if it was needed before.
+  const Survey* survey = nullptr;
 };
 
 // From the first byte that any lane touches to after the last.

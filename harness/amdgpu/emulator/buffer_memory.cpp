@@ -38,7 +38,7 @@ class BufferAddresses {
   Access::Space space() const { return is_scratch() ? Access::Space::Scratch : Access::Space::Global; }
 
   // The addresses of a raw buffer or of the stack, if every active lane's `bytes` are in range.
-  std::optional<Addresses> plain_addresses(unsigned bytes, bool stores) const {
+  std::optional<Addresses> plain_addresses(unsigned bytes, bool stores, Survey& survey) const {
     const u64 exec = wave_.registers.exec();
     const unsigned wave_size = wave_.registers.wave_size;
     const u64 start = resource_.base + scalar_offset_;
@@ -48,18 +48,21 @@ class BufferAddresses {
                           (in_scratch & (4 * wave_size - 1)) == 0 && is_scratch();
     const bool is_raw = !resource_.is_swizzled && !resource_.adds_lane_id && !is_scratch();
     if (exec == 0 || has_index_ || !(is_stack || is_raw)) return std::nullopt;
-    Survey survey;
-    survey.take(Addresses(0, offsets_), exec, bytes);
+    const u64 skipped = is_raw ? start : in_scratch >> std::countr_zero(wave_size);
+    Addresses addresses(is_raw ? start : 0, offsets_, nullptr, is_raw ? 0 : skipped);
+    survey.take(addresses, exec, bytes);
+    addresses.survey = &survey;
+    if (survey.pattern == Survey::Pattern::Far || survey.extent.first < skipped) return std::nullopt;
+    const u64 end = survey.extent.end - skipped;
     // With no index, only a lane's own number may put it out of range where a further offset is not.
-    if (!is_in_range(std::bit_width(exec) - 1, survey.extent.end)) return std::nullopt;
+    if (!is_in_range(std::bit_width(exec) - 1, end)) return std::nullopt;
     // Lanes that overlap in part would store in another order than dword by dword.
     if (is_raw && stores && bytes > 4 && ((survey.set_bits & (bytes - 1)) != 0 || bytes == 12) &&
         survey.pattern == Survey::Pattern::Near)
       return std::nullopt;
-    if (is_raw) return Addresses(start, offsets_);
-    if (survey.extent.end > kScratchBytesPerWave || survey.set_bits % 4 + bytes > std::max(bytes, 4U))
-      return std::nullopt;
-    return Addresses(0, offsets_, nullptr, in_scratch >> std::countr_zero(wave_size));
+    if (is_raw) return addresses;
+    if (end > kScratchBytesPerWave || survey.set_bits % 4 + bytes > std::max(bytes, 4U)) return std::nullopt;
+    return addresses;
   }
 
   // Finds the active lanes' addresses, and returns those of them that are in range.
@@ -143,8 +146,9 @@ void execute_buffer(MemoryPort& port, Wave& wave, const Instruction& instruction
   if (operation.variant == Variant::DataFromLds) return store_from_lds(port, wave, instruction, buffer);
   Transfer transfer(port, wave, instruction);
   const u64 exec = wave.registers.exec();
+  Survey survey;
   if (const std::optional<Addresses> plain =
-          buffer.plain_addresses(operation.bytes, operation.kind == MemoryOperation::Kind::Store);
+          buffer.plain_addresses(operation.bytes, operation.kind == MemoryOperation::Kind::Store, survey);
       plain && !instruction.addressing.to_lds)
     return transfer.move(buffer.space(), exec, *plain, transfer.whole());
   // Each dword has its own range check and, when swizzled, its own row.

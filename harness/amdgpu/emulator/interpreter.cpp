@@ -129,8 +129,8 @@ void Interpreter::run_blocks(Wave& wave, u64 steps) {
             wave.block = &follow(block.taken, disturbance_.restart->first);
             continue;
           }
-          pauses = disturbance_.wave_order == WaveOrder::Interleaved &&
-                   (last.format == Format::Ds || last.format == Format::Flat);
+          pauses = port_.has_spun() || (disturbance_.wave_order == WaveOrder::Interleaved &&
+                                        (last.format == Format::Ds || last.format == Format::Flat));
       }
     }
     wave.block = &follow(block.next, last.next_address());

@@ -37,13 +37,16 @@ void repeat_first_result(Registers& registers, const Operand& result) {
   }
 }
 
-Lanes bases_of(const Registers& registers, const Instruction& instruction) {
-  if (instruction.opcode->memory.lds_address != LdsAddress::LaneId)
-    return registers.vector(instruction.sources[kAddress].reg);
-  Lanes bases;
+const Lanes& bases_of(const Registers& registers, const Instruction& instruction, Lanes& spare) {
+  if (instruction.opcode->memory.lds_address != LdsAddress::LaneId) {
+    const Operand& address = instruction.sources[kAddress];
+    // The first half's result may replace the second half's address.
+    const bool is_replaced = instruction.result.registers().contains(address.reg);
+    return is_replaced ? spare = registers.vector(address.reg) : registers.vector(address.reg);
+  }
   for (unsigned lane = 0; lane < kMaxLanes; ++lane)
-    bases[lane] = bits(registers.scalars[kM0], 15, 0) + 4 * lane;
-  return bases;
+    spare[lane] = bits(registers.scalars[kM0], 15, 0) + 4 * lane;
+  return spare;
 }
 
 }  // namespace
@@ -55,14 +58,15 @@ void execute_lds(MemoryPort& port, Wave& wave, const Instruction& instruction) {
   if (operation.lds_address == LdsAddress::M0) return update_counter(port, wave, instruction);
   const Registers& registers = wave.registers;
   Transfer transfer(port, wave, instruction);
-  // Copies, since the first half's result may replace the second half's address or data.
-  const Lanes bases = bases_of(registers, instruction);
+  Lanes spare;
+  const Lanes& bases = bases_of(registers, instruction, spare);
   const Addresses first(0, bases, nullptr, instruction.addressing.offset);
   if (operation.pair_stride == 0)
     return transfer.move(Access::Space::Lds, registers.exec(), first, transfer.whole());
 
   const Addresses second(0, bases, nullptr, instruction.addressing.second_offset);
   const Operand& source = instruction.sources[kSecondData];
+  // A copy, since the first half's result may replace it.
   std::array<Lanes, 2> data;
   if (source) std::copy_n(&registers.vector(source.reg), source.dwords, data.begin());
   transfer.move(Access::Space::Lds, registers.exec(), first, transfer.whole());

@@ -83,7 +83,11 @@ void MemoryPort::locate(Wave& wave, const Instruction& instruction, Access& acce
   close();
   access.survey = &survey_;
   access.pointers = &pointers_;
-  if (access.lanes != 0) survey_.take(access.addresses, access.lanes, access.bytes);
+  if (access.addresses.survey != nullptr) {
+    survey_ = *access.addresses.survey;
+  } else if (access.lanes != 0) {
+    survey_.take(access.addresses, access.lanes, access.bytes);
+  }
   // A flat access out of range faults.
   if (instruction.format == Format::Ds && !access.writes() && !dispatch_.source.stays_in_lds)
     set_aside_reads_past_lds(wave, instruction, access);
@@ -100,7 +104,7 @@ void MemoryPort::locate(Wave& wave, const Instruction& instruction, Access& acce
   if (access.kind == MemoryOperation::Kind::Atomic)
     activity_.has_used_atomics |=
         access.addresses[std::countr_zero(access.lanes)] - kHostcallBase >= kScratchBase - kHostcallBase;
-  if (access.space == Access::Space::Global) note_activity(instruction, access);
+  if (access.space != Access::Space::Scratch) note_activity(instruction, access);
   for (Observer* observer : watchers_by_space_[static_cast<size_t>(access.space)])
     observer->accessing(wave, instruction, access);
 }
@@ -246,13 +250,19 @@ void MemoryPort::resolve_scratch(Wave& wave, Access& access) {
 }
 
 void MemoryPort::note_activity(const Instruction& instruction, const Access& access) {
-  activity_.global_stores += access.writes();
-  if (!access.reads()) return;
-  ++activity_.global_loads;
-  if (!instruction.is_coherent()) return;
-  const u64 address = access.addresses[std::countr_zero(access.lanes)];
-  activity_.polls +=
-      std::exchange(last_polled_[instruction.address / 8 % last_polled_.size()], address) == address;
+  const bool is_global = access.space == Access::Space::Global;
+  activity_.global_stores += is_global && access.writes();
+  activity_.global_loads += is_global && access.reads();
+  const unsigned futile = std::exchange(futile_polls_, 0);
+  if (!access.reads() ||
+      !(is_global ? instruction.is_coherent() : survey_.pattern == Survey::Pattern::Uniform))
+    return;
+  const unsigned lane = std::countr_zero(access.lanes);
+  const Poll poll{access.addresses[lane],
+                  access.bytes < 4 ? *access.content(lane) : load<u32>(access.content(lane))};
+  const Poll last = std::exchange(last_polls_[instruction.address / 8 % last_polls_.size()], poll);
+  activity_.polls += is_global && last.address == poll.address;
+  if (last.address == poll.address && last.answer == poll.answer) futile_polls_ = futile + 1;
 }
 
 }  // namespace lanediff

@@ -35,6 +35,14 @@ class MemoryPort {
 
   void wave_sleeps() { global_.wave_sleeps(); }
 
+  // Whether the last few accesses have only asked again, and got the same answers. It says so once.
+  bool has_spun() {
+    if (futile_polls_ < kPollsInASpin) return false;
+    futile_polls_ = 0;
+    ++activity_.spins;
+    return true;
+  }
+
   const Bytes& lds() const { return lds_; }
   const Dispatch& dispatch() const { return dispatch_; }
   const Disturbance& disturbance() const { return options_.disturbance; }
@@ -45,10 +53,18 @@ class MemoryPort {
     u64 global_stores = 0;
     // Loads that ask again for what the same instruction last asked for, as a spin on a flag does.
     u64 polls = 0;
+    u64 spins = 0;
   };
   const Activity& activity() const { return activity_; }
 
  private:
+  static constexpr unsigned kPollsInASpin = 8;
+
+  struct Poll {
+    u64 address = 0;
+    u32 answer = 0;
+  };
+
   void resolve(Wave& wave, Access& access);
   void copy_back();
   void resolve_past_faults(Wave& wave, Access& access);
@@ -78,7 +94,8 @@ class MemoryPort {
   // Where lanes that are out of bounds go, in a run that carries on.
   alignas(8) std::array<u8, 64> nowhere_{};
   Activity activity_;
-  std::array<u64, 16> last_polled_{};
+  std::array<Poll, 16> last_polls_{};
+  unsigned futile_polls_ = 0;
 };
 
 }  // namespace lanediff

@@ -40,6 +40,7 @@ class Observer {
   void has_seen(const Wave& wave, const DecodedBlock& block, u64 lanes) const {
     wave.observer_mask.spare(seat_, block.id, lanes);
   }
+  static void forget_seen_blocks(const Wave& wave) { wave.observer_mask.spare_nobody(); }
 
  private:
   u32 seat_ = 0;

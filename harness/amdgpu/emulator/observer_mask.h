@@ -27,6 +27,8 @@ class ObserverMask {
     if (sated.observer == observer) sated.lanes |= lanes;
   }
 
+  void spare_nobody() { sated_.clear(); }
+
   u32 deaf_to(u32 block, u64 exec, bool ends_in_memory) const {
     const bool is_known = block < sated_.size() && (exec & ~sated_[block].lanes) == 0;
     return (ends_in_memory ? 0 : idle_) | (is_known ? sated_[block].observer : 0);

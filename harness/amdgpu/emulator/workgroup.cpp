@@ -39,6 +39,7 @@ Workgroup::Workgroup(const Dispatch& dispatch, GlobalMemory& global, const RunOp
 void Workgroup::start(u64 id) {
   id_ = id;
   steps_ = 0;
+  patience_ = 1;
   repetition_ = {};
   loads_when_last_stuck_.reset();
 }
@@ -81,10 +82,19 @@ Workgroup::Turn::Kind Workgroup::run_rounds(u64 steps, Turn& turn) {
   const u64 polls_before = port_.activity().polls;
   const RepetitionDetector::State state{[&] { return scalar_state(); }, [&] { return vector_state(); },
                                         [&] { return global_.hash_of_writable_bytes(); }};
+  u64 futile_rounds = 0;
   while (steps_ < deadline) {
     const u64 next_probe = std::min(steps_ + kWaveSlice, deadline);
     while (steps_ < next_probe) {
+      const u64 all_spin =
+          port_.activity().spins + std::ranges::count(waves_, Wave::State::Ready, &Wave::state);
       if (!run_round(std::min(kWaveSlice, steps))) return Turn::Kind::Stopped;
+      futile_rounds = port_.activity().spins == all_spin ? futile_rounds + 1 : 0;
+      if (futile_rounds <= patience_) continue;
+      // Each wait is longer, until a turn is long enough to show whether it ever ends.
+      patience_ *= 2;
+      turn.stop = stop_here(Stop::Kind::StepLimit, {});
+      return Turn::Kind::Polling;
     }
     if (const std::optional<size_t> memory_hash = repetition_.repeats(state)) {
       turn.stop = stop_here(Stop::Kind::Repeating,
@@ -92,6 +102,7 @@ Workgroup::Turn::Kind Workgroup::run_rounds(u64 steps, Turn& turn) {
       turn.memory_hash = *memory_hash;
       // The next turn must show a whole cycle again, whatever the others have stored by then.
       repetition_ = {};
+      patience_ = ~u64{0};
       const u64 loads = port_.activity().global_loads;
       return std::exchange(loads_when_last_stuck_, loads) == loads ? Turn::Kind::Stopped : Turn::Kind::Stuck;
     }

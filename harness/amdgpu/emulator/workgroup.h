@@ -59,6 +59,8 @@ class Workgroup {
   Wave* running_ = nullptr;
   u64 id_ = 0;
   u64 steps_ = 0;
+  // How many rounds all its waves may spin before another workgroup has a turn.
+  u64 patience_ = 1;
   RepetitionDetector repetition_;
   // A cycle with no global load in it waits for nobody.
   std::optional<u64> loads_when_last_stuck_;

@@ -82,6 +82,15 @@ T unfused_mad(T a, T b, T c) {
   return flushed(rounded<T>(product + flushed(c)));
 }
 
+// As ldexp, but with no call where the power is a normal number.
+template <class T>
+T times_power_of_two(T x, int exponent) {
+  constexpr int kBias = std::numeric_limits<T>::max_exponent - 1;
+  if (exponent <= -kBias || exponent > kBias) return std::ldexp(x, exponent);
+  using Bits = FloatFormat<T>::Bits;
+  return x * std::bit_cast<T>(static_cast<Bits>(exponent + kBias) << FloatFormat<T>::kMantissaBits);
+}
+
 template <class T>
 T round_to_even(T x) {
   if constexpr (std::is_same_v<T, float>) return __builtin_roundevenf(x);

@@ -127,20 +127,6 @@ LANEDIFF_INLINE void apply_modifiers(Lanes* value, const Instruction& instructio
   }
 }
 
-// Whether `test` holds for any lane's dword without the sign of a float.
-template <class Test>
-LANEDIFF_INLINE bool any_magnitude(const Lanes& lanes, u32 sign, unsigned wave_size, Test test) {
-  u32 found = 0;
-  for (unsigned lane = 0; lane < wave_size; ++lane) found |= test(lanes[lane] & (sign - 1));
-  return found != 0;
-}
-
-LANEDIFF_INLINE bool may_hold_nan(const Lanes* value, Type type, unsigned wave_size) {
-  const u32 least = type == Type::F16 ? 0x7c01 : type == Type::F32 ? 0x7f800001 : 0x7ff00000;
-  return any_magnitude(value[type == Type::F64 ? 1 : 0], type == Type::F16 ? 0x8000 : 0x80000000, wave_size,
-                       [=](u32 magnitude) { return magnitude >= least; });
-}
-
 LANEDIFF_INLINE void finish(Lanes* result, const Instruction& instruction, const LaneArguments& arguments,
                             u32 mode, u64 lanes) {
   const Opcode& opcode = *instruction.opcode;

@@ -104,6 +104,20 @@ LANEDIFF_INLINE void flush_denormals(Lanes* value, Type type) {
   for (u32& lane : top) lane &= (lane & exponent) == 0 ? sign : ~0U;
 }
 
+// Whether `test` holds for any lane's dword without the sign of a float.
+template <class Test>
+LANEDIFF_INLINE bool any_magnitude(const Lanes& lanes, u32 sign, unsigned wave_size, Test test) {
+  u32 found = 0;
+  for (unsigned lane = 0; lane < wave_size; ++lane) found |= test(lanes[lane] & (sign - 1));
+  return found != 0;
+}
+
+LANEDIFF_INLINE bool may_hold_nan(const Lanes* value, Type type, unsigned wave_size) {
+  const u32 least = type == Type::F16 ? 0x7c01 : type == Type::F32 ? 0x7f800001 : 0x7ff00000;
+  return any_magnitude(value[type == Type::F64 ? 1 : 0], type == Type::F16 ? 0x8000 : 0x80000000, wave_size,
+                       [=](u32 magnitude) { return magnitude >= least; });
+}
+
 // Replaces each lane's float by `change` of it.
 template <class Change>
 inline void change_floats(Lanes* value, Type type, Change change) {

@@ -163,6 +163,48 @@ LANEDIFF_INLINE void execute_plain(Registers& registers, const Instruction& inst
   if (instruction.flag_result) instruction.flag_result.set_uniform(registers, flags & exec);
 }
 
+// One half of one source, in place if nothing changes it.
+LANEDIFF_INLINE const u32* modified_source(const Registers& registers, const Instruction& instruction,
+                                           unsigned half, unsigned index, Lanes* spare) {
+  const Operand& source = instruction.sources[index];
+  const SourceModifiers& modifiers = instruction.source_modifiers[half][index];
+  const OperandType type = instruction.opcode->sources[index];
+  const bool is_second = modifiers.part == Part::SecondDword;
+  if (source.kind == Operand::Kind::Vector) {
+    const Lanes* value = &registers.vector(source.reg + is_second);
+    if (modifiers.part >= Part::Whole && !modifiers.abs && !modifiers.neg) return value->data();
+    spare[0] = value[0];
+    if (source.dwords == 2 && !is_second) spare[1] = value[1];
+  } else {
+    broadcast(spare, source.uniform(registers) >> (is_second ? 32 : 0), is_second ? 1 : source.dwords);
+  }
+  extract_part(spare[0], modifiers.part, modifiers.sign_extends);
+  apply_abs_and_neg(spare, type, modifiers);
+  return spare->data();
+}
+
+// Most of the rest: only the sources have modifiers. `Halves` is 2 for a pair of f32.
+template <unsigned Halves>
+LANEDIFF_INLINE void execute_with_source_modifiers(Registers& registers, const Instruction& instruction) {
+  if (((registers.mode ^ kPlainMode) & instruction.mode_bits) != 0) [[unlikely]]
+    return with_modifiers()(registers, instruction);
+  const Opcode& opcode = *instruction.opcode;
+  const u64 exec = registers.exec();
+  std::array<Lanes, 2> result;
+  std::array<Lanes, 6> spare;
+  u64 flags = 0;
+  for (unsigned half = 0; half < Halves; ++half) {
+    LaneArguments arguments = arguments_for(registers, instruction, &result[half]);
+    for (unsigned i = 0; i < 3 && instruction.sources[i]; ++i)
+      arguments.sources[i] = modified_source(registers, instruction, half, i, &spare[2 * i]);
+    flags = instruction.kernel(arguments);
+    if (opcode.has(Trait::PassesNans) && may_hold_nan(&result[half], opcode.result.type, registers.wave_size))
+      return with_modifiers()(registers, instruction);
+  }
+  commit(registers, instruction.result, result.data(), exec);
+  if (instruction.flag_result) instruction.flag_result.set_uniform(registers, flags & exec);
+}
+
 template <size_t... Shape>
 auto plain_executors(std::index_sequence<Shape...>) {
   return std::array<Execute, sizeof...(Shape)>{
@@ -202,13 +244,13 @@ u32 mode_bits_of(const Opcode& opcode) {
   return others | (opcode.has(Trait::KeepsDenormals) ? 0 : denormals);
 }
 
-bool is_plain(const Instruction& instruction) {
+bool has_plain_result(const Instruction& instruction) {
   const Opcode& opcode = *instruction.opcode;
   ResultModifiers result_modifiers = instruction.result_modifiers;
   result_modifiers.clamp &= opcode.result.is_float();
   const auto is_narrow = [](const Operand& operand) { return operand.dwords <= 2; };
-  return instruction.source_modifiers[0] == std::array<SourceModifiers, 3>{} &&
-         result_modifiers == ResultModifiers{} && !instruction.dpp && !opcode.has(Trait::Packed) &&
+  return result_modifiers == ResultModifiers{} && !instruction.dpp &&
+         (!opcode.has(Trait::Packed) || opcode.result.type == Type::F32) &&
          !opcode.has(Trait::PairedSources) && !opcode.has(Trait::FlushesDenormals) &&
          (!opcode.has(Trait::WritesExec) || instruction.flag_result.reg == kExec) &&
          is_narrow(instruction.result) && std::ranges::all_of(instruction.sources, is_narrow);
@@ -229,7 +271,15 @@ void prepare_vector_execution(Instruction& instruction) {
   }
   instruction.mode_bits = mode_bits_of(opcode);
   instruction.execute = with_modifiers();
-  if (is_plain(instruction)) prepare_plain(instruction);
+  if (!has_plain_result(instruction)) return;
+  const auto& modifiers = instruction.source_modifiers[0];
+  if (opcode.has(Trait::Packed)) {
+    instruction.execute = SimdVersions<execute_with_source_modifiers<2>>::best();
+  } else if (modifiers == std::array<SourceModifiers, 3>{}) {
+    prepare_plain(instruction);
+  } else if (std::ranges::none_of(modifiers, &SourceModifiers::widens)) {
+    instruction.execute = SimdVersions<execute_with_source_modifiers<1>>::best();
+  }
 }
 
 }  // namespace lanediff

@@ -40,6 +40,8 @@ struct ReferenceOptions {
   MemoryMaker* memory_maker = nullptr;
   // That of the built code. Without it, the kernel's attributes decide, else the target.
   std::optional<unsigned> wave_size;
+  // They change only how long it takes.
+  unsigned threads = 1;
 };
 
 struct ReferenceRun {

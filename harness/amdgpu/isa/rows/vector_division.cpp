@@ -28,7 +28,7 @@ Flagged<T> prescale(T x, T denominator, T numerator) {
   const int distance = exponent_field(numerator) - exponent_field(denominator);
   const auto scale = [&](int denominator_by, int numerator_by) {
     const int by = bits_of(x) == bits_of(denominator) ? denominator_by : numerator_by;
-    const T scaled = std::isnan(x) ? quieted(x) : std::ldexp(x, by);
+    const T scaled = std::isnan(x) ? quieted(x) : times_power_of_two(x, by);
     return Flagged<T>{numerator == 0 || denominator == 0 ? kInvalid<T> : scaled,
                       denominator_by != numerator_by};
   };

@@ -60,7 +60,7 @@ void add_common(OpcodeTable& table, const std::string& type) {
   });
   table.vector("v_ldexp_" + type, [](T a, Exponent n) -> T {
     // An f16 must overflow when it is rounded, not before.
-    return std::ldexp(Host{a}, std::is_same_v<T, F16> ? std::clamp<int>(n, -100, 100) : n);
+    return times_power_of_two(Host{a}, std::is_same_v<T, F16> ? std::clamp<int>(n, -100, 100) : n);
   });
   table.vector("v_frexp_mant_" + type, [](T a) -> T {
     int exponent = 0;

@@ -1,5 +1,6 @@
 #include "reference/machine/machine.h"
 
+#include "reference/machine/lookahead.h"
 #include "subtarget/subtarget.h"
 
 namespace lanediff::reference {
@@ -11,6 +12,8 @@ constexpr size_t kMaxResident = 1024;
 constexpr u64 kShuffledWorkgroups = 16;
 constexpr u64 kMaxMemoryTaken = u64{1} << 30;
 constexpr size_t kMaxSequentialWaves = 4096;
+// Below this, starting threads costs more than they save.
+constexpr u64 kLeastStepsForThreads = 200'000;
 
 // No compiler moves an access across a barrier, so only caches need an acquire fence after it.
 void pass_barrier(Workgroup& group) {
@@ -66,6 +69,7 @@ Machine::Machine(const Program& its_program, const Entry& its_entry, const Launc
       has_gfx10_insts(has_feature(options.target, Feature::GFX10Insts)),
       memory(program, launch, options.memory_maker),
       argument_parts(set_up_arguments(entry, launch, memory)),
+      options_(options),
       max_steps_(options.max_steps),
       max_workgroup_steps_(std::min(options.max_workgroup_steps, max_steps_)),
       step_limit_(max_workgroup_steps_),
@@ -166,7 +170,55 @@ bool Machine::advance(Workgroup& group) {
   }
 }
 
+void Machine::retire(const Workgroup& group) {
+  ++workgroups_ended_;
+  step_limit_ = steps_ + std::min(max_workgroup_steps_, max_steps_ - steps_);
+  note_lds_reached(group, lds_reached_);
+  keep_sequential_pairs(group);
+}
+
+bool Machine::keeps_to_itself() const {
+  return !has_global_atomics && !memory.is_made_up() &&
+         (offers.empty() || offers.begin()->first.first != nullptr);
+}
+
+bool Machine::run_apart(u64 first, u64 end, const std::atomic<bool>& is_over) {
+  Workgroup group;
+  waves_started_ = first * waves_per_workgroup;
+  for (u64 number = first; number < end; ++number) {
+    start(group, number);
+    while (!advance(group)) {
+      if (!group.has_progressed || is_over) return false;
+    }
+    retire(group);
+    if (is_over || !keeps_to_itself()) return false;
+  }
+  return true;
+}
+
+bool Machine::take_over(const Machine& later) {
+  if (later.steps_ > max_steps_ - steps_ || !memory.take_over(later.memory)) return false;
+  steps_ += later.steps_;
+  step_limit_ = steps_ + std::min(max_workgroup_steps_, max_steps_ - steps_);
+  waves_started_ = later.waves_started_;
+  workgroups_ended_ += later.workgroups_ended_;
+  for (const u32 block : later.blocks_reached_) count(block, 0);
+  for (size_t i = 0; i < lds_reached_.size(); ++i)
+    lds_reached_[i] = std::max(lds_reached_[i], later.lds_reached_[i]);
+  for (bool Machine::* fact : {&Machine::has_stored, &Machine::is_contended, &Machine::may_depend_on_order,
+                               &Machine::has_bare_barrier, &Machine::has_bare_flag, &Machine::has_agent_scope,
+                               &Machine::has_system_scope})
+    this->*fact |= later.*fact;
+  if (!open_choice) open_choice = later.open_choice;
+  stack = {std::max(stack.bytes, later.stack.bytes), std::max(stack.objects, later.stack.objects),
+           std::max(stack.calls, later.stack.calls), std::max(stack.values, later.stack.values)};
+  open_sets.evidence.parted.merge(later.open_sets.evidence.parted);
+  open_sets.evidence.pinned.merge(later.open_sets.evidence.pinned);
+  return true;
+}
+
 void Machine::run(u64 stride) {
+  std::optional<Lookahead> lookahead;
   const size_t least_resident = order == Order::Interleaved ? 3 : 1;
   std::vector<std::unique_ptr<Workgroup>> spare;
   bool has_progressed = true;
@@ -184,16 +236,20 @@ void Machine::run(u64 stride) {
       const bool has_ended = advance(*resident_[i]);
       has_progressed |= has_ended || resident_[i]->has_progressed;
       if (has_ended) {
-        ++workgroups_ended_;
-        step_limit_ = steps_ + std::min(max_workgroup_steps_, max_steps_ - steps_);
-        note_lds_reached(*resident_[i], lds_reached_);
-        keep_sequential_pairs(*resident_[i]);
+        retire(*resident_[i]);
         spare.push_back(std::move(resident_[i]));
         resident_.erase(resident_.begin() + static_cast<i64>(i));
       } else {
         ++i;
       }
     }
+    if (!resident_.empty() || options_.threads == 1 || stride != 1 || order != Order::Forward) continue;
+    // The first workgroup foretells whether threads are of any use.
+    const u64 grid = volume(launch.grid);
+    if (started == 1 && steps_ >= kLeastStepsForThreads / grid && steps_ <= max_steps_ / grid &&
+        keeps_to_itself() && !open_sets.may_have_any())
+      lookahead.emplace(*this, options_, started);
+    if (lookahead) started = lookahead->catch_up(*this, started);
   }
   if (stride != 1) throw Stop{ReferenceRun::End::StepLimit};
 }

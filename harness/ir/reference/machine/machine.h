@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include "reference/machine/entry.h"
 #include "reference/machine/open_sets.h"
 #include "reference/machine/wave.h"
@@ -33,6 +34,11 @@ class Machine {
 
   // Runs every `stride`th workgroup, ending with the last. Throws Stop and NeedsHistory.
   void run(u64 stride);
+  // Runs some workgroups as if none had run before. Returns false if they need others, or once it `is_over`.
+  bool run_apart(u64 first, u64 end, const std::atomic<bool>& is_over);
+  // Goes on as if it had run those itself. Returns false, having changed nothing, if they would have gone
+  // otherwise.
+  bool take_over(const Machine& later);
   // Adds all but how the run ended.
   void report(ReferenceRun& run) const;
 
@@ -91,9 +97,13 @@ class Machine {
   void report_sample(ReferenceRun& run) const;
   // Returns whether it has ended.
   bool advance(Workgroup& group);
+  void retire(const Workgroup& group);
+  // Whether its workgroups have done nothing that is meant for others.
+  bool keeps_to_itself() const;
   void keep_sequential_pairs(const Workgroup& group);
   void note_lds_reached(const Workgroup& group, std::vector<u32>& reached) const;
 
+  const ReferenceOptions& options_;
   const u64 max_steps_;
   const u64 max_workgroup_steps_;
   u64 step_limit_;

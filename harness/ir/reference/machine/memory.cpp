@@ -115,6 +115,24 @@ Region* GlobalMemory::find(u64 address, u64 size, bool writes) {
   return &page->second;
 }
 
+bool GlobalMemory::take_over(const GlobalMemory& later) {
+  for (const auto& [base, theirs] : later.regions_) {
+    if (!theirs.is_shared()) continue;
+    Region& ours = *near(base);
+    if (ours.uses.may_hide_meeting(theirs.uses) || theirs.uses.may_hide_meeting(ours.uses) ||
+        ours.history.meets(theirs.history))
+      return false;
+  }
+  for (const auto& [base, theirs] : later.regions_) {
+    if (!theirs.is_shared()) continue;
+    Region& ours = *near(base);
+    ours.uses.include(theirs.uses);
+    ours.history.take_over(theirs.history,
+                           [&](u64 offset, u64 bytes) { ours.copy(offset, theirs, offset, bytes); });
+  }
+  return true;
+}
+
 void GlobalMemory::make(Region& page, u64 offset, unsigned size, MemoryMaker::Element element) {
   const auto is_fresh = [&](unsigned at) {
     return at < size && page.doubts_at(offset + at) == Region::kFresh;

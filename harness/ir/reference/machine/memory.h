@@ -22,6 +22,9 @@ class GlobalMemory {
   Region* find(u64 address, u64 size, bool writes);
   // Gives made-up bytes a value, if they have none yet.
   void make(Region& page, u64 offset, unsigned size, MemoryMaker::Element element);
+  // Adds what later workgroups did to a memory of their own. Returns false, having changed nothing, if they
+  // may have met those that ran here.
+  bool take_over(const GlobalMemory& later);
   bool is_made_up() const { return maker_ != nullptr; }
   // In the launch's order.
   const std::vector<Region*>& buffers() const { return buffers_; }

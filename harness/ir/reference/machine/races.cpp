@@ -66,6 +66,39 @@ std::vector<Sharing> History::sharing() const {
   shift_ = shift;
 }
 
+bool History::meets(const History& other) const {
+  for (u64 at = 0; pieces_ && other.pieces_ && at < size_; at += u64{1} << std::min(shift_, other.shift_)) {
+    const Piece& ours = pieces_[at >> shift_];
+    const Piece& theirs = other.pieces_[at >> other.shift_];
+    if (theirs.store.wave != 0 ? (ours.store.wave | ours.loads[0].wave) != 0
+                               : theirs.loads[0].wave != 0 && ours.store.wave != 0)
+      return true;
+  }
+  return false;
+}
+
+void History::take_over(const History& later, const std::function<void(u64, u64)>& stored) {
+  if (!later.pieces_) return;
+  if (!pieces_ || later.shift_ < shift_) refine(later.shift_);
+  is_shared_ |= later.is_shared_;
+  u64 first_stored = 0;
+  for (u64 at = 0; at < size_; at += u64{1} << shift_) {
+    const Piece& theirs = later.pieces_[at >> later.shift_];
+    if (theirs.store.wave == 0) {
+      if (first_stored < at) stored(first_stored, at - first_stored);
+      first_stored = at + (u64{1} << shift_);
+      if (theirs.loads[0].wave == 0) continue;
+    }
+    Piece& ours = pieces_[at >> shift_];
+    if (ours.loads[0].wave == 0) {
+      ours = theirs;
+    } else {
+      ours.loads[1] = theirs.loads[0];
+    }
+  }
+  if (first_stored < size_) stored(first_stored, size_ - first_stored);
+}
+
 inline std::span<History::Piece> History::pieces(u64 offset, u64 bytes) {
   const unsigned shift = std::countr_zero(offset | bytes | 8);
   if (!pieces_ || shift < shift_) [[unlikely]]

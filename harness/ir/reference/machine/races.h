@@ -61,6 +61,11 @@ class History {
   bool has_only_atomics(u64 offset) const { return pieces_ && !pieces_[offset >> shift_].has_other_access; }
   // The wave that last stored this byte, or 0.
   u32 last_storer(u64 offset) const { return pieces_ ? pieces_[offset >> shift_].store.wave : 0; }
+  // Whether one of the two stores a byte that the other touches.
+  bool meets(const History& other) const;
+  // Adds the history of later workgroups that it does not meet, and tells of each run of bytes that they
+  // stored.
+  void take_over(const History& later, const std::function<void(u64 offset, u64 bytes)>& stored);
   // Nothing where waves share no byte.
   std::vector<Sharing> sharing() const;
 

@@ -42,6 +42,15 @@ class Uses {
     return false;
   }
 
+  // These two are for global memory. Whether some use of the other's is in no history, and may clash with
+  // these.
+  bool may_hide_meeting(const Uses& other) const {
+    return (seen_[Store] && other.seen_[UnrecordedLoad]) || (seen_[NotCommuting] && other.seen_[Commuting]);
+  }
+  void include(const Uses& other) {
+    for (unsigned kind = 0; kind < kKinds; ++kind) seen_[kind] |= other.seen_[kind];
+  }
+
   // The first that commuted.
   const Op* commuting = nullptr;
 

@@ -91,10 +91,16 @@ Scalar with_sign(const Op& op, const Scalar* in) {
 }
 
 Scalar scaled(const Op& op, const Scalar* in) {
-  Op scaling = op;
+  // It keeps its room for the inputs from lane to lane.
+  thread_local Op scaling;
+  scaling = op;
   scaling.immediate = std::clamp<i64>(static_cast<i32>(in[1].bits), -5000, 5000);
-  static constexpr FloatFunction kScaled{
-      1, [](X x) { return std::ldexp(x[0], static_cast<int>(x.op.immediate)); }};
+  static constexpr FloatFunction kScaled{1, [](X x) {
+                                           const auto exponent = static_cast<int>(x.op.immediate);
+                                           return exponent > -1000 && exponent < 1000
+                                                      ? x[0] * Half::power_of_two(exponent)
+                                                      : std::ldexp(x[0], exponent);
+                                         }};
   return evaluate(scaling, in, kScaled);
 }
 

@@ -10,7 +10,7 @@ namespace {
 
 // On these, every order of a few sums and products is exact.
 bool are_small_whole_numbers(const FloatCall& call) {
-  const double limit = std::ldexp(1.0, static_cast<int>(mantissa_bits(call.op.format)) - 3);
+  const double limit = Half::power_of_two(mantissa_bits(call.op.format) - 3);
   const auto is_small = [&](double value) { return std::fabs(value) <= limit && value == std::trunc(value); };
   return is_small(call[0]) && is_small(call[1]) && is_small(call[2]) && is_small(call.result);
 }
@@ -107,7 +107,7 @@ double quotient_slack(const FloatCall& call) {
 // The backend takes x - trunc(x / y) * y, and before LLVM 22 does nothing about its errors.
 double remainder_slack(const FloatCall& call) {
   const bool are_exact = call.in[0].error == 0 && call.in[1].error == 0;
-  const double limit = std::ldexp(1.0, static_cast<int>(mantissa_bits(call.op.format)) / 2);
+  const double limit = Half::power_of_two(mantissa_bits(call.op.format) / 2);
   const double quotient = std::fabs(call[0] / call[1]);
   if (!are_exact || !std::isfinite(call[1]) || !(quotient < limit) || call.op.has(kRough)) return INFINITY;
   const double margin = 8 * last_place(call.op.format, quotient);
@@ -152,7 +152,7 @@ Scalar to_integer(const Op& op, const Scalar* in, Convert convert) {
 
 std::optional<u64> truncated(double value, unsigned width, bool is_signed) {
   const double whole = std::trunc(value);
-  const double end = std::ldexp(1.0, static_cast<int>(width) - (is_signed ? 1 : 0));
+  const double end = Half::power_of_two(width - (is_signed ? 1 : 0));
   if (!(whole >= (is_signed ? -end : 0) && whole < end)) return std::nullopt;
   return is_signed ? static_cast<u64>(static_cast<i64>(whole)) : static_cast<u64>(whole);
 }

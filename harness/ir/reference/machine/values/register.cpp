@@ -7,16 +7,25 @@
 namespace lanediff::reference {
 namespace {
 
+using Four [[gnu::vector_size(32), gnu::may_alias]] = u64;
+
+// Four lanes of a mask, as words of all ones or all zeros.
+alignas(32) constexpr auto kSpreadNibbles = [] {
+  std::array<std::array<u64, 4>, 16> table{};
+  for (unsigned nibble = 0; nibble < table.size(); ++nibble) {
+    for (unsigned i = 0; i < 4; ++i) table[nibble][i] = bit(nibble, i) ? kAllBits : 0;
+  }
+  return table;
+}();
+
 // `stride` is 0 for a uniform source.
 [[gnu::always_inline]] inline void blend_lanes(u64* __restrict to, const u64* __restrict from,
                                                unsigned stride, LaneMask lanes) {
-  for (unsigned first = 0; first < span_of(lanes); first += 32) {
-    const u64 only = *from;
-    const auto each = [&](auto value) {
-      for (unsigned lane = first; lane < first + 32; ++lane)
-        to[lane] ^= (to[lane] ^ value(lane)) & -u64{(lanes & kLaneMasks[lane]) != 0};
-    };
-    stride == 0 ? each([=](unsigned) { return only; }) : each([=](unsigned lane) { return from[lane]; });
+  const Four only = Four{} + *from;
+  const Four* taken = stride == 0 ? &only : reinterpret_cast<const Four*>(from);
+  for (Four* kept = reinterpret_cast<Four*>(to); lanes != 0; lanes >>= 32) {
+    for (unsigned i = 0; i < 8; ++i, ++kept, taken += stride)
+      *kept ^= (*kept ^ *taken) & *reinterpret_cast<const Four*>(kSpreadNibbles[lanes >> 4 * i & 15].data());
   }
 }
 
