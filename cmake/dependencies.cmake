@@ -9,6 +9,12 @@ add_library(lanediff_llvm INTERFACE)
 target_include_directories(lanediff_llvm SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
 target_link_libraries(lanediff_llvm INTERFACE LLVM)
 
+find_library(LANEDIFF_Z3 z3 REQUIRED)
+find_path(LANEDIFF_Z3_HEADERS z3++.h PATH_SUFFIXES z3 REQUIRED)
+add_library(lanediff_z3 INTERFACE)
+target_include_directories(lanediff_z3 SYSTEM INTERFACE ${LANEDIFF_Z3_HEADERS})
+target_link_libraries(lanediff_z3 INTERFACE ${LANEDIFF_Z3})
+
 if(LANEDIFF_TESTS)
   enable_testing()
   find_package(GTest REQUIRED)

@@ -1,7 +1,5 @@
 #include "judge/bare_kernels.h"
 
-#include "infer/calling_kernels.h"
-#include "judge/bare_shader.h"
 #include "judge/captures.h"
 #include "judge/launch_finder.h"
 #include "judge/launch_results.h"
@@ -11,13 +9,6 @@
 
 namespace lanediff {
 namespace {
-
-// A calling kernel goes by its function's name.
-std::string shown_name(const CompiledCase& compiled_case, const Kernel& kernel) {
-  const bool is_caller =
-      compiled_case.subject().source != compiled_case.subject().file && kernel.name.ends_with(kCallerSuffix);
-  return kernel.name.substr(0, kernel.name.size() - (is_caller ? kCallerSuffix.size() : 0));
-}
 
 Result result_of_crash(const CompiledCase& compiled_case) {
   LaunchEvidence launch;
@@ -44,11 +35,11 @@ class KernelJudge {
       if (!launches_.wants_more() || compiled_case_.settings().take_outputs) break;
     }
     if (launches_.is_empty())
-      throw Unsupported("no launch was found that the kernel runs cleanly on: {}", obstacle_);
+      throw Unsupported("no launch was found that the kernel runs cleanly on: {}{}{}", obstacle_,
+                        advice_.empty() ? "" : "; ", advice_);
     Result result = launches_.result();
     result.kernel = shown_name(compiled_case_, pair_.kernel());
-    if (result.verdict == Verdict::Undecided && !obstacle_.empty() && result.reason_code != Reason::NoOracle)
-      result.launch_details.push_back({"search", "met an obstacle: " + obstacle_});
+    add_advice(result, {.obstacle = obstacle_, .advice = advice_});
     offer_case(compiled_case_, pair_.name, deciding_, is_only, result);
     return result;
   }
@@ -63,6 +54,7 @@ class KernelJudge {
 
   void judge_inferred(Inference inference) {
     if (!inference.obstacle.empty()) obstacle_ = inference.obstacle;
+    if (advice_.empty()) advice_ = inference.advice;
     if (compiled_case_.settings().take_outputs && inference.launches.size() > 1) inference.launches.resize(1);
     for (auto& [launch, is_checked] : inference.launches) {
       std::string about = "inferred: " + describe_launch(launch);
@@ -77,6 +69,7 @@ class KernelJudge {
   LaunchResults launches_;
   Launch deciding_;
   std::string obstacle_;
+  std::string advice_;
 };
 
 Result judge_kernel(const CompiledCase& compiled_case, const KernelPair& pair, const LaunchFinder& finder,
@@ -110,14 +103,13 @@ std::vector<Result> judge_bare_kernels(const CompiledCase& compiled_case) {
                ? std::vector{result_of_crash(compiled_case)}
                : std::vector<Result>{};
 
-  if (compiled_case.shader() != nullptr)
-    return is_picked(compiled_case.heading().kernel) ? std::vector{judge_bare_shader(compiled_case)}
-                                                     : std::vector<Result>{};
-
   const std::vector<KernelPair> all = pair_kernels(compiled_case);
   if (all.empty() && compiled_case.compiled().front().crash && is_picked(""))
     throw Unsupported("it has no kernel, and {}", compiled_case.compiled().front().crash->message);
   if (all.empty() && !settings.project_captures && is_picked("")) throw Unsupported("it has no kernel");
+  // A case with hints may name one.
+  const std::optional<std::string>& named = compiled_case.subject().kernel;
+  const Kernel* wanted = named ? find_kernel(compiled_case.compiled().back().code, named).kernel : nullptr;
   std::vector<const KernelPair*> pairs;
   std::vector<std::vector<fs::path>> captures;
   for (const KernelPair& pair : all) {
@@ -125,6 +117,8 @@ std::vector<Result> judge_bare_kernels(const CompiledCase& compiled_case) {
     std::vector<fs::path> claimed =
         settings.project_captures ? settings.project_captures->claim(kernel) : std::vector<fs::path>{};
     if (!is_picked(shown_name(compiled_case, kernel)) && !is_picked(kernel.symbol)) continue;
+    if (settings.only_kernels && !settings.only_kernels->contains(kernel.symbol)) continue;
+    if (wanted != nullptr && kernel.symbol != wanted->symbol) continue;
     if (claimed.empty() && !settings.infers_launches) continue;
     pairs.push_back(&pair);
     captures.push_back(std::move(claimed));

@@ -4,7 +4,9 @@
 
 namespace lanediff {
 
-// Judges a shader that no case describes, on launches made up from its bindings.
-Result judge_bare_shader(const CompiledCase& compiled_case);
+// Judges a shader that has no launch. `heading` is as CompiledCase takes it. Throws InputError and
+// Unsupported.
+std::vector<Result> judge_bare_shader(const Case& subject, const std::optional<Target>& target,
+                                      const JudgeSettings& settings, Result& heading);
 
 }  // namespace lanediff

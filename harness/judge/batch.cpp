@@ -6,6 +6,7 @@
 #include <future>
 
 #include "judge/captures.h"
+#include "judge/llvm_tests.h"
 #include "support/error.h"
 #include "toolchain/compile_commands.h"
 
@@ -13,16 +14,22 @@ namespace lanediff {
 
 bool is_capture(const Task& task) { return task.captures && !task.in_project; }
 
+Case case_of(const Task& task) {
+  return task.in_project ? *task.in_project : task.run_line ? case_of_run_line(task) : load_case(task.file);
+}
+
 std::vector<Result> judge_task(const Task& task, JudgeSettings settings) {
   if (is_capture(task) && task.captures->is_claimed(task.file)) return {};
   settings.runs_programs = task.is_named;
+  if (task.run_line) return judge_run_line(task, std::move(settings));
   if (!task.in_project) return judge_case(task.file, task.target, settings);
   settings.project_captures = task.captures;
   return judge_case(*task.in_project, task.target, settings);
 }
 
 std::vector<Task> plan_tasks(const std::vector<fs::path>& paths,
-                             const std::vector<std::optional<Target>>& targets) {
+                             const std::vector<std::optional<Target>>& targets,
+                             std::optional<unsigned> run_line) {
   const std::vector<fs::path> files = find_cases(paths);
   const auto captures = std::make_shared<Captures>();
   const bool has_project = std::ranges::any_of(files, is_compilation_database);
@@ -37,7 +44,8 @@ std::vector<Task> plan_tasks(const std::vector<fs::path>& paths,
   const auto add = [&](Task task) {
     for (const std::optional<Target>& target : targets) {
       task.target = target;
-      (is_capture(task) ? last : tasks).push_back(task);
+      for (Task& one : tasks_of_run_lines(task, run_line))
+        (is_capture(task) ? last : tasks).push_back(std::move(one));
     }
   };
   for (const fs::path& file : files) {
@@ -56,7 +64,7 @@ std::vector<Task> plan_tasks(const std::vector<fs::path>& paths,
 
 std::vector<Task> plan_tasks(const std::vector<fs::path>& paths, const Target& target,
                              const std::shared_ptr<Captures>& captures) {
-  std::vector<Task> tasks = plan_tasks(paths, {target});
+  std::vector<Task> tasks = plan_tasks(paths, std::vector{std::optional(target)}, 0);
   for (Task& task : tasks) {
     if (is_toml_file(task.file))
       throw InputError("{}: is a case, but the program gives the launches; name the source",

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "judge/judge.h"
+#include "toolchain/run_lines.h"
 
 namespace lanediff {
 
@@ -13,17 +14,24 @@ struct Task {
   std::shared_ptr<Captures> captures;
   // False for a file that a folder search found. Nobody asked for its host code to run.
   bool is_named = true;
+  // For one of LLVM's tests, and whether it has other lines.
+  std::optional<RunLine> run_line;
+  bool is_one_of_several = false;
 };
 
-// What find_cases finds, on each target, with a compilation database replaced by its HIP files. Captures come
-// last. Throws InputError for a database that cannot be used.
+// What find_cases finds, on each target, with a compilation database replaced by its HIP files, and a test of
+// LLVM's by its RUN lines or by the one asked for. Captures come last. Throws InputError for a database that
+// cannot be used.
 std::vector<Task> plan_tasks(const std::vector<fs::path>& paths,
-                             const std::vector<std::optional<Target>>& targets);
+                             const std::vector<std::optional<Target>>& targets,
+                             std::optional<unsigned> run_line = {});
 // Each source among the paths, to be judged on these captures.
 std::vector<Task> plan_tasks(const std::vector<fs::path>& paths, const Target& target,
                              const std::shared_ptr<Captures>& captures);
 
 bool is_capture(const Task& task);
+// Throws InputError.
+Case case_of(const Task& task);
 std::vector<Result> judge_task(const Task& task, JudgeSettings settings);
 using TaskJudge = std::function<std::vector<Result>(const Task&, const JudgeSettings&)>;
 

@@ -18,7 +18,9 @@ std::optional<std::string_view> lacking_instruction(const Compiled& compiled) {
     const bool is_unselected =
         text::contains(line, "annot select") &&
         text::contains_any(line, {"%llvm.amdgcn.", "(@llvm.amdgcn.", "= AMDGPUISD::SETCC", "= SETCC"});
-    if (is_unselected || text::contains(line, "Invalid dpp_ctrl value")) return line;
+    if (is_unselected ||
+        text::contains_any(line, {"Invalid dpp_ctrl value", "intrinsic not supported on subtarget"}))
+      return line;
   }
   return {};
 }

@@ -1,5 +1,6 @@
 #include "judge/compiled_case.h"
 
+#include "case/hints_file.h"
 #include "case/source_kind.h"
 #include "judge/compiled_shader.h"
 #include "judge/decide.h"
@@ -15,6 +16,8 @@ CompiledCase::CompiledCase(Case subject, const std::optional<Target>& target, co
   request_ = {.source = case_.source,
               .target = target ? *target : default_target(case_, settings.builds),
               .flags = case_.flags};
+  // This lets it link, and a kernel that needs what is missing is then turned away.
+  if (case_.is_llvm_test) request_.flags.emplace_back("-fgpu-rdc");
   request_.flags_folder = case_.file.parent_path();
   request_.time_limit = settings.compile_time_limit;
   heading.target = request_.target.id();
@@ -26,13 +29,29 @@ CompiledCase::CompiledCase(Case subject, const std::optional<Target>& target, co
   shader_ = prepare_shader(case_, request_);
   if (shader_) head_shader_result(heading, *shader_, case_.shader, request_.target, settings);
   const bool is_moved = target && case_.target && target->processor != case_.target->processor;
-  compiled_ = compile_with_each(settings.builds, request_, settings.run.threads > 1, is_moved);
+  compiled_ =
+      compile_with_each(settings.builds, request_, settings.run.threads > 1, is_moved || !case_.launch);
   for (const Compiled& one : compiled_) {
     if (one.module.front_end) heading.front_end = one.module.front_end;
   }
   if (source_kind(case_.source) == SourceKind::CodeObject)
     has_twin_files_ = !prefer_files_like(case_.source, compiled_);
   heading_ = heading;
+}
+
+Result heading_of(const Case& subject, const std::optional<Target>& target, const JudgeSettings& settings) {
+  Result heading{
+      .case_file = subject.file.string(), .name = name_of(subject), .target = target ? target->id() : ""};
+  heading.device = name_of(settings.device.kind);
+  for (const auto& build : settings.builds) heading.builds.push_back(build->word());
+  return heading;
+}
+
+Hints hints_for(const Case& subject, const JudgeSettings& settings, const std::string& name,
+                const std::string& symbol) {
+  Hints hints = settings.hints ? settings.hints->for_kernel(subject.file, name, symbol) : Hints{};
+  hints.include(subject.hints);
+  return hints;
 }
 
 Side CompiledCase::side(size_t build) const { return side_of(build, compiled_.size()); }

@@ -55,6 +55,13 @@ class CompiledCase {
   std::shared_ptr<ReferenceCache> reference_cache_;
 };
 
+// What is known of a case's results before it is compiled.
+Result heading_of(const Case& subject, const std::optional<Target>& target, const JudgeSettings& settings);
+
+// The case's own, over those of the user's file.
+Hints hints_for(const Case& subject, const JudgeSettings& settings, const std::string& name,
+                const std::string& symbol);
+
 // Whether the user's filter picks the case that `heading` names, or this kernel of it.
 bool is_selected(const JudgeSettings& settings, const Result& heading, const std::string& kernel);
 // For a file whose kernels are not known, since it did not compile.

@@ -1,7 +1,9 @@
 #include "judge/judge.h"
 
-#include "infer/calling_kernels.h"
+#include "case/source_kind.h"
 #include "judge/bare_kernels.h"
+#include "judge/bare_shader.h"
+#include "judge/ir_file.h"
 #include "judge/launch_results.h"
 #include "judge/program.h"
 
@@ -15,7 +17,10 @@ std::vector<Result> judge_loaded(Case subject, const std::optional<Target>& targ
   // A case that does not name its kernel must be compiled before it can be turned away.
   if (subject.kernel && !is_selected(settings, heading, *subject.kernel)) return {};
   if (subject.launch && settings.inspect_launch) settings.inspect_launch(*subject.launch);
-  const CompiledCase compiled_case(with_calling_kernels(std::move(subject)), target, settings, heading);
+  if (!subject.launch && is_shader(subject.source))
+    return judge_bare_shader(subject, target, settings, heading);
+  if (!subject.launch && is_ir(subject.source)) return judge_ir_file(subject, target, settings, heading);
+  const CompiledCase compiled_case(std::move(subject), target, settings, heading);
   const Case& loaded = compiled_case.subject();
   if (is_program(compiled_case)) return judge_program(compiled_case);
   if (!loaded.launch) return judge_bare_kernels(compiled_case);
@@ -25,11 +30,10 @@ std::vector<Result> judge_loaded(Case subject, const std::optional<Target>& targ
   return {judge_launch(compiled_case, loaded.kernel, *loaded.launch, settings.run.threads)};
 }
 
-std::vector<Result> judge_guarded(const fs::path& file, const std::function<Case()>& load,
+// `named` has no more than the file and the variant.
+std::vector<Result> judge_guarded(const Case& named, const std::function<Case()>& load,
                                   const std::optional<Target>& target, const JudgeSettings& settings) {
-  Result heading{.case_file = file.string(), .name = case_name(file), .target = target ? target->id() : ""};
-  heading.device = name_of(settings.device.kind);
-  for (const auto& build : settings.builds) heading.builds.push_back(build->word());
+  Result heading = heading_of(named, target, settings);
   try {
     return judge_loaded(load(), target, settings, heading);
   } catch (const std::exception&) {
@@ -51,12 +55,13 @@ Result judge_launch(const CompiledCase& compiled_case, const std::optional<std::
 
 std::vector<Result> judge_case(const fs::path& file, const std::optional<Target>& target,
                                const JudgeSettings& settings) {
-  return judge_guarded(file, [&] { return load_case(file); }, target, settings);
+  return judge_guarded({.file = file}, [&] { return load_case(file); }, target, settings);
 }
 
 std::vector<Result> judge_case(const Case& subject, const std::optional<Target>& target,
                                const JudgeSettings& settings) {
-  return judge_guarded(subject.file, [&] { return subject; }, target, settings);
+  return judge_guarded(
+      {.file = subject.file, .variant = subject.variant}, [&] { return subject; }, target, settings);
 }
 
 }  // namespace lanediff

@@ -15,6 +15,7 @@ class ThreadPoolInterface;
 namespace lanediff {
 
 class Captures;
+class HintsFile;
 
 struct JudgeSettings {
   // One, or BEFORE and AFTER.
@@ -30,6 +31,9 @@ struct JudgeSettings {
   // The share of a kernel's own code that inferred launches must run for a pass. With 0, changed code need
   // not run either.
   double min_coverage = 0.8;
+  // Scales the search for launches.
+  unsigned effort = 1;
+  std::shared_ptr<const HintsFile> hints;
   // If not, a kernel is judged only on its captures, and one with none is left out.
   bool infers_launches = true;
   // Whether a source with a `main` is built and run. If not, its kernels get inferred launches.
@@ -37,6 +41,8 @@ struct JudgeSettings {
   std::chrono::seconds compile_time_limit{300};
   // Picks cases by their path, and kernels by their name. All, if it is empty.
   std::function<bool(const std::string&)> selects;
+  // Of a bare file's kernels, only these symbols are judged.
+  std::optional<std::set<std::string>> only_kernels;
   // Is shown the launch before it runs, and may throw InputError.
   std::function<void(const Launch&)> inspect_launch;
   // Is given the last build's buffers after a run that finished.

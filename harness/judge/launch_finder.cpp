@@ -1,9 +1,11 @@
 #include "judge/launch_finder.h"
 
 #include "case/source_kind.h"
+#include "infer/calling_kernels.h"
 #include "infer/overlaps.h"
 #include "judge/reference.h"
 #include "support/error.h"
+#include "toolchain/shader/kernel_abi.h"
 
 namespace lanediff {
 namespace {
@@ -41,9 +43,9 @@ std::vector<std::pair<size_t, size_t>> overlaps_that_all_allow(const CompiledCas
 }  // namespace
 
 LaunchFinder::LaunchFinder(const CompiledCase& compiled_case) : compiled_case_(compiled_case) {
-  const std::optional<SourceKind> kind = source_kind(compiled_case.subject().source);
-  const bool is_ir = kind == SourceKind::TextIr || kind == SourceKind::Bitcode;
-  for (size_t side = compiled_case.compiled().size(); side-- > 0 && guides_.empty() && !is_ir;) {
+  // Its reference is the IR that went into the backend.
+  const bool has_one_ir = is_ir(compiled_case.subject().source) || compiled_case.shader() != nullptr;
+  for (size_t side = compiled_case.compiled().size(); side-- > 0 && guides_.empty() && !has_one_ir;) {
     if (const std::optional<fs::path>& ir = compiled_case.compiled()[side].module.ir) add_guide(*ir);
   }
   try {
@@ -55,7 +57,7 @@ LaunchFinder::LaunchFinder(const CompiledCase& compiled_case) : compiled_case_(c
     why_no_ir_ = obstacle.what();
   }
   // Built code has no IR of its own, but it is said to come from this source.
-  if (guides_.empty() && is_ir) add_guide(compiled_case.subject().source);
+  if (guides_.empty() && is_ir(compiled_case.subject().source)) add_guide(compiled_case.subject().source);
 }
 
 void LaunchFinder::add_guide(const fs::path& ir) {
@@ -82,9 +84,11 @@ SearchSettings LaunchFinder::settings_for(const KernelPair& pair, size_t attempt
             return outline.finished() && !outline.open_choice;
           },
       .free_lds = lds,
-      .effort = compiled_case_.settings().project_captures && attempt < guides_.size()
-                    ? 1
-                    : kEffortOutsideProjects};
+      .effort =
+          compiled_case_.settings().effort *
+          (compiled_case_.settings().project_captures && attempt < guides_.size() ? 1
+                                                                                  : kEffortOutsideProjects),
+      .may_run_alone = is_ir(compiled_case_.subject().source)};
   for (size_t side = 0; side < pair.sides.size(); ++side) {
     const Kernel* kernel = pair.sides[side].kernel;
     if (kernel == nullptr) continue;
@@ -95,21 +99,43 @@ SearchSettings LaunchFinder::settings_for(const KernelPair& pair, size_t attempt
 }
 
 Inference LaunchFinder::find(const KernelPair& pair, size_t attempt) const {
-  if (guides_.empty()) {
-    Inference inference = guess_launches(profile_from_metadata(pair.kernel()), settings_for(pair, attempt));
-    inference.obstacle = why_no_ir_;
-    return inference;
-  }
-  const ReferenceModule& guide = *guides_[attempt % guides_.size()];
+  const ReferenceModule* guide = guides_.empty() ? nullptr : guides_[attempt % guides_.size()].get();
   const Kernel* kernel = &pair.kernel();
-  if (!defines(guide, kernel->symbol) && pair.sides.front().kernel != nullptr)
+  if (guide != nullptr && !defines(*guide, kernel->symbol) && pair.sides.front().kernel != nullptr)
     kernel = pair.sides.front().kernel;
-  Profile profile = profile_from_ir(guide, kernel->symbol, *guides_.back());
-  restrict_to_code(profile, pair);
+  const Shader* shader = compiled_case_.shader();
+  Profile profile = guide != nullptr ? profile_from_ir(*guide, kernel->symbol, *guides_.back(), shader)
+                                     : profile_from_metadata(*kernel);
+  if (guide != nullptr) restrict_to_code(profile, pair);
+  if (std::ranges::any_of(profile.inputs, &Input::is_descriptor))
+    profile.descriptor_format = shader_processor(compiled_case_.request().target).descriptor_format;
+  const std::vector<std::string> unknown =
+      profile.take_hints(hints_for(compiled_case_.subject(), compiled_case_.settings(),
+                                   shown_name(compiled_case_, *kernel), kernel->symbol));
   const SearchSettings settings = settings_for(pair, attempt);
-  if (settings.effort > 1 && has_source_ir_)
+  if (settings.effort > 1 && has_source_ir_ && shader == nullptr)
     profile.overlaps = overlaps_that_all_allow(compiled_case_, kernel->symbol);
-  return infer_launches(guide, kernel->symbol, profile, settings);
+  Inference inference = guide != nullptr ? infer_launches(*guide, kernel->symbol, profile, settings)
+                                         : guess_launches(profile, settings);
+  if (guide == nullptr) inference.obstacle = why_no_ir_;
+  if (!inference.advice.empty()) inference.advice = "a hint may help: " + inference.advice;
+  if (!unknown.empty()) {
+    inference.advice = fmt::format("a hint names `{}`, but the kernel has no such argument{}{}",
+                                   unknown.front(), inference.advice.empty() ? "" : "; ", inference.advice);
+  }
+  return inference;
+}
+
+void add_advice(Result& result, const Inference& inference) {
+  if (result.verdict != Verdict::Undecided || result.reason_code == Reason::NoOracle) return;
+  if (!inference.obstacle.empty())
+    result.launch_details.push_back({"search", "met an obstacle: " + inference.obstacle});
+  if (!inference.advice.empty()) result.launch_details.push_back({"hint", inference.advice});
+}
+
+std::string shown_name(const CompiledCase& compiled_case, const Kernel& kernel) {
+  return compiled_case.subject().source != compiled_case.subject().file ? without_caller_suffixes(kernel.name)
+                                                                        : kernel.name;
 }
 
 }  // namespace lanediff

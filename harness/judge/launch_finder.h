@@ -31,4 +31,9 @@ class LaunchFinder {
   std::string why_no_ir_ = "there is no IR";
 };
 
+// Tells of an undecided result what stood in the search's way, and which hints may help.
+void add_advice(Result& result, const Inference& inference);
+// A calling kernel goes by its function's name.
+std::string shown_name(const CompiledCase& compiled_case, const Kernel& kernel);
+
 }  // namespace lanediff

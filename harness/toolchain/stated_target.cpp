@@ -3,6 +3,7 @@
 #include "support/error.h"
 #include "toolchain/bitcode.h"
 #include "toolchain/job.h"
+#include "toolchain/run_lines.h"
 #include "toolchain/wave_features.h"
 
 namespace lanediff {
@@ -11,51 +12,9 @@ namespace {
 using text::after;
 using text::until;
 
-// `features` is a list such as "+dpp,-xnack".
-std::optional<Target> target_from(std::string_view processor, std::string_view features) {
-  std::optional<Target> target;
-  const auto try_id = [&](const std::string& id) {
-    try {
-      target = Target::parse(id);
-      return true;
-    } catch (const InputError&) {
-      // Such as "generic", an x86 processor, or a feature that this processor lacks.
-      return false;
-    }
-  };
-  if (!try_id(std::string(processor))) return {};
-  for (const std::string_view feature : text::split(features, ",")) {
-    const std::string name = text::replaced(feature.substr(1), "sram-ecc", "sramecc");
-    if (text::is_any(name, {"xnack", "sramecc"})) try_id(target->id() + ":" + name + feature.front());
-  }
-  return target;
-}
-
 std::optional<Target> from_attributes(std::string_view line) {
   const std::string_view processor = ir::attribute_in(line, "target-cpu");
   return processor.empty() ? std::nullopt : target_from(processor, ir::attribute_in(line, "target-features"));
-}
-
-std::string features_of(std::string_view command) {
-  std::string features;
-  for (const std::string_view word : text::split(command, " \t")) {
-    const std::string_view list = word == "-mwavefrontsize64" ? "+wavefrontsize64" : after(word, "-mattr=");
-    features.append(text::replaced(text::replaced(list, "\"", ""), "'", "")) += ',';
-  }
-  return features;
-}
-
-std::optional<Target> from_run_line(std::string_view line) {
-  const std::string_view command = after(line, "RUN:");
-  if (command.empty()) return {};
-  const std::string features = features_of(command);
-  for (const std::string_view flag : {"-mcpu=", "-mcpu ", "--offload-arch=", "-target-cpu "}) {
-    if (std::optional<Target> target = target_from(until(after(command, flag), " \t"), features))
-      return target;
-  }
-  const std::string_view triple = after(command, "triple");
-  return target_from(ir::processor_in_triple(until(triple.substr(std::min<size_t>(1, triple.size())), " \t")),
-                     features);
 }
 
 // amdgcn-amd-amdhsa--gfx90a:xnack+, or before code object v4, amdgcn-amd-amdhsa--gfx902+xnack.
@@ -64,16 +23,6 @@ std::optional<Target> from_directive(std::string_view line) {
   const std::string id = "gfx" + std::string(until(after(line, "-gfx"), "\""));
   if (text::contains(id, ":")) return target_from(id, "");
   return target_from(until(id, "+"), text::replaced(id, "+", ",+"));
-}
-
-// A RUN line that ends in a backslash goes on in the next one.
-std::string with_run_lines_joined(std::string_view source) {
-  std::string joined;
-  for (const std::string_view line : text::lines(source)) {
-    const bool goes_on = text::contains(line, "RUN:") && line.ends_with('\\');
-    joined.append(line.substr(0, line.size() - (goes_on ? 1 : 0))) += goes_on ? ' ' : '\n';
-  }
-  return joined;
 }
 
 // Empty for a source that has no text.
@@ -94,10 +43,10 @@ std::optional<unsigned> stated_wave_size(const fs::path& source, const Target& t
       return text::leading_number(text::trimmed(after(line, "size32"))) == 0 ? 64 : 32;
     if (wave_size_in(ir::attribute_in(line, "target-features"))) return {};
     // The first line for this processor counts, else the first that names a size.
-    const std::optional<Target> named = from_run_line(line);
+    const std::optional<Target> named = target_in_run_line(line);
     if (!named || is_for_target) continue;
     is_for_target = named->processor == target.processor;
-    if (is_for_target || !in_run_line) in_run_line = wave_size_in(features_of(after(line, "RUN:")));
+    if (is_for_target || !in_run_line) in_run_line = wave_size_in(features_in_command(after(line, "RUN:")));
   }
   return in_run_line;
 }
@@ -114,7 +63,7 @@ std::optional<Target> stated_target(const fs::path& source) {
     }
     return {};
   };
-  std::optional<Target> in_run_line = first(from_run_line);
+  std::optional<Target> in_run_line = first(target_in_run_line);
   std::optional<Target> own;
   if (is_ir) own = first(from_attributes);
   if (is_ir && !own && !in_run_line)

@@ -73,6 +73,16 @@ void add_common_options(CLI::App& command, JudgeOptions& options, const std::str
       .add_option("--min-coverage", options.min_coverage,
                   "How much of a kernel inferred launches must run for a pass (default: 80%)")
       ->option_text("SHARE");
+  command.add_option("--effort", options.effort, "Search N times as long for launches (default: 1)")
+      ->option_text("N")
+      ->check(CLI::Range(1U, kMostEffort));
+  command
+      .add_option("--hints", options.hints, "What you know of the kernels' launches; the rest is inferred")
+      ->type_name("FILE");
+  command
+      .add_option("--run-line", options.run_line,
+                  "Only this RUN line of an LLVM test; 0 takes no line's flags")
+      ->option_text("N");
   command
       .add_option("--compile-timeout", options.compile_seconds,
                   "When a compiler counts as hung (default: 300)")

@@ -32,6 +32,8 @@ JudgeOptions options_of(const JobConfig& job) {
   options.max_steps = job.max_steps;
   options.reference_steps = job.reference_steps;
   options.min_coverage = job.min_coverage;
+  options.effort = job.effort.value_or(options.effort);
+  options.hints = job.hints;
   options.compile_seconds = job.compile_seconds.value_or(options.compile_seconds);
   options.device_seconds = job.device_seconds.value_or(options.device_seconds);
   options.repeats = job.repeats.value_or(options.repeats);

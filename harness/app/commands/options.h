@@ -8,6 +8,8 @@
 
 namespace lanediff {
 
+constexpr unsigned kMostEffort = 1000;
+
 // `compare`, `check` and `run`, as the user typed them.
 struct JudgeOptions {
   std::vector<std::string> builds;
@@ -24,6 +26,10 @@ struct JudgeOptions {
   std::optional<u64> max_steps;
   std::optional<u64> reference_steps;
   std::optional<std::string> min_coverage;
+  unsigned effort = 1;
+  std::optional<std::string> hints;
+  // 0 means none, and nothing means each.
+  std::optional<unsigned> run_line;
   unsigned compile_seconds = 300;
   std::vector<std::string> fail_on;
   std::vector<std::string> ignored_rules;

@@ -6,6 +6,7 @@
 
 #include <regex>
 
+#include "case/hints_file.h"
 #include "case/share.h"
 #include "case/text.h"
 #include "checks/checkers.h"
@@ -26,8 +27,9 @@ std::function<bool(const std::string&)> matcher_of(const std::string& pattern) {
 }
 
 std::vector<Task> all_tasks_of(const JudgeOptions& options) {
-  return without_filtered_files(plan_tasks({options.paths.begin(), options.paths.end()}, targets_of(options)),
-                                options);
+  return without_filtered_files(
+      plan_tasks({options.paths.begin(), options.paths.end()}, targets_of(options), options.run_line),
+      options);
 }
 
 // A finding kind stands for all its rules.
@@ -134,8 +136,11 @@ std::string plan_of(const JudgeOptions& options) {
   if (options.max_steps) text += fmt::format("max {}\n", *options.max_steps);
   if (options.reference_steps) text += fmt::format("reference {}\n", *options.reference_steps);
   if (options.min_coverage) text += fmt::format("coverage {}\n", share_of(*options.min_coverage));
+  if (options.effort != 1) text += fmt::format("effort {}\n", options.effort);
+  if (options.hints) text += fmt::format("hints {}\n", digest(read_text_file(*options.hints)));
   for (const Task& task : all_tasks_of(options))
-    text += fmt::format("{} {}\n", case_name(task.file), task.target ? task.target->id() : "");
+    text += fmt::format("{} {}{}\n", case_name(task.file), task.target ? task.target->id() : "",
+                        task.run_line ? fmt::format(" {}", task.run_line->number) : "");
   return digest(text);
 }
 
@@ -150,6 +155,8 @@ JudgeSettings settings_of(const JudgeOptions& options) {
   if (options.reference_steps)
     settings.reference_steps = settings.reference_launch_steps = *options.reference_steps;
   if (options.min_coverage) settings.min_coverage = share_of(*options.min_coverage);
+  settings.effort = options.effort;
+  if (options.hints) settings.hints = std::make_shared<HintsFile>(*options.hints);
   settings.save_folder = options.save_folder;
   if (options.filter) settings.selects = matcher_of(*options.filter);
   for (const std::string& word : options.builds) settings.builds.push_back(Build::resolve(word));

@@ -46,6 +46,10 @@ std::string line_for(text::Words words, const JudgeOptions& options, const Task&
   if (options.max_steps) add("--max-steps", std::to_string(*options.max_steps), "");
   if (options.reference_steps) add("--reference-steps", std::to_string(*options.reference_steps), "");
   if (options.min_coverage) add("--min-coverage", *options.min_coverage, "");
+  add("--effort", options.effort, usual.effort);
+  if (options.hints) add("--hints", *options.hints, "");
+  if (task.run_line) add("--run-line", task.run_line->number, 0U);
+  if (options.run_line == 0U) text::append(words, {"--run-line", "0"});
   add("--ignore", text::joined(options.ignored_rules, ","), "");
   return shell_line(words);
 }

@@ -71,10 +71,10 @@ std::optional<std::string> share_at(const Setting& table, std::string_view key) 
 }
 
 void add_jobs(const Setting& table, std::vector<JobConfig>& jobs) {
-  table.allow_only(
-      {"name", "builds", "baseline", "targets", "devices", "suites", "filter", "ignore", "max_steps",
-       "reference_steps", "min_coverage", "compile_timeout", "device_timeout", "repeat", "gpu"},
-      "a job");
+  table.allow_only({"name", "builds", "baseline", "targets", "devices", "suites", "filter", "ignore",
+                    "max_steps", "reference_steps", "min_coverage", "effort", "hints", "compile_timeout",
+                    "device_timeout", "repeat", "gpu"},
+                   "a job");
   JobConfig job{.targets = targets_of(table.find("targets")),
                 .suites = words_of(&table.require("suites", "a job")),
                 .filter = text_at(table, "filter"),
@@ -82,6 +82,8 @@ void add_jobs(const Setting& table, std::vector<JobConfig>& jobs) {
                 .max_steps = number_at(table, "max_steps", 1, kMostSteps),
                 .reference_steps = number_at(table, "reference_steps", 0, kMostSteps),
                 .min_coverage = share_at(table, "min_coverage"),
+                .effort = number_at(table, "effort", 1, 1000),
+                .hints = text_at(table, "hints"),
                 .compile_seconds = number_at(table, "compile_timeout", 1, kMostSeconds),
                 .device_seconds = number_at(table, "device_timeout", 1, kMostSeconds),
                 .repeats = number_at(table, "repeat", 1, 10'000),

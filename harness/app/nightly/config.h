@@ -24,6 +24,8 @@ struct JobConfig {
   std::optional<u64> max_steps;
   std::optional<u64> reference_steps;
   std::optional<std::string> min_coverage;
+  std::optional<unsigned> effort;
+  std::optional<std::string> hints;
   std::optional<u64> compile_seconds;
   std::optional<u64> device_seconds;
   std::optional<u64> repeats;

@@ -58,7 +58,8 @@ class Retrials {
   Retrial of(const Result& result) {
     const auto& [tasks, settings] = prepared(result);
     const auto task = std::ranges::find_if(tasks, [&](const Task& one) {
-      return one.file == result.case_file && (!one.target || one.target->id() == result.target);
+      return one.file == result.case_file && (!one.target || one.target->id() == result.target) &&
+             (!one.run_line || name_of(case_of(one)) == result.name);
     });
     if (task == tasks.end()) throw InputError("{}: is not in the job's suites here", result.case_file);
     Retrial retrial{task->in_project ? *task->in_project : load_case(task->file), task->target, settings};

@@ -25,8 +25,12 @@ std::string digest_of_jobs(const NightlyConfig& config) {
 // What else changes a verdict.
 std::string limits_of(const JobConfig& job) {
   const auto shown = [](const std::optional<u64>& limit) { return limit ? std::to_string(*limit) : ""; };
-  return fmt::format("{}|{}|{}{}\n", fmt::join(job.ignored_rules, "\t"), shown(job.max_steps),
-                     shown(job.reference_steps), job.min_coverage ? '|' + *job.min_coverage : "");
+  const std::string search =
+      job.effort || job.hints
+          ? fmt::format("|{}|{}", job.effort.value_or(1), job.hints ? read_text_file(*job.hints) : "")
+          : "";
+  return fmt::format("{}|{}|{}{}{}\n", fmt::join(job.ignored_rules, "\t"), shown(job.max_steps),
+                     shown(job.reference_steps), job.min_coverage ? '|' + *job.min_coverage : "", search);
 }
 
 // The reduced cases of earlier nights are no part of a suite that merely happens to hold them.

@@ -104,6 +104,8 @@ PYBIND11_MODULE(_native, module) {
       .def_readwrite("filter", &JudgeOptions::filter)
       .def_readwrite("max_steps", &JudgeOptions::max_steps)
       .def_readwrite("min_coverage", &JudgeOptions::min_coverage)
+      .def_readwrite("effort", &JudgeOptions::effort)
+      .def_readwrite("hints", &JudgeOptions::hints)
       .def_readwrite("ignored_rules", &JudgeOptions::ignored_rules)
       .def_readwrite("uses_expected", &JudgeOptions::uses_expected);
   module.def("judge", lanediff::judge);

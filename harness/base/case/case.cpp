@@ -37,6 +37,19 @@ unsigned read_wave_size(const Setting& entry) {
   return size;
 }
 
+Hints read_case_hints(const Setting& top) {
+  for (const char* key : {"arg", "buffer", "variable", "stack", "tolerance", "absolute_tolerance"}) {
+    if (const Setting* stated = top.find(key))
+      stated->fail("a case with [hint] has its launches inferred, so it cannot have `{}`", key);
+  }
+  Hints hints = shape_as_hints(top);
+  for (const Setting& table : top.find("hint")->one_or_many()) {
+    if (table.kind != Setting::Kind::Table) table.fail("`hint` needs a table: write [hint]");
+    hints.include(read_hints(table));
+  }
+  return hints;
+}
+
 Case read_case_file(const fs::path& file) {
   Setting top = read_toml_file(file);
   Case result{.file = file};
@@ -52,7 +65,11 @@ Case read_case_file(const fs::path& file) {
   if (const Setting* size = top.find("wave_size"))
     result.flags.push_back(wave_size_requirement(read_wave_size(*size)));
   result.source = read_source(top.require("source", "a case"));
-  result.launch = read_launch(top);
+  if (top.find("hint") != nullptr) {
+    result.hints = read_case_hints(top);
+  } else {
+    result.launch = read_launch(top);
+  }
   return result;
 }
 
@@ -78,6 +95,10 @@ Case load_case(const fs::path& file) {
   }
   throw InputError("{}: is neither a case file (.toml) nor a kernel file ({})", file.string(),
                    kKernelExtensions);
+}
+
+std::string name_of(const Case& subject) {
+  return case_name(subject.file) + (subject.variant.empty() ? "" : " (" + subject.variant + ")");
 }
 
 std::string case_name(const fs::path& file) {

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "case/hints.h"
 #include "case/launch.h"
 #include "case/shader_case.h"
 #include "case/target.h"
@@ -19,9 +20,14 @@ struct Case {
   std::optional<std::string> kernel;
   std::optional<Target> target;
   std::vector<std::string> flags;
-  // A bare kernel file has none.
+  // A bare kernel file has none, nor has a case with hints.
   std::optional<Launch> launch;
   ShaderCase shader;
+  Hints hints;
+  // What sets it apart from others of the same file, such as "RUN 2".
+  std::string variant;
+  // It is one of LLVM's tests, which need not define all that they use.
+  bool is_llvm_test = false;
 };
 
 // Reads a case file, or wraps a bare kernel file. Throws InputError.
@@ -36,5 +42,7 @@ bool is_toml_file(const fs::path& file);
 
 // The short name in reports: the folder of a case.toml, else the file's stem.
 std::string case_name(const fs::path& file);
+// The same, with its variant.
+std::string name_of(const Case& subject);
 
 }  // namespace lanediff

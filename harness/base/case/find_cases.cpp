@@ -49,7 +49,9 @@ std::optional<std::vector<Setting>> top_entries(const fs::path& file) {
 
 bool is_case_entry(const Setting& entry) {
   // No key of a case is a plain table, as [target] is in a Cargo.toml.
-  return entry.kind != Setting::Kind::Table && std::ranges::count(kCaseKeys, lower_case(entry.key)) != 0;
+  // A file of hints is no case.
+  return entry.kind != Setting::Kind::Table && entry.key != "hint" &&
+         std::ranges::count(kCaseKeys, lower_case(entry.key)) != 0;
 }
 
 // The others are HIP only where a case, a project or the user names them.

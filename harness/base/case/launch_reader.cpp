@@ -145,6 +145,16 @@ class LaunchReader {
 
 }  // namespace
 
+Hints shape_as_hints(const Setting& table) {
+  Launch launch;
+  read_shape(table, launch);
+  const auto if_stated = [&](std::string_view key, auto value) {
+    return table.find(key) != nullptr ? std::optional(value) : std::nullopt;
+  };
+  return {if_stated("block", launch.block), if_stated("grid", launch.grid),
+          if_stated("lds", launch.dynamic_lds)};
+}
+
 Launch read_launch(const Setting& top) { return LaunchReader().read(top); }
 
 }  // namespace lanediff

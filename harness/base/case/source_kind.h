@@ -15,4 +15,8 @@ inline bool is_shader(const fs::path& file) {
   return source_kind(file) == SourceKind::Glsl || source_kind(file) == SourceKind::Spirv;
 }
 
+inline bool is_ir(const fs::path& file) {
+  return source_kind(file) == SourceKind::TextIr || source_kind(file) == SourceKind::Bitcode;
+}
+
 }  // namespace lanediff

@@ -1,13 +1,12 @@
 #include "infer/calling_kernels.h"
 
 #include <fmt/ranges.h>
+#include <llvm/ADT/StringExtras.h>
+#include <map>
 
-#include "case/source_kind.h"
 #include "ir/text/attributes.h"
 #include "ir/text/definitions.h"
 #include "ir/text/tokens.h"
-#include "toolchain/bitcode.h"
-#include "toolchain/cache.h"
 
 namespace lanediff {
 namespace {
@@ -69,11 +68,7 @@ class CallerWriter {
   }
 
  private:
-  std::string own_name(std::string_view suffix) const {
-    std::string name = function_.name;
-    if (name.ends_with('"')) return name.insert(name.size() - 1, suffix);
-    return fmt::format("@\"{}{}\"", name.substr(1), suffix);
-  }
+  std::string own_name(std::string_view suffix) const { return name_with_suffix(function_.name, suffix); }
 
   std::string pointer(std::string_view type, int space) const {
     return has_opaque_pointers_ ? fmt::format("ptr addrspace({})", space)
@@ -91,7 +86,13 @@ class CallerWriter {
   std::string argument(const std::string& name, const DefinitionText::Parameter& parameter) {
     if (points_into(parameter.type, 3)) return object(name, parameter, 3);
     if (points_into(parameter.type, 5)) return object(name, parameter, 5);
-    if (text::contains(parameter.attributes, "inreg")) {
+    if (points_into(parameter.type, 7)) {
+      parameters_.push_back(fmt::format("ptr addrspace(8) %{}", name));
+      body_ +=
+          fmt::format("  %{0}.value = addrspacecast ptr addrspace(8) %{0} to {1}\n", name, parameter.type);
+      return fmt::format("%{}.value", name);
+    }
+    if (text::contains(parameter.attributes, "inreg") || points_into(parameter.type, 8)) {
       parameters_.push_back(fmt::format("{} %{}", parameter.type, name));
       return "%" + name;
     }
@@ -132,29 +133,58 @@ class CallerWriter {
 
 }  // namespace
 
-Case with_calling_kernels(Case subject) {
-  const std::optional<SourceKind> kind = source_kind(subject.source);
-  if (subject.launch || (kind != SourceKind::TextIr && kind != SourceKind::Bitcode)) return subject;
-  std::string ir = read_ir_text(subject.source);
+std::string symbol_of(std::string_view name) {
+  std::string symbol;
+  for (name = text::trimmed(name.substr(1), "\""); !name.empty(); name.remove_prefix(1)) {
+    const bool is_escaped =
+        name.size() > 2 && name[0] == '\\' && llvm::isHexDigit(name[1]) && llvm::isHexDigit(name[2]);
+    symbol += is_escaped ? static_cast<char>(llvm::hexFromNibbles(name[1], name[2])) : name[0];
+    if (is_escaped) name.remove_prefix(2);
+  }
+  return symbol;
+}
+
+std::string name_with_suffix(std::string name, std::string_view suffix) {
+  if (name.ends_with('"')) return name.insert(name.size() - 1, suffix);
+  return fmt::format("@\"{}{}\"", name.substr(1), suffix);
+}
+
+CallingKernels add_calling_kernels(std::string ir) {
   const std::vector<DefinitionText> functions = ir::read_definitions(ir);
   const std::string_view triple = ir::stated_triple(ir);
-  const bool is_foreign = !triple.empty() && !triple.starts_with("amdg");
-  if (is_foreign || functions.empty() || std::ranges::any_of(functions, &DefinitionText::is_kernel))
-    return subject;
+  CallingKernels made;
+  for (const DefinitionText& function : functions) {
+    if (function.is_kernel()) made.own.insert(symbol_of(function.name));
+  }
+  if (!triple.empty() && !triple.starts_with("amdg")) return {std::move(ir), made.own};
+  std::map<std::string, unsigned, std::less<>> mentions;
+  for (const ir::Token& token : ir::tokenize(ir)) {
+    if (token.text.starts_with('@')) ++mentions[std::string(token.text)];
+  }
 
   const bool has_opaque_pointers = ir::uses_opaque_pointers(ir);
-  const bool may_call_host = ir::has_token(ir, "@llvm.amdgcn.implicitarg.ptr");
+  const bool may_call_host = mentions.contains("@llvm.amdgcn.implicitarg.ptr");
   // Added at the end, so that the lines keep their numbers.
   std::string added = "\n";
-  if (!ir::has_token(ir, kLaneId)) added += fmt::format("declare i32 {}()\n", kLaneId);
+  if (!mentions.contains(kLaneId)) added += fmt::format("declare i32 {}()\n", kLaneId);
   for (const DefinitionText& function : functions) {
-    if (is_shader(function)) blank(ir, function.convention);
+    const bool is_helper =
+        !is_shader(function) && (mentions[function.name] > 1 || !function.linkage.text.empty());
+    if (function.is_kernel() || (is_helper && !made.own.empty())) continue;
+    const std::string symbol = symbol_of(function.name) + std::string(kCallerSuffix);
+    // It is a copy that has been saved.
+    if (made.own.contains(symbol)) continue;
+    made.added.insert(symbol);
+    if (is_shader(function)) {
+      made.of_shaders.insert(symbol);
+      blank(ir, function.convention);
+    }
     // Release 19 crashes once its inliner has dropped a function.
     if (is_inlined(function)) blank(ir, function.linkage);
     added += CallerWriter(function, has_opaque_pointers).text(may_call_host ? "" : ir::kNoHostcall);
   }
-  subject.source = store_in_cache(text::replaced(ir, "call amdgpu_gfx ", "call ") + added, ".ll");
-  return subject;
+  made.ir = made.added.empty() ? std::move(ir) : text::replaced(ir, "call amdgpu_gfx ", "call ") + added;
+  return made;
 }
 
 }  // namespace lanediff

@@ -1,11 +1,13 @@
 #include "infer/flow.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/IntrinsicsAMDGPU.h>
 #include <llvm/Support/AMDGPUAddrSpace.h>
+#include <llvm/Support/KnownBits.h>
 
 #include "infer/parameters.h"
 
@@ -149,11 +151,26 @@ Facts Flow::of_argument_bytes(const llvm::Argument& argument, std::optional<u64>
 Facts Flow::loaded(const llvm::Value& pointer, llvm::Type* type) {
   const llvm::DataLayout& layout = kernel_.getDataLayout();
   llvm::APInt offset(layout.getIndexTypeSizeInBits(pointer.getType()), 0);
-  const auto* argument =
-      llvm::dyn_cast<llvm::Argument>(pointer.stripAndAccumulateConstantOffsets(layout, offset, true));
+  // A shader's wrapper leaves sums of constants.
+  const auto fold = [&](llvm::Value& index, llvm::APInt& value) {
+    const llvm::KnownBits known = llvm::computeKnownBits(&index, layout);
+    if (known.isConstant()) value = known.getConstant();
+    return known.isConstant();
+  };
+  const auto* argument = llvm::dyn_cast<llvm::Argument>(
+      pointer.stripAndAccumulateConstantOffsets(layout, offset, true, false, fold));
   if (argument != nullptr && argument->getParent() == &kernel_ && argument->hasByRefAttr() && type->isSized())
     return of_argument_bytes(*argument, offset.getLimitedValue(), layout.getTypeStoreSize(type));
-  const Facts address = of(pointer);
+  return loaded(of(pointer), type);
+}
+
+Facts Flow::address_of(const BufferCall& call) {
+  Facts address{.memories = of(*call.resource).memories};
+  for (const llvm::Value* offset : call.offsets) address.include(of(*offset).computed());
+  return address;
+}
+
+Facts Flow::loaded(const Facts& address, const llvm::Type* type) {
   Facts facts;
   for (const unsigned memory : address.memories.set_bits()) {
     if (holds_pointers(type)) facts.include(of_input(memory, true));
@@ -218,6 +235,8 @@ Facts Flow::of_intrinsic(const llvm::CallBase& call) {
     case llvm::Intrinsic::amdgcn_ds_permute: return of(*call.getArgOperand(1));
     default: break;
   }
+  if (const std::optional<BufferCall> access = as_buffer_call(call))
+    return loaded(address_of(*access), call.getType());
   if (const auto* copy = llvm::dyn_cast<llvm::MemTransferInst>(&call))
     store(*copy->getRawDest(), loaded(*copy->getRawSource(), copy->getType()));
   return call.getType()->isFPOrFPVectorTy() ? of_operands(call).computed() : of_operands(call);

@@ -5,6 +5,7 @@
 #include <llvm/ADT/SmallBitVector.h>
 #include <llvm/IR/Instructions.h>
 
+#include "infer/buffer_calls.h"
 #include "infer/profile.h"
 
 namespace lanediff {
@@ -47,6 +48,7 @@ class Flow {
 
   const llvm::SetVector<const llvm::Function*>& functions() const { return functions_; }
   Facts of(const llvm::Value& value);
+  Facts address_of(const BufferCall& call);
 
  private:
   void add_function(const llvm::Function& function);
@@ -57,6 +59,7 @@ class Flow {
   Facts of_input(InputId input, bool is_pointer);
   Facts of_argument_bytes(const llvm::Argument& argument, std::optional<u64> offset, u64 size);
   Facts loaded(const llvm::Value& pointer, llvm::Type* type);
+  Facts loaded(const Facts& address, const llvm::Type* type);
   void store(const llvm::Value& pointer, const Facts& value);
   Facts of_operands(const llvm::User& user);
   Facts of_product(const llvm::Instruction& product);

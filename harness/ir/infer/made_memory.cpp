@@ -13,6 +13,8 @@ constexpr u64 kMostRegions = kMaxBuffers / 2;
 constexpr unsigned kDeepestRegion = 4;
 // Beyond what is touched, so that a load which only unoptimised code makes may still be in bounds.
 constexpr u64 kMargin = 64;
+// Of a buffer resource's length in bytes, which its format follows.
+constexpr u64 kRecordsOffset = 8;
 constexpr u64 kRegionSpacing = buffer_address(1) - buffer_address(0);
 
 u64 region_at(u64 address) { return (address - buffer_address(0) + kRegionSpacing / 2) / kRegionSpacing; }
@@ -36,10 +38,13 @@ ScalarType type_of(MemoryMaker::Element element, size_t size) {
 MadeMemory::MadeMemory(const Profile& profile, const Plan& plan)
     : profile_(profile),
       choices_(resolved_choices(profile, plan)),
+      patches_(plan.patches),
       seed_(plan.seed),
       local_bytes_(plan.lds),
       has_plain_floats_(plan.has_plain_floats),
-      open_{.grid = plan.grid, .block = plan.block, .dynamic_lds = profile.has_dynamic_lds ? plan.lds : 0} {
+      open_{.grid = plan.grid,
+            .block = plan.block,
+            .dynamic_lds = profile.required_lds.value_or(profile.has_dynamic_lds ? plan.lds : 0)} {
   for (const Parameter& parameter : profile.parameters) {
     const bool overlaps = plan.overlap && plan.overlap->second == open_.arguments.size();
     open_.arguments.push_back(overlaps ? open_.arguments[plan.overlap->first] : argument_for(parameter));
@@ -64,6 +69,26 @@ u64 MadeMemory::new_region(InputId input, unsigned depth) {
   return buffer_address(regions_.size() - 1);
 }
 
+void MadeMemory::patch(const solve::Place& first, std::span<u8> bytes) const {
+  const auto end = patches_.lower_bound({first.argument, first.offset + bytes.size()});
+  for (auto next = patches_.lower_bound({first.argument, std::max<u64>(first.offset, 7) - 7}); next != end;
+       ++next) {
+    for (unsigned i = 0; i < next->first.bytes; ++i) {
+      if (const u64 at = next->first.offset + i - first.offset; at < bytes.size())
+        bytes[at] = next->second >> 8 * i;
+    }
+  }
+}
+
+const Input* MadeMemory::input_at(const solve::Place& place) const {
+  if (!place.argument) return &profile_.inputs[regions_.at(region_at(place.offset)).input];
+  for (const InputId id : profile_.parameters[*place.argument].inputs) {
+    const Input& input = profile_.inputs[id];
+    if (place.offset - input.offset < size_of(input.type)) return &input;
+  }
+  return nullptr;
+}
+
 Argument MadeMemory::argument_for(const Parameter& parameter) {
   Argument argument{.name = parameter.name, .kind = parameter.kind};
   if (parameter.kind == Argument::Kind::Local) {
@@ -78,11 +103,18 @@ Argument MadeMemory::argument_for(const Parameter& parameter) {
       store(place, new_region(*input.pointee, 1));
       argument.pointer_offsets.push_back(input.offset);
       if (argument.kind == Argument::Kind::Scalar) argument.kind = Argument::Kind::Struct;
+      if (input.is_descriptor)
+        store(place + kRecordsOffset, std::array<u32, 2>{kFarthestOffset, profile_.descriptor_format});
     } else {
-      values_of(id, 0).fill(input.type, 0, {place, size_of(input.type)});
+      const Values values = values_of(id, 0);
+      const std::span bytes(place, size_of(input.type));
+      values.fill(input.type, 0, bytes);
+      patch({open_.arguments.size(), input.offset}, bytes);
+      values.fit(input.type, bytes);
       if (input.bits < 8) *place &= low_bits(input.bits);
     }
   }
+  if (parameter.grid_offset) store(&argument.bytes[*parameter.grid_offset], open_.grid);
   return argument;
 }
 
@@ -112,7 +144,10 @@ void MadeMemory::make(u64 address, Element element, std::span<u8> bytes) {
   if (is_pointer) {
     store(bytes.data(), new_region(input.pointee.value_or(id), regions_[index].depth + 1));
   } else {
-    values_of(id, index).fill(type_of(element, bytes.size()), offset, bytes);
+    const Values values = values_of(id, index);
+    values.fill(type_of(element, bytes.size()), offset, bytes);
+    patch({.offset = address}, bytes);
+    values.fit(type_of(element, bytes.size()), bytes);
   }
   for (size_t at = 0; at < bytes.size(); at += sizeof(u64)) {
     Made made{offset + static_cast<i64>(at), 0, static_cast<u8>(std::min(sizeof(u64), bytes.size() - at))};
@@ -181,7 +216,14 @@ Launch MadeMemory::closed_launch() const {
     std::ranges::sort(buffer.pointer_offsets);
     launch.buffers.push_back(std::move(buffer));
   }
-  for (Argument& argument : launch.arguments) {
+  for (size_t i = 0; Argument& argument : launch.arguments) {
+    for (const InputId id : profile_.parameters[i++].inputs) {
+      if (!profile_.inputs[id].is_descriptor) continue;
+      u8* descriptor = &argument.bytes[profile_.inputs[id].offset];
+      if (const u64 address = load<u64>(descriptor); address != 0)
+        store<u32>(descriptor + kRecordsOffset,
+                   launch.buffers[region_at(address)].initial.size() - regions_[region_at(address)].lead());
+    }
     for (const u64 offset : argument.pointer_offsets)
       store(&argument.bytes[offset], moved(load<u64>(&argument.bytes[offset])));
   }

@@ -18,6 +18,8 @@ class MadeMemory final : public MemoryMaker {
 
   // For a kernel that the reference cannot follow: makes each buffer long enough for most.
   void assume_lengths();
+  // The input that some bytes of the open launch belong to, if any does.
+  const Input* input_at(const solve::Place& place) const;
   // A launch that needs no maker.
   Launch closed_launch() const;
 
@@ -43,11 +45,13 @@ class MadeMemory final : public MemoryMaker {
   Values values_of(InputId input, u64 instance) const;
   u64 new_region(InputId input, unsigned depth);
   Argument argument_for(const Parameter& parameter);
+  void patch(const solve::Place& first, std::span<u8> bytes) const;
   Buffer filled_buffer(InputId input, u64 instance, u64 size) const;
   u64 moved(u64 pointer) const;
 
   const Profile& profile_;
   std::vector<Choice> choices_;
+  solve::Patches patches_;
   u64 seed_;
   u32 local_bytes_;
   bool has_plain_floats_;

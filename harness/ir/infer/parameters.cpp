@@ -4,7 +4,9 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Support/AMDGPUAddrSpace.h>
 
+#include "infer/buffer_calls.h"
 #include "support/error.h"
+#include "toolchain/shader/kernel_abi.h"
 
 namespace lanediff {
 namespace {
@@ -96,6 +98,13 @@ Argument::Kind kind_of(const llvm::Type& type, bool is_by_reference) {
   }
 }
 
+void add_descriptor(const std::string& name, u32 offset, Parameter& parameter, Profile& profile) {
+  parameter.kind = Argument::Kind::Struct;
+  parameter.inputs.push_back(
+      profile.add({.kind = Input::Kind::Pointer, .name = name, .offset = offset, .is_descriptor = true}));
+  profile.pointee_of(parameter.inputs.back());
+}
+
 void read_block_limits(const llvm::Function& kernel, Profile& profile) {
   const auto [least, most] =
       kernel.getFnAttribute("amdgpu-flat-work-group-size").getValueAsString().split(',');
@@ -129,6 +138,26 @@ ScalarType scalar_type_of(const llvm::Type& type) {
                                 : ScalarType::U32;
 }
 
+void read_parameters(const Shader& shader, Profile& profile) {
+  Parameter table{.name = std::string(kDescriptorsArgument)};
+  for (const ShaderBinding& binding : shader.bindings) {
+    for (u32 i = 0; i < binding.count; ++i, table.size += kDescriptorBytes)
+      add_descriptor(binding.name.empty() ? fmt::format("arg{}", table.inputs.size()) : binding.name,
+                     table.size, table, profile);
+  }
+  Parameter push{
+      .name = std::string(kPushArgument), .kind = Argument::Kind::Struct, .size = kernel_push_bytes(shader)};
+  for (const auto& [name, type, offset] : shader.push_constants) {
+    push.inputs.push_back(profile.add(
+        {.name = name, .type = type, .offset = static_cast<u32>(offset), .bits = 8 * size_of(type)}));
+  }
+  if (shader.reads_grid_size) push.grid_offset = shader.push_bytes;
+  for (const Parameter& parameter : {table, push}) {
+    if (parameter.size != 0) profile.parameters.push_back(parameter);
+  }
+  profile.required_block = shader.local_size;
+}
+
 void read_parameters(const llvm::Function& kernel, const llvm::Function& named, Profile& profile) {
   const llvm::DataLayout& layout = kernel.getDataLayout();
   for (const llvm::Argument& argument : kernel.args()) {
@@ -139,7 +168,14 @@ void read_parameters(const llvm::Function& kernel, const llvm::Function& named, 
     Parameter parameter{.name = name_of(has_twin ? *named.getArg(argument.getArgNo()) : argument, profile),
                         .kind = kind_of(*type, argument.hasByRefAttr()),
                         .size = static_cast<u32>(layout.getTypeAllocSize(type))};
-    if (parameter.kind != Argument::Kind::Local) Flattener(layout, profile, parameter).add(type, 0);
+    const bool is_resource = type->isPointerTy()
+                                 ? type->getPointerAddressSpace() == llvm::AMDGPUAS::BUFFER_RESOURCE
+                                 : parameter.size == kDescriptorBytes && is_used_as_resource(argument);
+    if (is_resource && !argument.hasByRefAttr()) {
+      add_descriptor(parameter.name, 0, parameter, profile);
+    } else if (parameter.kind != Argument::Kind::Local) {
+      Flattener(layout, profile, parameter).add(type, 0);
+    }
     profile.parameters.push_back(std::move(parameter));
   }
   read_block_limits(kernel, profile);

@@ -16,4 +16,7 @@ ScalarType scalar_type_of(const llvm::Type& type);
 // IR that may have better names. Throws Unsupported.
 void read_parameters(const llvm::Function& kernel, const llvm::Function& named, Profile& profile);
 
+// The same for the kernel that wraps a shader.
+void read_parameters(const Shader& shader, Profile& profile);
+
 }  // namespace lanediff

@@ -23,6 +23,9 @@ std::vector<u32> likely_volumes(const Profile& profile) {
     if (!is_tiled && columns == 1 && rows > 1 && rows <= 16) add_once(volumes, rows * profile.wave_size);
   }
   if (is_tiled) add_once(volumes, profile.most_block_volume);
+  for (const u32 stride : profile.volume_hints) {
+    if (stride >= profile.wave_size) add_once(volumes, stride);
+  }
   for (const u32 hint : profile.width_hints) {
     if (hint > kWave && !profile.uses_lane_id[1]) add_once(volumes, hint);
   }
@@ -104,7 +107,7 @@ std::vector<Dim3> likely_blocks(const Profile& profile) {
 }
 
 Plan cautious_plan(const Profile& profile, const Dim3& block, bool is_round) {
-  Plan plan{.block = block, .is_round = is_round};
+  Plan plan{.grid = profile.required_grid.value_or(Dim3{1, 1, 1}), .block = block, .is_round = is_round};
   for (InputId id = 0; id < profile.inputs.size(); ++id)
     plan.choices.push_back(cautious_choice(profile.inputs[id], id, is_round));
   fit_sizes(profile, plan);
@@ -132,7 +135,9 @@ std::vector<Choice> resolved_choices(const Profile& profile, const Plan& plan) {
   for (InputId id = 0; id < profile.inputs.size(); ++id) {
     const bool is_known_size = is_size(profile.inputs[id]) && plan.choices[id].pattern == Pattern::Constant;
     if (is_known_size)
-      reach = std::max<i64>(reach, std::min<i64>(plan.choices[id].constant.integer, 1 << 16));
+      reach = std::max<i64>(reach, std::min<i64>(static_cast<i64>(profile.inputs[id].hint.fitted(
+                                                     plan.choices[id].constant.real, true)),
+                                                 1 << 16));
   }
   reach = align_up(reach, 16) + (plan.is_round ? 0 : 3);
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "infer/profile.h"
+#include "solve/trace.h"
 
 namespace lanediff {
 
@@ -67,6 +68,8 @@ struct Plan {
   // Two parameters that get the same pointer.
   std::optional<std::pair<size_t, size_t>> overlap;
   u64 seed = 0;
+  // What the solver asks for. Addresses are those of the open launch.
+  solve::Patches patches;
 
   bool operator==(const Plan&) const = default;
 };

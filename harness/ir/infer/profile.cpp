@@ -1,5 +1,6 @@
 #include "infer/profile.h"
 
+#include <fmt/ranges.h>
 #include "support/error.h"
 
 namespace lanediff {
@@ -16,6 +17,44 @@ InputId Profile::pointee_of(InputId pointer) {
     inputs[pointer].pointee = memory;
   }
   return *inputs[pointer].pointee;
+}
+
+std::string Profile::hint_name(InputId id) const {
+  for (const Parameter& parameter : parameters) {
+    for (const InputId own : parameter.inputs) {
+      const Input& input = inputs[own];
+      if (input.kind == Input::Kind::Scalar ? own != id : input.pointee != id) continue;
+      const auto is_namesake = [&](InputId other) { return inputs[other].name == input.name; };
+      const u32 first = inputs[*std::ranges::find_if(parameter.inputs, is_namesake)].offset;
+      return std::ranges::count_if(parameter.inputs, is_namesake) == 1
+                 ? input.name
+                 : fmt::format("{}+{}", input.name, input.offset - first);
+    }
+  }
+  return {};
+}
+
+std::vector<std::string> Profile::take_hints(const Hints& hints) {
+  if (const std::optional<Dim3>& block = hints.block) {
+    if (required_block.value_or(*block) != *block || volume(*block) < least_block_volume ||
+        volume(*block) > most_block_volume)
+      throw InputError("a hint asks for block = {}, which the kernel does not allow", *block);
+    required_block = block;
+  }
+  required_grid = hints.grid;
+  required_lds = hints.lds;
+  std::vector<std::string> unknown;
+  for (const auto& [name, hint] : hints.arguments) {
+    bool is_known = false;
+    for (InputId id = 0; id < inputs.size(); ++id) {
+      const std::string own = hint_name(id);
+      if (own != name && !own.starts_with(name + '+')) continue;
+      inputs[id].hint = hint;
+      is_known = true;
+    }
+    if (!is_known) unknown.push_back(name);
+  }
+  return unknown;
 }
 
 Profile profile_from_metadata(const Kernel& kernel) {

@@ -5,12 +5,14 @@
 #include <string>
 #include <vector>
 
+#include "case/hints.h"
 #include "case/launch.h"
 #include "code_object/kernel.h"
 
 namespace lanediff {
 
 class ReferenceModule;
+struct Shader;
 
 // An index into Profile::inputs.
 using InputId = unsigned;
@@ -38,6 +40,9 @@ struct Input {
   // The memory that this pointer, or the pointers in this memory, lead to.
   std::optional<InputId> pointee;
   unsigned depth = 0;
+  // The pointer is the start of a buffer resource.
+  bool is_descriptor = false;
+  ValueHint hint;
 
   // What the code does with it.
   bool is_stored = false;
@@ -63,6 +68,8 @@ struct Parameter {
   Argument::Kind kind = Argument::Kind::Scalar;
   u32 size = 0;
   std::vector<InputId> inputs;
+  // Where a shader is told the grid's size.
+  std::optional<u32> grid_offset;
 };
 
 struct Variable {
@@ -93,6 +100,8 @@ struct Profile {
   std::vector<Parameter> parameters;
   std::vector<Variable> variables;
   std::vector<Fork> forks;
+  // The blocks that end in a trap or in undefined behaviour.
+  std::set<u32> dead_ends;
   // As parameters_that_may_overlap gives them.
   std::vector<std::pair<size_t, size_t>> overlaps;
   // Of the kernel and the functions that it calls.
@@ -106,8 +115,16 @@ struct Profile {
   u32 wave_size = 64;
   u32 most_block_volume = kMaxBlockVolume;
   std::optional<Dim3> required_block;
+  std::optional<Dim3> required_grid;
+  std::optional<u32> required_lds;
+  // No address that it stores to in global memory depends on the work-item.
+  bool stores_to_one_place = true;
+  // The last word of a buffer resource.
+  u32 descriptor_format = 0;
   // Constants that may be a workgroup's width or volume, the likeliest first.
   std::vector<u32> width_hints;
+  // The constant strides of loops that start at a work-item's id.
+  std::vector<u32> volume_hints;
   // The columns and rows of each array in LDS.
   std::vector<std::array<u32, 2>> lds_shapes;
 
@@ -117,15 +134,20 @@ struct Profile {
   }
   // Adds the memory if need be.
   InputId pointee_of(InputId pointer);
+  // The name by which a hint knows an input. Empty if none can.
+  std::string hint_name(InputId id) const;
+  // Returns the names of those for which it has no argument. Throws InputError for a block that the kernel
+  // forbids.
+  std::vector<std::string> take_hints(const Hints& hints);
 };
 
 bool defines(const ReferenceModule& module, const std::string& kernel);
 bool defines_variable(const ReferenceModule& module, const std::string& symbol, u64 size);
 
-// The parameters get their names from `named`, which may be the same. Throws Unsupported if the IR has no
-// such kernel.
+// The parameters get their names from `named`, which may be the same, or from the shader that the kernel
+// wraps. Throws Unsupported if the IR has no such kernel.
 Profile profile_from_ir(const ReferenceModule& module, const std::string& kernel,
-                        const ReferenceModule& named);
+                        const ReferenceModule& named, const Shader* shader = nullptr);
 // The little that a code object tells. Throws Unsupported if it has no metadata.
 Profile profile_from_metadata(const Kernel& kernel);
 

@@ -7,6 +7,7 @@
 #include "infer/parameters.h"
 #include "reference/reference.h"
 #include "support/error.h"
+#include "toolchain/shader/shader.h"
 
 namespace lanediff {
 namespace {
@@ -78,13 +79,13 @@ class RoleReader {
       case Instruction::Load:
         // LDS and the stack pass on bits as a cast does.
         if (flow_.of(operand(0)).cells.any()) read_cast(instruction, *instruction.getType());
-        return read_access(operand(0), *instruction.getType(), nullptr);
-      case Instruction::Store: return read_access(operand(1), *operand(0).getType(), &operand(0));
+        return read_access(flow_.of(operand(0)), *instruction.getType(), nullptr);
+      case Instruction::Store: return read_access(flow_.of(operand(1)), *operand(0).getType(), &operand(0));
       case Instruction::AtomicRMW:
       case Instruction::AtomicCmpXchg: {
         const llvm::Value& value = operand(instruction.getNumOperands() - 1);
-        read_access(operand(0), *value.getType(), nullptr);
-        return read_access(operand(0), *value.getType(), &value);
+        read_access(flow_.of(operand(0)), *value.getType(), nullptr);
+        return read_access(flow_.of(operand(0)), *value.getType(), &value);
       }
       case Instruction::Call: return read_call(llvm::cast<llvm::CallBase>(instruction));
       case Instruction::ICmp:
@@ -92,23 +93,24 @@ class RoleReader {
         read_comparison(operand(0), operand(1));
         return read_comparison(operand(1), operand(0));
       case Instruction::BitCast: return read_cast(operand(0), *instruction.getType());
+      case Instruction::Add: return read_stride(instruction);
       case Instruction::Mul:
       case Instruction::Shl: return read_factor(instruction);
       default: break;
     }
   }
 
-  Facts read_address(const llvm::Value& pointer, bool writes) {
-    Facts address = flow_.of(pointer);
+  void read_address(const Facts& address, bool writes) {
     mark(address.inputs, &Input::addresses);
     mark(address.scales, &Input::scales);
     if (writes) mark(address.scales, &Input::scales_stores);
     if (writes) mark(address.memories, &Input::is_stored);
-    return address;
+    if (writes && address.memories.any() && (address.origins & Facts::kLanes) != 0)
+      profile_.stores_to_one_place = false;
   }
 
-  void read_access(const llvm::Value& pointer, const llvm::Type& type, const llvm::Value* stored) {
-    const Facts address = read_address(pointer, stored != nullptr);
+  void read_access(const Facts& address, const llvm::Type& type, const llvm::Value* stored) {
+    read_address(address, stored != nullptr);
     const ScalarType element = scalar_type_of(type);
     for (const unsigned memory : address.memories.set_bits()) {
       Traffic& traffic = traffic_[memory];
@@ -138,11 +140,18 @@ class RoleReader {
   void read_call(const llvm::CallBase& call) {
     const llvm::Function* callee = call.getCalledFunction();
     if (callee != nullptr && !callee->isDeclaration()) return;
+    if (const std::optional<BufferCall> access = as_buffer_call(call)) {
+      const Facts address = flow_.address_of(*access);
+      if (!call.getType()->isVoidTy()) read_access(address, *call.getType(), nullptr);
+      if (access->stored != nullptr) read_access(address, *access->stored->getType(), access->stored);
+      return;
+    }
     // Lanes matter to these, though no id is read.
     if (callee != nullptr && callee->isIntrinsic() && callee->isConvergent()) profile_.uses_lane_id[0] = true;
     for (const llvm::Use& argument : call.args()) {
       if (argument->getType()->isPointerTy())
-        read_address(*argument, call.mayWriteToMemory() && !call.onlyReadsMemory(argument.getOperandNo()));
+        read_address(flow_.of(*argument),
+                     call.mayWriteToMemory() && !call.onlyReadsMemory(argument.getOperandNo()));
     }
     if (const auto* block = llvm::dyn_cast<llvm::MemIntrinsic>(&call))
       mark(flow_.of(*block->getLength()).inputs, &Input::addresses);
@@ -188,6 +197,16 @@ class RoleReader {
     if (origins == Facts::flag(Origin::GroupX)) group_factors_.push_back(factor);
   }
 
+  // Work-items that share out a row step over it by their number.
+  void read_stride(const Instruction& sum) {
+    const std::optional<Landmark> step = landmark_of(*sum.getOperand(1));
+    const auto* counter = llvm::dyn_cast<llvm::PHINode>(sum.getOperand(0));
+    if (step && step->integer > 0 && step->integer <= i64{kMaxBlockVolume} && counter != nullptr &&
+        llvm::is_contained(counter->incoming_values(), &sum) &&
+        (flow_.of(*counter).origins & Facts::kLanes) != 0)
+      profile_.volume_hints.push_back(step->integer);
+  }
+
   void add_tests(const llvm::Value& value, std::optional<Landmark> landmark, Fork& fork) {
     const Facts facts = flow_.of(value);
     fork.depends_on_lane |= (facts.origins & Facts::kLanes) != 0;
@@ -211,6 +230,8 @@ class RoleReader {
   }
 
   void add_fork(const Instruction& terminator) {
+    if (llvm::isa<llvm::UnreachableInst>(terminator))
+      profile_.dead_ends.insert(numbers_[terminator.getParent()]);
     if (terminator.getNumSuccessors() < 2) return;
     Fork fork{.block = numbers_[terminator.getParent()]};
     for (unsigned i = 0; i < terminator.getNumSuccessors(); ++i)
@@ -272,13 +293,26 @@ bool defines_variable(const ReferenceModule& module, const std::string& symbol, 
 }
 
 Profile profile_from_ir(const ReferenceModule& module, const std::string& kernel,
-                        const ReferenceModule& named) {
+                        const ReferenceModule& named, const Shader* shader) {
   const llvm::Function* function = module.ir().getFunction(kernel);
   if (!defines(module, kernel)) throw Unsupported("the IR does not define `{}`", kernel);
   const llvm::Function* twin = named.ir().getFunction(kernel);
   Profile profile;
-  read_parameters(*function, twin != nullptr ? *twin : *function, profile);
+  if (shader != nullptr) {
+    read_parameters(*shader, profile);
+  } else {
+    read_parameters(*function, twin != nullptr ? *twin : *function, profile);
+  }
   RoleReader(module, *function, profile).run();
+  // A driver loads floats as integers.
+  for (size_t next = 0;
+       const ShaderBinding& binding : shader != nullptr ? shader->bindings : std::vector<ShaderBinding>{}) {
+    for (u32 i = 0; i < binding.count; ++i) {
+      Input& memory = profile.inputs[profile.pointee_of(profile.parameters[0].inputs[next++])];
+      if (is_float(binding.element)) memory.hidden_float = binding.element;
+      if (binding.element != ScalarType::U32) memory.type = binding.element;
+    }
+  }
   return profile;
 }
 

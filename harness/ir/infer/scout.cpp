@@ -1,6 +1,7 @@
 #include "infer/scout.h"
 
 #include <llvm/IR/Module.h>
+#include <utility>
 
 namespace lanediff {
 namespace {
@@ -28,24 +29,44 @@ InferredLaunch Survivor::launch() const {
   return inferred;
 }
 
-ReferenceRun Scout::run(const Launch& launch, u64 max_steps, MemoryMaker* maker) {
+ReferenceRun Scout::run(const Launch& launch, u64 max_steps, MemoryMaker* maker, Following* following) {
   ReferenceRun run = module_.run(kernel_, launch,
                                  {.target = settings_.target,
                                   .max_steps = max_steps,
                                   .memory_maker = maker,
+                                  .following = following,
                                   .wave_size = settings_.wave_size});
   steps_spent_ += run.steps + kStepsPerRun;
   return run;
 }
 
-const Survivor* Scout::attempt(const Plan& plan, u64 max_steps) {
+Following Scout::follow(const Survivor& survivor, u32 block, unsigned most_lanes) {
+  Following following{
+      survivor.first_visitors[std::ranges::lower_bound(survivor.blocks, block) - survivor.blocks.begin()]};
+  const u64 all = std::exchange(following.followed.lanes, 0);
+  const unsigned count = std::popcount(all);
+  // Evenly spread, from the first to the last.
+  for (unsigned i = 0; i < most_lanes; ++i) {
+    u64 rest = all;
+    for (unsigned skipped = 0; skipped < i * (count - 1) / (most_lanes - 1); ++skipped) rest &= rest - 1;
+    following.followed.lanes |= rest & -rest;
+  }
+  MadeMemory memory(profile_, survivor.plan);
+  run(memory.open_launch(), survivor.steps + kStepsPerRun, &memory, &following);
+  for (const solve::Trace& trace : following.traces) steps_spent_ += trace.formula.size();
+  return following;
+}
+
+const Survivor* Scout::attempt(Plan plan, u64 max_steps) {
+  plan.grid = profile_.required_grid.value_or(plan.grid);
   if (std::ranges::count(tried_, plan) != 0) return nullptr;
   tried_.push_back(plan);
   auto memory = std::make_unique<MadeMemory>(profile_, plan);
   ReferenceRun outcome = run(memory->open_launch(), max_steps, memory.get());
   // Only a launch that needs no maker can be tried in several orders.
   if (outcome.finished() && outcome.open_choice) outcome = run(memory->closed_launch(), max_steps, nullptr);
-  if (first_obstacle_.empty() && !outcome.finished()) first_obstacle_ = outcome.message;
+  if (!first_obstacle_ && !outcome.finished())
+    first_obstacle_ = {outcome.end, outcome.fault, outcome.message};
   const bool is_unknown = outcome.end == ReferenceRun::End::Unknown;
   if (!outcome.finished() && !is_unknown) return nullptr;
   // Only the reference can tell what fast math may make of an infinity or a denormal.
@@ -56,9 +77,12 @@ const Survivor* Scout::attempt(const Plan& plan, u64 max_steps) {
     return attempt(plain, max_steps);
   }
   if (is_unknown) memory->assume_lengths();
-  return &survivors_.emplace_back(Survivor{plan, std::move(memory), std::move(outcome.blocks_reached),
-                                           outcome.steps, outcome.has_stored || is_unknown, !is_unknown,
-                                           !outcome.open_choice, std::move(outcome.lds_reached)});
+  if (profile_.required_lds && !outcome.lds_reached.empty())
+    outcome.lds_reached.front() = *profile_.required_lds;
+  return &survivors_.emplace_back(
+      Survivor{plan, std::move(memory), std::move(outcome.blocks_reached), std::move(outcome.first_visitors),
+               outcome.steps, outcome.has_stored || is_unknown, !is_unknown, !outcome.open_choice,
+               outcome.may_depend_on_order, std::move(outcome.lds_reached)});
 }
 
 bool Scout::leaves_undefined(const Survivor& survivor) {

@@ -2,7 +2,9 @@
 
 #include <map>
 
+#include "infer/advice.h"
 #include "infer/mutation.h"
+#include "infer/questions.h"
 #include "infer/scout.h"
 
 namespace lanediff {
@@ -15,8 +17,6 @@ constexpr u64 kStepsForVariety = 20'000;
 constexpr u64 kStepsToExplore = 60'000;
 constexpr u64 kStepsToJudge = 40'000;
 constexpr u64 kStepsOfShortRun = 10'000;
-// What judging a launch costs, however short it is.
-constexpr u64 kStepsPerLaunch = 3000;
 constexpr unsigned kTriesPerFork = 6;
 constexpr unsigned kTriesToExplore = 60;
 constexpr unsigned kMostOverlaps = 28;
@@ -36,28 +36,33 @@ class Search {
       : profile_(profile),
         settings_(settings),
         scout_(module, kernel, profile, settings),
-        mutator_(profile) {}
+        mutator_(profile),
+        questions_(scout_, profile, settings.effort) {}
 
   Inference run() && {
-    if (const Survivor* foothold = find_foothold()) {
+    if (const Survivor* foothold = or_alone(find_foothold())) {
       run_limit_ = 4 * foothold->steps + kStepsOfShortRun * settings_.effort;
       foothold = tighten(foothold);
       keep(*foothold);
       widen(*foothold);
       open_forks();
+      questions_.open_branches(kept_, reached_, run_limit_, [&](const Survivor& found) { keep(found); });
       choose_for_coverage();
       add_variety(*foothold);
       if (settings_.effort > 1) explore(*foothold);
       add_overlaps();
+      add_edges();
     }
-    Inference inference{.obstacle = scout_.first_obstacle()};
+    const std::optional<Obstacle>& obstacle = scout_.first_obstacle();
+    Inference inference{.obstacle = obstacle ? obstacle->message : "",
+                        .advice = advice_for(profile_, obstacle, reached_)};
     for (const Survivor* survivor : chosen_) inference.launches.push_back(survivor->launch());
     return inference;
   }
 
  private:
   u64 budget_from_now(u64 steps) const { return scout_.steps_spent() + steps * settings_.effort; }
-  static u64 cost_of(const Survivor& survivor) { return survivor.steps + kStepsPerLaunch; }
+  static u64 cost_of(const Survivor& survivor) { return survivor.steps + Scout::kStepsPerLaunch; }
 
   std::vector<Plan> first_plans() const {
     std::vector<Plan> plans;
@@ -90,8 +95,8 @@ class Search {
       if (scout_.steps_spent() >= budget || (nearest != nullptr && plan.is_round)) break;
       const Survivor* survivor = scout_.attempt(plan, (budget - scout_.steps_spent()) / 2);
       if (survivor == nullptr) continue;
-      if (survivor->is_settled && !(profile_.has_static_lds && scout_.leaves_undefined(*survivor)))
-        return survivor;
+      const bool has_lds = profile_.has_static_lds || profile_.has_dynamic_lds;
+      if (survivor->is_settled && !(has_lds && scout_.leaves_undefined(*survivor))) return survivor;
       if (nearest == nullptr) nearest = survivor;
     }
     // Perhaps it traps or spins unless some input has a certain value.
@@ -105,6 +110,28 @@ class Search {
         nearest = scout_.attempt(mutator_.with_data(plans.front(), Pattern::Near, true), kStepsOfShortRun);
     }
     return nearest;
+  }
+
+  // One work-item races with no other. A launch of many that is only unsettled is still judged.
+  const Survivor* or_alone(const Survivor* many) {
+    const bool is_needed = many == nullptr || !many->is_settled || many->may_depend_on_order;
+    if (!is_needed || !(settings_.may_run_alone || profile_.stores_to_one_place) ||
+        !allows_block(profile_, {1, 1, 1}))
+      return many;
+    for (Plan plan : first_plans()) {
+      plan.block = {1, 1, 1};
+      const Survivor* alone = scout_.attempt(plan, kStepsOfShortRun * settings_.effort);
+      if (alone == nullptr || !alone->is_settled || !alone->is_checked) continue;
+      if (many == nullptr) return alone;
+      // Atomics have more to show in a whole wave.
+      if (many->is_settled) {
+        choose(*alone);
+        return many;
+      }
+      chosen_.push_back(many);
+      return alone;
+    }
+    return many;
   }
 
   static bool is_of_a_value(const Fork::Test& test) { return test.landmark.has_value(); }
@@ -268,10 +295,19 @@ class Search {
     }
   }
 
+  void add_edges() {
+    std::vector<const Survivor*> bases;
+    std::ranges::copy_if(kept_, std::back_inserter(bases), &Survivor::has_stored);
+    for (const Survivor* found : questions_.reach_edges(bases, run_limit_)) {
+      if (std::ranges::count(chosen_, found) == 0) chosen_.push_back(found);
+    }
+  }
+
   const Profile& profile_;
   const SearchSettings& settings_;
   Scout scout_;
   Mutator mutator_;
+  Questions questions_;
   u64 run_limit_ = 0;
   // Those that reached new code, and all that they reached.
   std::vector<const Survivor*> kept_;

@@ -18,6 +18,8 @@ struct SearchSettings {
   u32 free_lds = 0;
   // Scales the steps that are spent. One is for the thousands of kernels of a project.
   unsigned effort = 1;
+  // Whether a kernel whose work-items always race gets a launch with only one.
+  bool may_run_alone = false;
 };
 
 struct InferredLaunch {
@@ -31,6 +33,8 @@ struct Inference {
   std::vector<InferredLaunch> launches;
   // What stopped the first launch that failed, or that the reference could not follow.
   std::string obstacle;
+  // The hints that may help, if these launches decide nothing.
+  std::string advice;
 };
 
 // Seeks launches that are free of undefined behaviour and reach all of the kernel. The same input gives the

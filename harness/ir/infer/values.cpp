@@ -27,9 +27,33 @@ int largest_exponent(ScalarType type) {
 
 }  // namespace
 
+ScalarType Values::element_in(ScalarType type, size_t bytes) const {
+  return !is_float(type) && input_.hidden_float && bytes >= size_of(*input_.hidden_float)
+             ? *input_.hidden_float
+             : type;
+}
+
+void Values::fit(ScalarType type, std::span<u8> bytes) const {
+  type = element_in(type, bytes.size());
+  const unsigned size = size_of(type);
+  // Only a hint tells whether an integer has a sign.
+  const bool is_signed = input_.hint.least.value_or(-1) < 0;
+  for (size_t at = 0; input_.hint.says_anything() && at + size <= bytes.size(); at += size) {
+    u64 element = 0;
+    std::memcpy(&element, &bytes[at], size);
+    const double number = is_float(type) ? float_at(type, &bytes[at])
+                          : is_signed    ? static_cast<double>(sign_extend(element, 8 * size))
+                                         : static_cast<double>(element);
+    double fitted = input_.hint.fitted(number, !is_float(type));
+    if (!is_float(type) && std::fabs(fitted) >= std::ldexp(1, std::min(8 * static_cast<int>(size) - 1, 53)))
+      fitted = input_.hint.fitted(static_cast<double>(element % 101), true);
+    element = is_float(type) ? bits_of(type, fitted) : static_cast<i64>(fitted);
+    std::memcpy(&bytes[at], &element, size);
+  }
+}
+
 void Values::fill(ScalarType type, i64 offset, std::span<u8> bytes) const {
-  if (!is_float(type) && input_.hidden_float && bytes.size() >= size_of(*input_.hidden_float))
-    type = *input_.hidden_float;
+  type = element_in(type, bytes.size());
   const unsigned size = size_of(type);
   for (size_t at = 0; at < bytes.size(); at += size) {
     const i64 index = (offset + static_cast<i64>(at)) / size;
@@ -38,6 +62,7 @@ void Values::fill(ScalarType type, i64 offset, std::span<u8> bytes) const {
         is_float(type) ? bits_of(type, real(type, index, random)) : integer(8 * size, index, random);
     std::memcpy(&bytes[at], &element, std::min<size_t>(size, bytes.size() - at));
   }
+  fit(type, bytes);
 }
 
 Pattern Values::pattern_at(u64 random) const {

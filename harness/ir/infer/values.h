@@ -16,7 +16,11 @@ class Values {
   // Fills `bytes`, which lie at `offset`, with elements of `type`; or with the floats that integers hide.
   void fill(ScalarType type, i64 offset, std::span<u8> bytes) const;
 
+  // Makes such elements keep to the input's hint.
+  void fit(ScalarType type, std::span<u8> bytes) const;
+
  private:
+  ScalarType element_in(ScalarType type, size_t bytes) const;
   Pattern pattern_at(u64 random) const;
   const Landmark* landmark_at(u64 random) const;
   u64 integer(unsigned bits, i64 index, u64 random) const;

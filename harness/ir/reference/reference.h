@@ -4,12 +4,14 @@
 
 #include <algorithm>
 #include <memory>
+#include <set>
 #include <span>
 
 #include "case/float_freedom.h"
 #include "case/launch.h"
 #include "case/sharing.h"
 #include "case/target.h"
+#include "solve/trace.h"
 #include "support/files.h"
 
 namespace llvm {
@@ -31,6 +33,25 @@ class MemoryMaker {
   virtual void make(u64 address, Element element, std::span<u8> bytes) = 0;
 };
 
+// Some lanes of one wave.
+struct Visitors {
+  // Counted along x first.
+  u64 workgroup = 0;
+  u32 wave = 0;
+  u64 lanes = 0;
+};
+
+// Asks what some work-items compute from the arguments and from made-up memory. The run stops once they end.
+struct Following {
+  static constexpr size_t kMostLanes = 16;
+
+  Visitors followed;
+  // One for each lane.
+  std::vector<solve::Trace> traces;
+  // Those that any of them ran.
+  std::set<u32> blocks;
+};
+
 struct ReferenceOptions {
   Target target;
   // A step is one IR instruction of one wave.
@@ -38,6 +59,7 @@ struct ReferenceOptions {
   // From the end of one workgroup to that of the next.
   u64 max_workgroup_steps = ~u64{0};
   MemoryMaker* memory_maker = nullptr;
+  Following* following = nullptr;
   // That of the built code. Without it, the kernel's attributes decide, else the target.
   std::optional<unsigned> wave_size;
   // They change only how long it takes.
@@ -54,6 +76,9 @@ struct ReferenceRun {
     Unknown,
     StepLimit,
   };
+
+  // What a launch did to end as Undefined.
+  enum class Fault : u8 { Other, Race, Bounds, Alignment, Barrier };
 
   // A float that correct builds may give otherwise: within `error` of this run's, and any NaN for a NaN.
   struct Approximation {
@@ -73,6 +98,7 @@ struct ReferenceRun {
   };
 
   End end = End::Finished;
+  Fault fault = Fault::Other;
   // Why it did not finish, with the IR line. Else what it left out of IR that is newer than its LLVM.
   std::string message;
   // The launch's buffers and variables, in its order, as the run left them.
@@ -108,6 +134,8 @@ struct ReferenceRun {
   u64 steps = 0;
   // The basic blocks that ran, sorted, by numbers that hold for this ReferenceModule.
   std::vector<u32> blocks_reached;
+  // Who came to each of them first.
+  std::vector<Visitors> first_visitors;
 
   bool finished() const { return end == End::Finished; }
   bool spans_agents() const { return finished() && !open_choice && has_system_scope && !has_agent_scope; }

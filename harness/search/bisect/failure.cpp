@@ -59,6 +59,10 @@ std::pair<Task, Failure> find_failure(const std::vector<Task>& tasks, const Judg
   std::vector<Result> others;
   bool is_built = false;
   for (const Task& task : tasks) {
+    if (task.run_line && (!task.run_line->unsupported_reason.empty() || !task.run_line->passes.empty())) {
+      std::ranges::move(judge_task(task, settings), std::back_inserter(others));
+      continue;
+    }
     JudgeSettings own = settings;
     own.runs_programs = task.is_named;
     if (task.in_project) {
@@ -66,7 +70,7 @@ std::pair<Task, Failure> find_failure(const std::vector<Task>& tasks, const Judg
     } else if (task.captures && task.captures->is_claimed(task.file)) {
       continue;
     }
-    Case subject = task.in_project ? *task.in_project : load_case(task.file);
+    Case subject = case_of(task);
     if (source) subject.source = *source;
     is_built |= source_kind(subject.source) == SourceKind::CodeObject;
     if (std::optional<Failure> failure = first_failure(subject, task.target, own, others))

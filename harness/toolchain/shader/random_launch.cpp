@@ -3,10 +3,10 @@
 #include <random>
 #include <utility>
 
-#include "case/argument_reader.h"
 #include "case/number.h"
 #include "support/error.h"
 #include "support/scrambled.h"
+#include "toolchain/shader/stated_launch.h"
 
 namespace lanediff {
 namespace {
@@ -47,23 +47,18 @@ Launch random_launch(const Shader& shader, unsigned seed, ShaderCase& stated) {
     if (bytes * binding.count > kMostBytes)
       throw Unsupported("{} is so large that it needs a case", binding.description());
     for (u32 element = 0; element < binding.count; ++element) {
-      Buffer buffer{
-          .name = binding.name, .type = binding.element, .address = buffer_address(launch.buffers.size())};
-      if (buffer.name.empty() || std::ranges::count(launch.buffers, buffer.name, &Buffer::name) != 0)
-        buffer.name = fmt::format("arg{}", launch.arguments.size());
+      Buffer& buffer = launch.buffers.emplace_back(Buffer{.type = binding.element});
       do append_number(buffer.initial, buffer.type, binding.is_uniform ? size : 1 + random() % size);
       while (buffer.initial.size() < bytes);
-      stated.slots[launch.arguments.size()] = binding.slot;
-      launch.arguments.emplace_back(pointer_argument(buffer.address)).name = buffer.name;
-      launch.buffers.push_back(std::move(buffer));
     }
   }
+  Bytes push_constants(shader.push_bytes);
   for (const BlockScalar& scalar : shader.push_constants) {
-    Argument value{.name = fmt::format("arg{}", launch.arguments.size())};
-    append_number(value.bytes, scalar.type, is_float(scalar.type) ? 2 + random() % 4 : size);
-    launch.arguments.push_back(std::move(value));
+    Bytes value;
+    append_number(value, scalar.type, is_float(scalar.type) ? 2 + random() % 4 : size);
+    std::ranges::copy(value, &push_constants[scalar.offset]);
   }
-  return launch;
+  return stated_launch(shader, launch.grid, std::move(launch.buffers), push_constants, stated);
 }
 
 std::optional<Launch> with_fractions(Launch launch) {

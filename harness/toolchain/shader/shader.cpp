@@ -68,6 +68,11 @@ class Reflection {
       case spv::OpExecutionModeId:
         if (it[0] == entry_[1] && it[1] == spv::ExecutionModeLocalSizeId) read_local_size(it);
         return;
+      case spv::OpSpecConstant:
+        if (const std::optional<u32> id = index_.decoration(it[1], spv::DecorationSpecId);
+            id && it.operands.size() == 3)
+          shader_.constant_defaults[*id] = std::max(shader_.constant_defaults[*id], it[2]);
+        return;
       case spv::OpConstantComposite:
       case spv::OpSpecConstantComposite:
         if (index_.decoration(it[1], spv::DecorationBuiltIn) == spv::BuiltInWorkgroupSize)

@@ -46,6 +46,9 @@ struct Shader {
   Dim3 local_size{1, 1, 1};
   // The specialization constants that give it.
   std::array<std::optional<u32>, 3> local_size_ids;
+  // By id, for integers of 32 bits. The local size may share an id with a constant that has another default,
+  // and then this is the larger.
+  std::map<u32, u32> constant_defaults;
   // Those that the entry point uses, in the order of their slots.
   std::vector<ShaderBinding> bindings;
   // Unused ones too.

@@ -11,6 +11,8 @@ class Options:
     filter: str | None
     max_steps: int | None
     min_coverage: str | None
+    effort: int
+    hints: str | None
     ignored_rules: list[str]
     uses_expected: bool
 

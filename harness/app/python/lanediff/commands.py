@@ -48,7 +48,10 @@ def _options(builds: Sequence[StrPath], cases: Sequence[Case | StrPath], target:
         yield options
 
 
-def _judge(options: _native.Options, min_coverage: float | None) -> Results:
+def _judge(options: _native.Options, min_coverage: float | None, effort: int, hints: StrPath | None) -> Results:
+    _require_range("effort", effort, 1, 1000)
+    options.effort = effort
+    options.hints = None if hints is None else os.fspath(hints)
     options.min_coverage = None if min_coverage is None else str(float(min_coverage))
     results = read_results(*_native.judge(options)[0])
     if all(result.verdict == Verdict.ERROR for result in results):
@@ -58,18 +61,20 @@ def _judge(options: _native.Options, min_coverage: float | None) -> Results:
 
 def compare(before: StrPath, after: StrPath, *cases: Case | StrPath, target: Words = (), device: str = "emulator",
             filter: str | None = None, ignore: Words = (), max_steps: int | None = None,
-            jobs: int | None = None, min_coverage: float | None = None) -> Results:
+            jobs: int | None = None, min_coverage: float | None = None, effort: int = 1,
+            hints: StrPath | None = None) -> Results:
     """Builds with both, runs both, and compares every lane. Raises InputError if nothing could be judged."""
     with _options([before, after], cases, target, device, filter, ignore, max_steps, jobs) as options:
-        return _judge(options, min_coverage)
+        return _judge(options, min_coverage, effort, hints)
 
 
 def check(build: StrPath, *cases: Case | StrPath, target: Words = (), device: str = "emulator",
           filter: str | None = None, ignore: Words = (), max_steps: int | None = None,
-          jobs: int | None = None, min_coverage: float | None = None) -> Results:
+          jobs: int | None = None, min_coverage: float | None = None, effort: int = 1,
+          hints: StrPath | None = None) -> Results:
     """Judges one build by expected values, the IR interpreter and the checkers. Raises as `compare` does."""
     with _options([build], cases, target, device, filter, ignore, max_steps, jobs) as options:
-        return _judge(options, min_coverage)
+        return _judge(options, min_coverage, effort, hints)
 
 
 def _array(type_name: str, content: bytearray) -> NDArray[Any]:

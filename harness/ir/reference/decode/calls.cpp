@@ -87,8 +87,9 @@ std::string_view intrinsic_name(const llvm::Function& callee) {
 
 Parts decode_intrinsic(Decoder& decoder, const llvm::CallInst& call, const llvm::Function& callee) {
   const std::string_view name = intrinsic_name(callee);
-  for (Intrinsic* decode : {decode_memory_intrinsic, decode_wave_intrinsic, decode_matrix_intrinsic,
-                            decode_buffer_intrinsic, decode_generic_intrinsic}) {
+  for (Intrinsic* decode :
+       {decode_memory_intrinsic, decode_wave_intrinsic, decode_matrix_intrinsic, decode_small_float_intrinsic,
+        decode_buffer_intrinsic, decode_generic_intrinsic}) {
     if (std::optional<Parts> parts = decode(decoder, call, name)) return *parts;
   }
   stop_unknown(fmt::format("`{}`", callee.getName().str()));

@@ -50,6 +50,8 @@ Parts cast_pointers(Decoder& decoder, const llvm::Value* from, Space to) {
 
 Parts decode_cast(Decoder& decoder, const llvm::CastInst& cast) {
   const llvm::Value* source = cast.getOperand(0);
+  if (cast.getOpcode() == Opcode::AddrSpaceCast && is_fat_pointer(cast.getType()))
+    return fat_pointer_of(decoder, words_of_fat_pointer(decoder, source), &cast);
   if (cast.getOpcode() == Opcode::AddrSpaceCast)
     return cast_pointers(decoder, source, space_of(cast.getType()));
   const Fields& from = decoder.fields(source);

@@ -101,6 +101,14 @@ bool is_wide(const llvm::Type* type);
 
 Parts decode_memory(Decoder& decoder, const llvm::Instruction& instruction);
 Parts decode_address(Decoder& decoder, const llvm::GetElementPtrInst& address);
+// A pointer of address space 7 is a buffer resource and an offset. Its words are the offset and then the
+// resource's.
+bool is_fat_pointer(const llvm::Type* type);
+Parts words_of_fat_pointer(Decoder& decoder, const llvm::Value* pointer);
+Parts fat_pointer_of(Decoder& decoder, const Parts& words, const llvm::Value* like);
+// `place` has the resource's four words, the index, the offset and the scalar offset. `access` is as for a
+// global pointer, but its inputs lack that.
+Operand access_buffer(Decoder& decoder, const Parts& place, bool has_index, Op access);
 // Makes an atomic of an access, by the name that atomic_rule takes.
 Op atomic_op(Op access, std::string_view name);
 Operand copy_to_stack(Decoder& decoder, const llvm::Argument& argument, Operand pointer);
@@ -118,7 +126,9 @@ Parts apply_metadata(Decoder& decoder, Parts parts, const llvm::Instruction& ins
 // `name` is what follows "llvm.", without the types. Each gives nothing for a name that is not its own.
 using Intrinsic = std::optional<Parts>(Decoder& decoder, const llvm::CallInst& call, std::string_view name);
 Intrinsic decode_generic_intrinsic, decode_memory_intrinsic, decode_buffer_intrinsic, decode_wave_intrinsic,
-    decode_matrix_intrinsic;
+    decode_matrix_intrinsic, decode_small_float_intrinsic;
+// Nothing unless `format` names a float of 8 bits or fewer, such as bf8.
+std::optional<Parts> factors_as_bfloats(Decoder& decoder, const Parts& codes, llvm::StringRef format);
 // Makes `op` join two values as the reduction of that name does. False if there is none.
 bool choose_combination(Op& op, std::string_view name);
 

@@ -13,6 +13,7 @@
 #include <llvm/Support/SourceMgr.h>
 
 #include "ir/text/older_spelling.h"
+#include "reference/decode/inline_assembly.h"
 #include "reference/decode/unknown_syntax.h"
 #include "support/error.h"
 
@@ -109,6 +110,7 @@ IrFile::IrFile(const fs::path& file, bool skips_opaque_calls)
   llvm::raw_string_ostream stream(complaint);
   bool has_bad_debug_info = false;
   if (llvm::verifyModule(*module_, &stream, &has_bad_debug_info)) refuse(complaint);
+  lower_inline_assembly(*module_);
   if (skips_opaque_calls) remove_opaque_calls(*module_);
 
   // LLVM works these out on first use, which two threads must not do at once.

@@ -24,6 +24,9 @@ std::optional<Parts> decode_mfma(Decoder& decoder, const llvm::CallInst& call, l
     return std::nullopt;
   name.consume_front(".");
   name.consume_back(".1k");
+  const auto [format_of_a, format_of_b] = name.split('.');
+  const bool is_small = format_of_b == "fp8" || format_of_b == "bf8";
+  if (is_small) name = "bf16";
   const auto is_zero = [](const llvm::Value* value) {
     return llvm::cast<llvm::Constant>(value)->isNullValue();
   };
@@ -38,9 +41,13 @@ std::optional<Parts> decode_mfma(Decoder& decoder, const llvm::CallInst& call, l
   Op op = decoder.op_for(call, results[0], factor);
   op.run = run_matrix_product;
   op.immediate = pack(shape);
-  const Fields wanted(shape.size * shape.depth * shape.blocks / kMaxLanes, factor);
-  for (const llvm::Value* matrix : {call.getArgOperand(0), call.getArgOperand(1)})
-    append(op.inputs, decoder.repack(decoder.parts(matrix), decoder.fields(matrix), wanted));
+  const Fields wanted(shape.size * shape.depth * shape.blocks / kMaxLanes,
+                      is_small ? kElements.at("i8") : factor);
+  for (const auto& [matrix, format] :
+       {std::pair(call.getArgOperand(0), format_of_a), {call.getArgOperand(1), format_of_b}}) {
+    const Parts factors = decoder.repack(decoder.parts(matrix), decoder.fields(matrix), wanted);
+    append(op.inputs, factors_as_bfloats(decoder, factors, format).value_or(factors));
+  }
   append(op.inputs, decoder.parts(call.getArgOperand(2)));
   return decoder.emit(op, results.size());
 }

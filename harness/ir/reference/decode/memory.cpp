@@ -23,6 +23,23 @@ Op access_through(Decoder& decoder, const llvm::Value* pointer, llvm::MaybeAlign
   return op;
 }
 
+// The same for a load, a store or an atomic, which may also go through a fat pointer.
+Op plain_access(Decoder& decoder, const llvm::Value* pointer, llvm::Align alignment, bool is_volatile) {
+  if (!is_fat_pointer(pointer->getType())) return access_through(decoder, pointer, alignment, is_volatile);
+  return {.inputs = words_of_fat_pointer(decoder, pointer),
+          .flags = is_volatile ? kVolatile : 0U,
+          .space = Space::Fat,
+          .log_alignment = static_cast<u8>(std::min(llvm::Log2(alignment), 12U))};
+}
+
+Operand emit_access(Decoder& decoder, Op op) {
+  if (op.space != Space::Fat) return decoder.emit(std::move(op));
+  const Parts& in = op.inputs;
+  const Parts place{in[1], in[2], in[3], in[4], decoder.number(0), in[0], decoder.number(0)};
+  op.inputs.erase(in.begin(), in.begin() + 5);
+  return access_buffer(decoder, place, false, std::move(op));
+}
+
 Op for_field(Op op, const Field& field) {
   op.immediate = field.offset;
   op.width = op.input_width = field.width;
@@ -86,7 +103,7 @@ Parts load_value(Decoder& decoder, Op access, llvm::Type* type) {
   access.run = run_load;
   const Fields fields = fields_in_memory(decoder.layout, type);
   Parts parts;
-  for (const Field& field : fields) parts.push_back(decoder.emit(for_field(access, field)));
+  for (const Field& field : fields) parts.push_back(emit_access(decoder, for_field(access, field)));
   return decoder.repack(parts, fields, decoder.layout.fields(type));
 }
 
@@ -97,7 +114,7 @@ void store_value(Decoder& decoder, Op access, const llvm::Value* value) {
   const auto store = [&](const Field& field, Operand part) {
     Op op = for_field(access, field);
     op.inputs.push_back(part);
-    decoder.emit(op);
+    emit_access(decoder, op);
   };
   u64 end = 0;
   const auto pad_to = [&](u64 offset) {
@@ -132,7 +149,7 @@ bool is_idle(const llvm::LoadInst& load) {
 }
 
 Parts decode_load(Decoder& decoder, const llvm::LoadInst& load) {
-  Op access = access_through(decoder, load.getPointerOperand(), load.getAlign(), load.isVolatile());
+  Op access = plain_access(decoder, load.getPointerOperand(), load.getAlign(), load.isVolatile());
   if (load.isAtomic()) access.flags |= kAtomic | scope_flags(load) | sequential_flag(load.getOrdering());
   if (is_idle(load)) access.flags |= kIdle;
   const Parts parts = load_value(decoder, access, load.getType());
@@ -141,7 +158,7 @@ Parts decode_load(Decoder& decoder, const llvm::LoadInst& load) {
 }
 
 void decode_store(Decoder& decoder, const llvm::StoreInst& store) {
-  Op access = access_through(decoder, store.getPointerOperand(), store.getAlign(), store.isVolatile());
+  Op access = plain_access(decoder, store.getPointerOperand(), store.getAlign(), store.isVolatile());
   if (store.isAtomic()) access.flags |= kAtomic | scope_flags(store) | sequential_flag(store.getOrdering());
   fence(decoder, store, store.getOrdering(), kReleases);
   store_value(decoder, access, store.getValueOperand());
@@ -152,7 +169,7 @@ Parts decode_atomic(Decoder& decoder, const Atomic& atomic, std::string_view nam
                     llvm::AtomicOrdering ordering) {
   const llvm::Value* value = atomic.getOperand(1);
   if (is_wide(value->getType())) stop_unknown("an atomic of type " + text_of(value->getType()));
-  Op access = access_through(decoder, atomic.getPointerOperand(), atomic.getAlign(), false);
+  Op access = plain_access(decoder, atomic.getPointerOperand(), atomic.getAlign(), false);
   access.flags |= scope_flags(atomic) | sequential_flag(ordering);
   if (const auto* number = llvm::dyn_cast<llvm::ConstantInt>(value);
       number != nullptr && !name.ends_with("xchg")) {
@@ -168,7 +185,7 @@ Parts decode_atomic(Decoder& decoder, const Atomic& atomic, std::string_view nam
     Op op = atomic_op(for_field(access, field), name);
     for (unsigned i = 1; i < atomic.getNumOperands(); ++i)
       op.inputs.push_back(decoder.parts(atomic.getOperand(i))[result.size()]);
-    result.push_back(decoder.emit(op));
+    result.push_back(emit_access(decoder, op));
   }
   fence(decoder, atomic, ordering, kAcquires);
   return result;
@@ -283,12 +300,15 @@ Operand copy_to_stack(Decoder& decoder, const llvm::Argument& argument, Operand 
 }
 
 Parts decode_address(Decoder& decoder, const llvm::GetElementPtrInst& address) {
-  const Space space = space_of(address.getType());
-  const Parts starts = decoder.parts(address.getPointerOperand());
+  // Only a fat pointer's offset moves.
+  const bool is_fat = is_fat_pointer(address.getType());
+  const Space space = is_fat ? Space::Fat : space_of(address.getType());
+  Parts starts = is_fat ? words_of_fat_pointer(decoder, address.getPointerOperand())
+                        : decoder.parts(address.getPointerOperand());
   const u32 flags = (address.hasNoUnsignedSignedWrap() ? kNoSignedWrap : 0U) |
                     (address.hasNoUnsignedWrap() ? kNoUnsignedWrap : 0U);
   Parts result;
-  for (const Field& field : decoder.fields(&address)) {
+  for (const Field& field : is_fat ? Fields{{.width = 32}} : decoder.fields(&address)) {
     const Operand start = starts[result.size() % starts.size()];
     Operand pointer = start;
     const auto add = [&](Operand index, u16 width, u64 stride) {
@@ -313,6 +333,10 @@ Parts decode_address(Decoder& decoder, const llvm::GetElementPtrInst& address) {
         add(index, decoder.fields(step.getOperand())[0].width,
             step.getSequentialElementStride(decoder.layout.data()).getKnownMinValue());
       }
+    }
+    if (is_fat) {
+      starts[0] = pointer;
+      return fat_pointer_of(decoder, starts, &address);
     }
     if (address.isInBounds() && is_compared(address))
       pointer = decoder.emit({.run = run_stay_in_bounds, .inputs = {start, pointer}, .space = space});

@@ -1,1 +1,1 @@
-lanediff_library(reference_machine PRECOMPILED lanes USES lanediff_subtarget PRIVATE lanediff_code_object)
+lanediff_library(reference_machine PRECOMPILED lanes USES lanediff_subtarget lanediff_solve PRIVATE lanediff_code_object)

@@ -52,7 +52,8 @@ void Access::find(u64 address, u64 size, unsigned lane) {
                         : fmt::format("at offset {} of {}, which has {} bytes",
                                       static_cast<i64>(address - near->base), name_of(*near), near->size);
     stop_undefined(fmt::format("an out-of-bounds access: {} {} {} byte{} {}", wave_.name_of_lane(lane), verb,
-                               size, size == 1 ? "" : "s", where));
+                               size, size == 1 ? "" : "s", where),
+                   ReferenceRun::Fault::Bounds);
   }
   if (writes_ && last_->kind == Region::Kind::Constant)
     stop_undefined(fmt::format("a store to {}, which is constant", name_of(*last_)));
@@ -155,7 +156,8 @@ void Access::check_doubts(const Scalar& pointer, unsigned lane) {
 
 void Access::stop_misaligned(unsigned lane, unsigned log_alignment) const {
   stop_undefined(fmt::format("a misaligned access: the address in {} is no multiple of {}",
-                             wave_.name_of_lane(lane), u64{1} << log_alignment));
+                             wave_.name_of_lane(lane), u64{1} << log_alignment),
+                 ReferenceRun::Fault::Alignment);
 }
 
 Visit Access::visit(LaneMask lanes) const {
@@ -182,7 +184,8 @@ void Access::weigh(const Clash& clash, const Place& place, LaneMask lanes, bool 
                  "and barrier order the two",
                  wave_.name_of_lane(first_lane(lanes)), stores ? "stores to" : "loads", place.offset,
                  name_of(*place.region), clash.is_with_store ? "stores to" : "loads"),
-             .other_site = clash.race->site};
+             .other_site = clash.race->site,
+             .fault = ReferenceRun::Fault::Race};
 }
 
 // No other workgroup sees LDS.

@@ -27,10 +27,11 @@ struct Stop {
   Site site = 0;
   // The other side of a race.
   Site other_site = 0;
+  ReferenceRun::Fault fault = ReferenceRun::Fault::Other;
 };
 
-[[noreturn]] inline void stop_undefined(std::string message) {
-  throw Stop{ReferenceRun::End::Undefined, std::move(message)};
+[[noreturn]] inline void stop_undefined(std::string message, ReferenceRun::Fault fault = {}) {
+  throw Stop{.end = ReferenceRun::End::Undefined, .message = std::move(message), .fault = fault};
 }
 
 // `what` completes "the reference does not know".
@@ -98,7 +99,7 @@ enum Flag : u32 {
 };
 
 // LLVM's numbers for them.
-enum class Space : u8 { Flat = 0, Global = 1, Lds = 3, Constant = 4, Private = 5, Constant32 = 6 };
+enum class Space : u8 { Flat = 0, Global = 1, Lds = 3, Constant = 4, Private = 5, Constant32 = 6, Fat = 7 };
 
 using Run = void (*)(Wave& wave, const Op& op);
 // What an operation gives in one lane.

@@ -81,9 +81,16 @@ Machine::Machine(const Program& its_program, const Entry& its_entry, const Launc
   lds_reached_.resize(lds_sizes_.size());
 }
 
-void Machine::reach(u32 block) {
+void Machine::reach(u32 block, const Visitors& visitors) {
   is_reached_[block] = true;
-  blocks_reached_.push_back(block);
+  blocks_reached_.emplace(block, visitors);
+}
+
+Follower* Machine::follower_of(const Wave& wave) {
+  Following* following = options_.following;
+  const bool is_followed = following != nullptr && following->followed.workgroup == wave.group->number &&
+                           following->followed.wave == wave.index;
+  return is_followed ? &follower_.emplace(*following) : nullptr;
 }
 
 void Machine::stop_at_limit() const {
@@ -127,12 +134,11 @@ void Machine::keep_sequential_pairs(const Workgroup& group) {
     const auto& buffers = memory.buffers();
     return {static_cast<size_t>(std::ranges::find(buffers, place.region) - buffers.begin()), place.offset};
   };
-  const u64 number = group.id[0] + u64{launch.grid[0]} * (group.id[1] + u64{launch.grid[1]} * group.id[2]);
   for (const Wave& wave : group.waves) {
     for (const auto& [lane, write, read, has_device_scope, updates] : wave.sequential.pairs) {
       if (sequential_.size() < kMaxSequentialWaves &&
           std::max(place_of(write), place_of(read)).buffer < memory.buffers().size())
-        sequential_[{number, wave.index}].insert(
+        sequential_[{group.number, wave.index}].insert(
             {lane, place_of(write), place_of(read), has_device_scope, updates});
     }
   }
@@ -144,6 +150,7 @@ void Machine::start(Workgroup& group, u64 number) {
   const u64 count = std::min(kShuffledWorkgroups, volume(grid) - first);
   if (order == Order::Backward) number = first + count - 1 - (number - first);
   if (order == Order::Interleaved) number = first + (number - first + count / 2) % count;
+  group.number = number;
   group.id = {static_cast<u32>(number % grid[0]), static_cast<u32>(number / grid[0] % grid[1]),
               static_cast<u32>(number / grid[0] / grid[1])};
   group.lds.clear();
@@ -202,7 +209,7 @@ bool Machine::take_over(const Machine& later) {
   step_limit_ = steps_ + std::min(max_workgroup_steps_, max_steps_ - steps_);
   waves_started_ = later.waves_started_;
   workgroups_ended_ += later.workgroups_ended_;
-  for (const u32 block : later.blocks_reached_) count(block, 0);
+  for (const auto& [block, visitors] : later.blocks_reached_) reach(block, visitors);
   for (size_t i = 0; i < lds_reached_.size(); ++i)
     lds_reached_[i] = std::max(lds_reached_[i], later.lds_reached_[i]);
   for (bool Machine::* fact : {&Machine::has_stored, &Machine::is_contended, &Machine::may_depend_on_order,
@@ -292,8 +299,10 @@ void Machine::report(ReferenceRun& run) const {
   run.has_system_scope = has_system_scope;
   run.steps = steps_;
   run.stack = stack;
-  run.blocks_reached = blocks_reached_;
-  std::ranges::sort(run.blocks_reached);
+  for (const auto& [block, visitors] : blocks_reached_) {
+    run.blocks_reached.push_back(block);
+    run.first_visitors.push_back(visitors);
+  }
   run.lds_reached = lds_reached_;
   for (const auto& group : resident_) note_lds_reached(*group, run.lds_reached);
 }

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include "reference/machine/entry.h"
+#include "reference/machine/follower.h"
 #include "reference/machine/open_sets.h"
 #include "reference/machine/wave.h"
 
@@ -12,6 +13,8 @@ enum class Order : u8 { Forward, Backward, Interleaved };
 
 struct Workgroup {
   Dim3 id{};
+  // Counted along x first.
+  u64 number = 0;
   std::deque<Wave> waves;
   // By cell.
   std::unordered_map<u64, Region> lds;
@@ -42,8 +45,8 @@ class Machine {
   // Adds all but how the run ended.
   void report(ReferenceRun& run) const;
 
-  void count(u32 block, u32 steps) {
-    if (!is_reached_[block]) reach(block);
+  void count(u32 block, u32 steps, const Wave& wave) {
+    if (!is_reached_[block]) reach(block, {wave.group->number, wave.index, wave.active});
     charge(steps);
   }
   void charge(u64 steps) {
@@ -60,6 +63,8 @@ class Machine {
   void note_scope(const Op& op) {
     if (!op.has(kWithinWorkgroup)) (op.has(kSystemScope) ? has_system_scope : has_agent_scope) = true;
   }
+  // Null for a wave that is not followed.
+  Follower* follower_of(const Wave& wave);
   // Null if no object has that cell.
   Region* lds_object(Workgroup& group, u64 cell);
 
@@ -91,7 +96,7 @@ class Machine {
   ReferenceRun::StackUse stack;
 
  private:
-  void reach(u32 block);
+  void reach(u32 block, const Visitors& visitors);
   [[noreturn]] void stop_at_limit() const;
   void start(Workgroup& group, u64 number);
   void report_sample(ReferenceRun& run) const;
@@ -112,7 +117,8 @@ class Machine {
   u32 waves_started_ = 0;
   u64 workgroups_ended_ = 0;
   Zeroed<bool> is_reached_;
-  std::vector<u32> blocks_reached_;
+  std::map<u32, Visitors> blocks_reached_;
+  std::optional<Follower> follower_;
   // Of the dynamic LDS, and then of each Local argument.
   std::vector<std::pair<std::string, u32>> lds_sizes_;
   std::vector<u32> lds_reached_;

@@ -133,6 +133,11 @@ bool GlobalMemory::take_over(const GlobalMemory& later) {
   return true;
 }
 
+const Region* GlobalMemory::made_page(u64 address) const {
+  const auto found = pages_.find(address / kPageBytes * kPageBytes);
+  return found != pages_.end() ? &found->second : nullptr;
+}
+
 void GlobalMemory::make(Region& page, u64 offset, unsigned size, MemoryMaker::Element element) {
   const auto is_fresh = [&](unsigned at) {
     return at < size && page.doubts_at(offset + at) == Region::kFresh;

@@ -20,6 +20,8 @@ class GlobalMemory {
   Region* near(u64 address);
   // The object that holds all these bytes, or null.
   Region* find(u64 address, u64 size, bool writes);
+  // Null where no memory has been made up.
+  const Region* made_page(u64 address) const;
   // Gives made-up bytes a value, if they have none yet.
   void make(Region& page, u64 offset, unsigned size, MemoryMaker::Element element);
   // Adds what later workgroups did to a memory of their own. Returns false, having changed nothing, if they

@@ -67,6 +67,7 @@ void include_order(ReferenceRun& run, const ReferenceRun& other) {
 
 void end_with(ReferenceRun& run, const Stop& stop, const SiteNamer& name_site) {
   run.end = stop.end;
+  run.fault = stop.fault;
   run.message = stop.end == End::Unknown ? "the IR interpreter does not know " + stop.message : stop.message;
   if (stop.site != 0 && stop.end != End::StepLimit) run.message += ", at " + name_site(stop.site);
   if (stop.other_site != 0 && stop.other_site != stop.site)

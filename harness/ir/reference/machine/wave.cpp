@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "reference/machine/follower.h"
 #include "reference/machine/machine.h"
 
 namespace lanediff::reference {
@@ -40,15 +41,16 @@ void Wave::start(Workgroup& its_group, u32 its_index, u32 unique_number) {
       low_bits(std::min<u64>(machine.wave_size, volume(machine.launch.block) - index * machine.wave_size));
   push(*machine.entry.function);
   Slot slot = 0;
-  for (const Scalar& part : machine.argument_parts) {
-    registers_[--slot].fill(part, alive_);
-  }
+  for (const Scalar& part : machine.argument_parts) registers_[--slot].fill(part, alive_);
+  follower_ = machine.follower_of(*this);
+  if (follower_ != nullptr) follower_->start(*this);
   enter(0, alive_);
 }
 
 void Wave::run() {
   const Op* op = nullptr;
   try {
+    while (follower_ != nullptr && state == State::Running) follower_->step(*this, *(op = next_++));
     while (state == State::Running) {
       op = next_++;
       op->run(*this, *op);
@@ -57,6 +59,16 @@ void Wave::run() {
     if (stop.site == 0 && op != nullptr) stop.site = op->site;
     throw;
   }
+}
+
+inline void Wave::move(Register& to, const Register& from, LaneMask lanes) {
+  to.merge(from, lanes);
+  if (follower_ != nullptr) [[unlikely]]
+    follower_->moved(to, from, lanes);
+}
+
+u32 Wave::block_behind(u64 edge) const {
+  return frame_->function->first_block + frame_->function->edges[edge].block;
 }
 
 bool Wave::drops_result_of(const Op& op) const {
@@ -102,13 +114,15 @@ void Wave::enter(u32 block, LaneMask lanes) {
   const Function& function = *frame_->function;
   active = lanes;
   next_ = &function.ops[function.blocks[block].first_op];
-  machine.count(function.first_block + block, function.blocks[block].steps);
+  machine.count(function.first_block + block, function.blocks[block].steps, *this);
+  if (follower_ != nullptr) [[unlikely]]
+    follower_->entered(function.first_block + block, lanes);
 }
 
 void Wave::send(u64 edge_index, LaneMask lanes) {
   if (lanes == 0) return;
   const Edge& edge = frame_->function->edges[edge_index];
-  for (const auto& [to, from] : edge.moves) registers_[to].merge((*this)[from], lanes);
+  for (const auto& [to, from] : edge.moves) move(registers_[to], (*this)[from], lanes);
   const u32 rank = edge.rank[machine.order == Order::Forward ? 0 : 1];
   std::vector<Waiting>& waiting = frame_->waiting;
   auto place = waiting.end();
@@ -128,7 +142,7 @@ void Wave::jump(u64 edge_index) {
     return go_on();
   }
   const Edge& edge = frame_->function->edges[edge_index];
-  for (const auto& [to, from] : edge.moves) registers_[to].merge((*this)[from], active);
+  for (const auto& [to, from] : edge.moves) move(registers_[to], (*this)[from], active);
   if (machine.order == Order::Forward)
     loops.enter(depth_, edge.rank[0], frame_->function->blocks[edge.block], active);
   enter(edge.block, active);
@@ -191,7 +205,7 @@ void Wave::call_next() {
   push(*function).calls = (caller.calls + op.site) * kHashFactor;
   for (Slot i = 1; i < std::ssize(op.inputs); ++i) {
     const Operand& input = op.inputs[i];
-    registers_[-i].merge(input.constant != nullptr ? *input.constant : from[input.slot], lanes);
+    move(registers_[-i], input.constant != nullptr ? *input.constant : from[input.slot], lanes);
   }
   enter(0, lanes);
 }
@@ -201,7 +215,7 @@ void Wave::leave(const Op& op) {
   Frame& caller = frames_[depth_ - 2];
   Register* results = caller.registers() + caller.call->result;
   if (caller.call->has(kIsRepeatable)) answers_[caller.call].merge((*this)[op.inputs[0]], active);
-  for (const Operand& part : op.inputs) (results++)->merge((*this)[part], active);
+  for (const Operand& part : op.inputs) move(*results++, (*this)[part], active);
   go_on();
 }
 
@@ -215,7 +229,8 @@ void Wave::arrive_at_barrier() {
   if (const LaneMask late = active & missed_barrier_; late != 0) {
     stop_undefined(
         fmt::format("barrier divergence: {} comes to a barrier after it missed one that its wave passed",
-                    name_of_lane(first_lane(late))));
+                    name_of_lane(first_lane(late))),
+        ReferenceRun::Fault::Barrier);
   }
   missed_barrier_ |= alive_ & ~active;
   machine.has_bare_barrier |= has_unreleased_lds;

@@ -8,6 +8,7 @@
 
 namespace lanediff::reference {
 
+class Follower;
 class Machine;
 struct Workgroup;
 
@@ -45,6 +46,8 @@ class Wave {
   // Its inputs are the parts of the value.
   void leave(const Op& op);
   void end_active_lanes();
+  // Where one of the current function's edges leads, by the module's numbers.
+  u32 block_behind(u64 edge) const;
   // The next operation, which is then skipped.
   const Op& take_next() { return *next_++; }
   // A hash of the calls that it is in.
@@ -99,6 +102,7 @@ class Wave {
   Frame& push(const Function& function);
   void enter(u32 block, LaneMask lanes);
   void call_next();
+  void move(Register& to, const Register& from, LaneMask lanes);
 
   std::array<Register, 3> item_ids_;
   // What each repeatable call has given.
@@ -108,6 +112,7 @@ class Wave {
   Frame* frame_ = nullptr;
   Register* registers_ = nullptr;
   const Op* next_ = nullptr;
+  Follower* follower_ = nullptr;
   // The lanes that have not ended, and of those the ones that were off at a barrier.
   LaneMask alive_ = 0;
   LaneMask missed_barrier_ = 0;

@@ -378,6 +378,12 @@ constexpr std::array<Implementation, 22> kOperations{{
 
 }  // namespace
 
+std::optional<Integer> integer_operation_of(const Op& op) {
+  const auto found = std::ranges::find(kOperations, op.rule, &Implementation::rule);
+  if (found == kOperations.end()) return std::nullopt;
+  return static_cast<Integer>(found - kOperations.begin());
+}
+
 void choose_integer_operation(Op& op, Integer operation) {
   const auto [run, rule] = kOperations[static_cast<size_t>(operation)];
   op.run = run();

@@ -33,5 +33,7 @@ enum class Integer : u8 {
 
 // For two inputs of at most 64 bits. Sets op.run and op.rule.
 void choose_integer_operation(Op& op, Integer operation);
+// The inverse.
+std::optional<Integer> integer_operation_of(const Op& op);
 
 }  // namespace lanediff::reference

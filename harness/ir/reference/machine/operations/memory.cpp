@@ -254,8 +254,10 @@ void run_load_to_lds(Wave& wave, const Op& op) {
     const u64 to = writer.address(lds, lane) + op.immediate + lane * (size > 4 ? 16 : 4);
     for (unsigned at = 0; at < size; at += 4) {
       const unsigned piece = std::min(size, 4U);
-      const Scalar value =
-          reader.load(reader.locate(from + at, piece, lane), piece, mask_of(lane), Element::Integer);
+      const bool is_in_range = op.inputs.size() == 2 || wave[op.inputs[2]].value(lane) != 0;
+      const Scalar value = is_in_range ? reader.load(reader.locate(from + at, piece, lane), piece,
+                                                     mask_of(lane), Element::Integer)
+                                       : Scalar{};
       writer.store(writer.locate(to + at, 4, lane), 4, mask_of(lane), piece == 4 ? value : value.as_bits());
     }
   }

@@ -20,7 +20,7 @@ void run_fill_memory(Wave& wave, const Op& op);
 // Loads nothing, but has memory made up by its type, before a copy takes it as bytes.
 void run_touch(Wave& wave, const Op& op);
 // Inputs: a global pointer and one into LDS, to which each lane adds its place. op.immediate is added to
-// both.
+// both. Where a third input is false, zeros are loaded.
 void run_load_to_lds(Wave& wave, const Op& op);
 
 // The input counts elements of op.immediate bytes. op.text is the name.

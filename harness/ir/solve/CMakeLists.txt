@@ -1,0 +1,1 @@
+lanediff_library(solve USES lanediff_support PRIVATE lanediff_z3)
