@@ -62,10 +62,10 @@ foreach(folder support case result)
   add_subdirectory(harness/base/${folder})
 endforeach()
 add_subdirectory(reports)
-foreach(folder amdgpu/subtarget ir/text
+foreach(folder amdgpu/subtarget ir/text ir/solve
                toolchain/shader devices/vulkan devices/vulkan/helper toolchain
                amdgpu/code_object amdgpu/isa amdgpu/emulator amdgpu/checks amdgpu/explain
-               ir/solve ir/reference ir/infer ir/generate
+               ir/reference ir/infer ir/generate
                devices/hip/helper devices/hip/launch devices judge
                devices/hip/runtime search/bisect search/reduce search/hunt app/nightly app/commands app/cli)
   add_subdirectory(harness/${folder})

@@ -15,6 +15,9 @@
 namespace lanediff {
 namespace {
 
+// It takes longer to start than a hundred launches take to judge.
+constexpr unsigned kLaunchesOnLavapipe = 2;
+
 Bytes word_of(u32 value) {
   Bytes bytes;
   append_element(bytes, value, sizeof value);
@@ -76,9 +79,10 @@ class ShaderJudge {
   void judge(const Launch& stated, std::string_view origin) {
     if (launches_.is_settled() || (settings_.take_outputs && !launches_.is_empty())) return;
     if (settings_.inspect_launch) settings_.inspect_launch(stated);
-    if (launches_.add(
-            {bind_launch(shader_, places_, stated, compiled_case_.request().target), Origin::Inferred},
-            Detail{"launch", fmt::format("{}: {}", origin, describe_launch(stated))}))
+    if (launches_.add({.launch = bind_launch(shader_, places_, stated, compiled_case_.request().target),
+                       .origin = Origin::Inferred,
+                       .wants_second_opinion = judged_++ < kLaunchesOnLavapipe},
+                      Detail{"launch", fmt::format("{}: {}", origin, describe_launch(stated))}))
       deciding_ = stated;
   }
 
@@ -111,6 +115,7 @@ class ShaderJudge {
   LaunchResults launches_;
   Inference inference_;
   Launch deciding_;
+  unsigned judged_ = 0;
 };
 
 }  // namespace

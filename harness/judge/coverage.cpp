@@ -34,7 +34,8 @@ double coverage_of(const RanCode& code, const CompiledCase& compiled_case, const
   const OwnCode* own_code = share < enough && !ir_blocks.empty() ? own_code_of(compiled_case) : nullptr;
   if (own_code == nullptr) return share;
   const OwnCode::Reach reach = own_code->reach(symbol, ir_blocks);
-  return reach.misses_library_code || is_unoptimised(compiled_case) ? std::max(share, reach.share) : share;
+  if (reach.misses_library_code || is_unoptimised(compiled_case)) return std::max(share, reach.share);
+  return std::max(share, std::min(reach.share, share / (1 - reach.unreachable)));
 }
 
 }  // namespace lanediff

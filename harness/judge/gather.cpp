@@ -36,7 +36,7 @@ class Gatherer {
         launch_(whole),
         variables_(variables),
         of_ir_(ask_reference(compiled_case, kernel, launch_, request.threads)),
-        lavapipe_(compiled_case, launch_, of_ir_ ? &*of_ir_ : nullptr),
+        lavapipe_(compiled_case, launch_, of_ir_ ? &*of_ir_ : nullptr, request.wants_second_opinion),
         reference_(lavapipe_.reference()),
         finished_(reference_ != nullptr && reference_->finished() ? reference_ : nullptr) {}
 

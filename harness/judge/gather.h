@@ -13,6 +13,8 @@ struct LaunchRequest {
   // The search ran some IR of the kernel on it, and met no undefined behaviour.
   bool is_scouted = false;
   unsigned threads = 1;
+  // If not, lavapipe runs a shader only where the reference cannot.
+  bool wants_second_opinion = true;
 };
 
 // The evidence of one launch, and what a report and the coverage need of it.

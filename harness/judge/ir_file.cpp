@@ -24,6 +24,14 @@ bool is_of_whole_file(const Results& results) {
   return results.size() == 1 && results.front().kernel.empty();
 }
 
+// As when one function uses a symbol that nothing defines.
+bool share_an_obstacle(const Results& results) {
+  return results.size() > 1 && std::ranges::count_if(results, [&](const Result& result) {
+                                 return result.reason_code == Reason::Unsupported &&
+                                        result.reason == results.back().reason;
+                               }) > std::ssize(results) / 2;
+}
+
 bool is_result_of(const Result& result, const std::string& symbol) {
   const std::string own = without_caller_suffixes(symbol);
   return result.kernel == own || result.kernel == without_caller_suffixes(source_name(symbol));
@@ -43,6 +51,8 @@ class IrFileJudge {
     // Callers could change the code of the file's own kernels. But no code object holds a shader.
     const bool is_kept = kernels_.added.empty() || (!kernels_.own.empty() && kernels_.of_shaders.empty());
     Results results = is_kept ? judge(subject_.source, std::nullopt) : Results{};
+    if (subject_.is_llvm_test && share_an_obstacle(results))
+      results = judge_apart(read_ir_text(subject_.source), kernels_.own, results);
     Symbols rest = kernels_.added;
     if (!is_kept) rest.insert(kernels_.own.begin(), kernels_.own.end());
     if (is_of_whole_file(results) || (settings_.take_outputs && !results.empty()) ||
@@ -68,10 +78,14 @@ class IrFileJudge {
     return {result_of_exception(heading_)};
   }
 
-  // One function that does not compile should not take the others with it.
   Results judge_copy(const std::string& ir, const Symbols& symbols) const {
     const Results together = judge_guarded(ir, symbols);
-    if (!is_of_whole_file(together)) return together;
+    return is_of_whole_file(together) || share_an_obstacle(together) ? judge_apart(ir, symbols, together)
+                                                                     : together;
+  }
+
+  // One function that does not compile or load should not take the others with it.
+  Results judge_apart(const std::string& ir, const Symbols& symbols, const Results& together) const {
     const ir::Lines lines = ir::parse(ir);
     Results apart;
     for (const std::string& symbol : symbols) {
@@ -93,7 +107,7 @@ class IrFileJudge {
     const auto is_alike = [&](const Result& result) { return result.verdict == together.front().verdict; };
     const bool is_lost =
         has_crash(together.front()) && std::ranges::none_of(apart, has_crash) && kernels_.of_shaders.empty();
-    return is_lost || std::ranges::all_of(apart, is_alike) ? together : apart;
+    return is_lost || (is_of_whole_file(together) && std::ranges::all_of(apart, is_alike)) ? together : apart;
   }
 
   // Only a verdict replaces an `undecided`.

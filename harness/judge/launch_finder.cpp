@@ -1,8 +1,10 @@
 #include "judge/launch_finder.h"
 
 #include "case/source_kind.h"
+#include "explain/follow_lanes.h"
 #include "infer/calling_kernels.h"
 #include "infer/overlaps.h"
+#include "judge/listing.h"
 #include "judge/reference.h"
 #include "support/error.h"
 #include "toolchain/shader/kernel_abi.h"
@@ -26,6 +28,32 @@ void restrict_to_code(Profile& profile, const KernelPair& pair) {
       return symbol == code->variables().end() || symbol->size != variable.size;
     });
   }
+}
+
+// What AFTER alone has comes first.
+std::vector<solve::Trace> follow_last_build(const KernelPair& pair, const Launch& launch,
+                                            const Visitors& visitors, u64 most_steps) {
+  const LoadedKernel& last = pair.sides.back();
+  const auto program = std::make_shared<const Program>(last.code);
+  std::vector<solve::Trace> traces =
+      follow_lanes(Dispatch(*program, *last.kernel, launch), visitors.workgroup, visitors.wave,
+                   visitors.lanes, most_steps);
+  std::set<std::string> older;
+  if (pair.sides.size() == 2 && pair.sides.front().kernel != nullptr) {
+    const Listing listing(pair.sides.front());
+    for (const Listing::BasicBlock& block : listing.blocks())
+      older.insert(block.lines.begin(), block.lines.end());
+  }
+  for (solve::Trace& trace : traces) {
+    trace.owner = std::make_shared<std::array<std::shared_ptr<const void>, 2>>(
+        std::array<std::shared_ptr<const void>, 2>{program, trace.owner});
+    for (solve::Spot& spot : trace.spots)
+      spot.is_urgent =
+          !older.empty() &&
+          !older.contains(
+              program->block_at(spot.key / 4 * 4, last.kernel->wave_size).instructions.front().text);
+  }
+  return traces;
 }
 
 // At -O0 a front end leaves out TBAA, which the other build may use.
@@ -89,6 +117,8 @@ SearchSettings LaunchFinder::settings_for(const KernelPair& pair, size_t attempt
           (compiled_case_.settings().project_captures && attempt < guides_.size() ? 1
                                                                                   : kEffortOutsideProjects),
       .may_run_alone = is_ir(compiled_case_.subject().source)};
+  if (pair.sides.back().kernel != nullptr)
+    settings.follow_code = std::bind_front(follow_last_build, std::cref(pair));
   for (size_t side = 0; side < pair.sides.size(); ++side) {
     const Kernel* kernel = pair.sides[side].kernel;
     if (kernel == nullptr) continue;

@@ -44,9 +44,9 @@ std::vector<Bytes> run_on_lavapipe(const CompiledCase& compiled_case, const Laun
 }  // namespace
 
 LavapipeOpinion::LavapipeOpinion(const CompiledCase& compiled_case, const Launch& launch,
-                                 const ReferenceRun* of_ir)
+                                 const ReferenceRun* of_ir, bool is_wanted)
     : of_ir_(of_ir) {
-  if (!is_asked(compiled_case, launch, of_ir)) return;
+  if (!is_asked(compiled_case, launch, of_ir) || (!is_wanted && of_ir->finished())) return;
   std::vector<Bytes> outputs;
   try {
     outputs = run_on_lavapipe(compiled_case, launch);

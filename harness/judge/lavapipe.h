@@ -10,8 +10,10 @@ namespace lanediff {
 // subgroup operations and writes a buffer that has no expected values.
 class LavapipeOpinion {
  public:
-  // `of_ir` is the reference's run of RADV's IR, or null.
-  LavapipeOpinion(const CompiledCase& compiled_case, const Launch& launch, const ReferenceRun* of_ir);
+  // `of_ir` is the reference's run of RADV's IR, or null. Unless it `is_wanted`, it is asked only where that
+  // run did not finish.
+  LavapipeOpinion(const CompiledCase& compiled_case, const Launch& launch, const ReferenceRun* of_ir,
+                  bool is_wanted);
 
   // What the builds are held against. Where the IR's run finished it is that one, which also knows how far
   // each float may stray; lavapipe's then has to agree with it.

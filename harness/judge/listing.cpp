@@ -19,6 +19,27 @@ bool ends_basic_block(const Instruction& instruction) {
          control == Control::Trap || instruction.writes_exec();
 }
 
+// Nothing leads to the nops that align a loop after a jump.
+void drop_padding(std::vector<Instruction>& code) {
+  std::set<u64> targets;
+  for (const Instruction& instruction : code) {
+    if (control_of(instruction) == Control::Branch) targets.insert(instruction.branch_target);
+  }
+  std::set<u64> padding;
+  bool is_cut_off = false;
+  for (const Instruction& instruction : code) {
+    const Control control = control_of(instruction);
+    if (is_cut_off && control == Control::Nop && !targets.contains(instruction.address)) {
+      padding.insert(instruction.address);
+    } else {
+      is_cut_off = control == Control::End ||
+                   (control == Control::Branch && instruction.opcode->condition.count == 0 &&
+                    instruction.result.dwords == 0);
+    }
+  }
+  std::erase_if(code, [&](const Instruction& instruction) { return padding.contains(instruction.address); });
+}
+
 // But for where the code lies.
 auto settings_of(const Kernel& kernel) {
   KernelDescriptor descriptor = kernel.descriptor;
@@ -72,8 +93,10 @@ void Listing::add_function(u64 address) {
     if (ends_basic_block(instruction)) starts.insert(instruction.next_address());
     if (control_of(instruction) == Control::Branch) starts.insert(instruction.branch_target);
   }
+  drop_padding(code);
   for (Instruction& instruction : code) {
-    if (starts.contains(instruction.address))
+    if (starts.contains(instruction.address) || &instruction == code.data() ||
+        instruction.address != (&instruction)[-1].next_address())
       blocks_.push_back({.address = instruction.address, .function = function});
     blocks_.back().last_address = instruction.address;
     if (control_of(instruction) == Control::Branch)

@@ -54,8 +54,8 @@ void Interpreter::learn_watchers(const DecodedBlock& block) {
 }
 
 void Interpreter::run(Wave& wave, u64 steps) {
-  const bool is_disturbed =
-      disturbance_.rounding_seed || disturbance_.unfuses || reorderer_ || disturbance_.restart;
+  const bool is_disturbed = disturbance_.rounding_seed || disturbance_.unfuses || reorderer_ ||
+                            disturbance_.restart || port_.options().before_each;
   is_disturbed ? run_blocks<true>(wave, steps) : run_blocks<false>(wave, steps);
 }
 
@@ -74,7 +74,13 @@ void Interpreter::run_blocks(Wave& wave, u64 steps) {
     if (!block.has_had_lanes.load(std::memory_order_relaxed) && registers.exec() != 0) [[unlikely]]
       block.has_had_lanes.store(true, std::memory_order_relaxed);
     std::optional<RandomRounding> rounding;
-    if (IsDisturbed && disturbance_.rounding_seed) {
+    if (IsDisturbed && port_.options().before_each) {
+      for (const auto& [execute, instruction] : block.body) {
+        port_.options().before_each(wave, *instruction);
+        execute(registers, *instruction);
+      }
+      port_.options().before_each(wave, last);
+    } else if (IsDisturbed && disturbance_.rounding_seed) {
       rounding.emplace(*disturbance_.rounding_seed, wave);
       for (const auto& [execute, instruction] : block.body) {
         rounding->choose_for(*instruction);

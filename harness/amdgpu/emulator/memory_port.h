@@ -45,6 +45,7 @@ class MemoryPort {
 
   const Bytes& lds() const { return lds_; }
   const Dispatch& dispatch() const { return dispatch_; }
+  const RunOptions& options() const { return options_; }
   const Disturbance& disturbance() const { return options_.disturbance; }
 
   struct Activity {

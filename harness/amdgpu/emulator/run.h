@@ -21,6 +21,8 @@ struct RunOptions {
   MakeObservers make_observers;
   // If set, an access out of bounds goes here, and the run carries on without it.
   std::function<void(const OutOfBounds&)> on_fault;
+  // If set, it is shown each instruction before that runs. The run then has no disturbance of rounding.
+  std::function<void(const Wave&, const Instruction&)> before_each;
   // With more than one, workgroups that race on global memory make the result depend on chance.
   unsigned threads = 1;
 };

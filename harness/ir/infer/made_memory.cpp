@@ -89,6 +89,11 @@ const Input* MadeMemory::input_at(const solve::Place& place) const {
   return nullptr;
 }
 
+solve::Place MadeMemory::opened(solve::Place place) const {
+  if (!place.argument) place.offset -= regions_.at(region_at(place.offset)).lead();
+  return place;
+}
+
 Argument MadeMemory::argument_for(const Parameter& parameter) {
   Argument argument{.name = parameter.name, .kind = parameter.kind};
   if (parameter.kind == Argument::Kind::Local) {

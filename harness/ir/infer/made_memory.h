@@ -20,6 +20,8 @@ class MadeMemory final : public MemoryMaker {
   void assume_lengths();
   // The input that some bytes of the open launch belong to, if any does.
   const Input* input_at(const solve::Place& place) const;
+  // Where bytes of the closed launch lie in the open one.
+  solve::Place opened(solve::Place place) const;
   // A launch that needs no maker.
   Launch closed_launch() const;
 

@@ -14,6 +14,7 @@
 #include <map>
 
 #include "case/text.h"
+#include "infer/unreachable_blocks.h"
 
 namespace lanediff {
 namespace {
@@ -75,16 +76,18 @@ void mark_blocks(llvm::Function& function, u32 first_block, bool is_own, std::ma
   }
 }
 
-std::set<u32> surviving_blocks(const llvm::Function& kernel) {
+// Each with its copies.
+std::map<u32, std::vector<llvm::BasicBlock*>> surviving_blocks(llvm::Function& kernel) {
   std::set<const llvm::Value*> constants;
   const Functions functions = functions_of(kernel, constants);
-  std::set<u32> blocks;
-  const llvm::Function* marker = kernel.getParent()->getFunction(kMarker);
+  std::map<u32, std::vector<llvm::BasicBlock*>> blocks;
+  llvm::Function* marker = kernel.getParent()->getFunction(kMarker);
   if (marker == nullptr) return blocks;
-  for (const llvm::User* user : marker->users()) {
-    const auto* call = llvm::cast<llvm::CallInst>(user);
+  for (llvm::User* user : marker->users()) {
+    auto* call = llvm::cast<llvm::CallInst>(user);
     const auto* number = llvm::dyn_cast<llvm::ConstantInt>(call->getArgOperand(0));
-    if (number != nullptr && functions.contains(call->getFunction())) blocks.insert(number->getZExtValue());
+    if (number != nullptr && functions.contains(call->getFunction()))
+      blocks[number->getZExtValue()].push_back(call->getParent());
   }
   return blocks;
 }
@@ -126,13 +129,22 @@ OwnCode::Reach OwnCode::reach(const std::string& kernel, const std::set<u32>& bl
   Reach reach;
   size_t total = 0;
   size_t ran = 0;
-  for (const u32 number : surviving_blocks(entry)) {
+  size_t ruled_out = 0;
+  UnreachableBlocks unreachable;
+  for (const auto& [number, places] : surviving_blocks(entry)) {
     const auto [instructions, is_own] = marked[number];
+    if (is_own && !blocks.contains(number) &&
+        std::ranges::all_of(places, [&](llvm::BasicBlock* place) { return unreachable.has(*place); })) {
+      ruled_out += instructions;
+      continue;
+    }
     total += is_own ? instructions : 0;
     ran += is_own && blocks.contains(number) ? instructions : 0;
     reach.misses_library_code |= !is_own && !blocks.contains(number);
   }
   reach.share = total == 0 ? 0 : static_cast<double>(ran) / static_cast<double>(total);
+  reach.unreachable =
+      total == 0 ? 0 : static_cast<double>(ruled_out) / static_cast<double>(total + ruled_out);
   return reach;
 }
 

@@ -14,8 +14,10 @@ bool is_library_symbol(std::string_view symbol);
 class OwnCode {
  public:
   struct Reach {
-    // Of the instructions outside the device libraries that constants do not rule out.
+    // Of the instructions outside the device libraries that neither constants nor the solver rule out.
     double share = 0;
+    // The share that only the solver rules out, and that a compiler may therefore have kept.
+    double unreachable = 0;
     bool misses_library_code = false;
   };
 

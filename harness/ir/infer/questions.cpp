@@ -11,6 +11,7 @@ using solve::Trace;
 // In steps of the reference, at an effort of one.
 constexpr u64 kStepsForBranches = 120'000;
 constexpr u64 kStepsForEdges = 60'000;
+constexpr u64 kStepsForMachineEdges = 30'000;
 constexpr unsigned kTriesPerBlock = 4;
 // A larger one takes long to run, and seldom shows more.
 constexpr u64 kLargestSize = 4096;
@@ -22,7 +23,7 @@ std::optional<Patches> Questions::solve(const Survivor& base, Trace& trace, cons
   const auto limit = [&](const solve::Place& place) -> std::optional<u64> {
     const Input* input = base.memory->input_at(place);
     if (input == nullptr || input->kind == Input::Kind::Pointer ||
-        (input->hides_pointers && place.bytes == 8) ||
+        (input->hides_pointers && place.bytes >= 4) ||
         (input->hint.least && input->hint.least == input->hint.most))
       return 0;
     return input->bounds_lanes || input->bounds_trips ? largest_size : std::nullopt;
@@ -95,7 +96,8 @@ class Questions::EdgeRound {
       }
     }
     std::ranges::sort(operations_, {}, [](const std::vector<Run>& runs) {
-      return std::tuple(runs[0].spot->role != Spot::Role::Comparison, runs[0].lane, runs[0].spot);
+      return std::tuple(!runs[0].spot->is_urgent, runs[0].spot->role != Spot::Role::Comparison, runs[0].lane,
+                        runs[0].spot);
     });
   }
 
@@ -187,8 +189,9 @@ class Questions::EdgeRound {
   std::map<size_t, Patches> pack_;
 };
 
-std::vector<const Survivor*> Questions::reach_edges(std::span<const Survivor* const> bases, u64 run_limit) {
-  budget_ = steps_spent() + kStepsForEdges * effort_;
+std::vector<const Survivor*> Questions::reach_edges(std::span<const Survivor* const> bases, u64 run_limit,
+                                                    Code code) {
+  budget_ = steps_spent() + (code == Code::Ir ? kStepsForEdges : kStepsForMachineEdges) * effort_;
   run_limit_ = run_limit;
   std::vector<const Survivor*> found;
   std::set<u32> followed;
@@ -196,9 +199,13 @@ std::vector<const Survivor*> Questions::reach_edges(std::span<const Survivor* co
     for (const u32 block : base->blocks) {
       // Following it and judging one launch must both fit.
       if (!base->is_checked || followed.contains(block) || steps_left() < 3 * base->steps) continue;
-      Following following = scout_.follow(*base, block, std::min<size_t>(4 * effort_, Following::kMostLanes));
+      const unsigned lanes = std::min<size_t>(4 * effort_, Following::kMostLanes);
+      Following following = scout_.follow(*base, block, lanes);
       followed.merge(following.blocks);
-      EdgeRound(*this, *base, std::move(following.traces), found).run();
+      EdgeRound(*this, *base,
+                code == Code::Ir ? std::move(following.traces) : scout_.follow_code(*base, block, lanes),
+                found)
+          .run();
     }
   }
   return found;

@@ -14,8 +14,10 @@ class Questions {
   // Seeks to send the branches of `kept` to blocks that are not `reached`. `keep` may add to both.
   void open_branches(const std::vector<const Survivor*>& kept, const std::set<u32>& reached, u64 run_limit,
                      const std::function<void(const Survivor&)>& keep);
-  // Launches that put the operations of `bases` on their edges.
-  std::vector<const Survivor*> reach_edges(std::span<const Survivor* const> bases, u64 run_limit);
+  // Launches that put the operations of `bases` on their edges. Machine code has others than the IR, as where
+  // a division is expanded.
+  enum class Code : u8 { Ir, Machine };
+  std::vector<const Survivor*> reach_edges(std::span<const Survivor* const> bases, u64 run_limit, Code code);
 
  private:
   class EdgeRound;

@@ -12,6 +12,20 @@ bool may_flush(const llvm::Function* kernel) {
          kernel->getDenormalMode(llvm::APFloat::IEEEsingle()) != llvm::DenormalMode::getIEEE();
 }
 
+// Evenly spread, from the first to the last.
+Visitors some_visitors(const Survivor& survivor, u32 block, unsigned most_lanes) {
+  Visitors some =
+      survivor.first_visitors[std::ranges::lower_bound(survivor.blocks, block) - survivor.blocks.begin()];
+  const u64 all = std::exchange(some.lanes, 0);
+  for (unsigned i = 0; i < most_lanes; ++i) {
+    u64 rest = all;
+    for (unsigned skipped = 0; skipped < i * (std::popcount(all) - 1) / (most_lanes - 1); ++skipped)
+      rest &= rest - 1;
+    some.lanes |= rest & -rest;
+  }
+  return some;
+}
+
 }  // namespace
 
 InferredLaunch Survivor::launch() const {
@@ -40,17 +54,22 @@ ReferenceRun Scout::run(const Launch& launch, u64 max_steps, MemoryMaker* maker,
   return run;
 }
 
-Following Scout::follow(const Survivor& survivor, u32 block, unsigned most_lanes) {
-  Following following{
-      survivor.first_visitors[std::ranges::lower_bound(survivor.blocks, block) - survivor.blocks.begin()]};
-  const u64 all = std::exchange(following.followed.lanes, 0);
-  const unsigned count = std::popcount(all);
-  // Evenly spread, from the first to the last.
-  for (unsigned i = 0; i < most_lanes; ++i) {
-    u64 rest = all;
-    for (unsigned skipped = 0; skipped < i * (count - 1) / (most_lanes - 1); ++skipped) rest &= rest - 1;
-    following.followed.lanes |= rest & -rest;
+std::vector<solve::Trace> Scout::follow_code(const Survivor& survivor, u32 block, unsigned most_lanes) {
+  constexpr u64 kMostInstructionsPerStep = 100;
+  std::vector<solve::Trace> traces =
+      settings_.follow_code(survivor.launch().launch, some_visitors(survivor, block, most_lanes),
+                            kMostInstructionsPerStep * (survivor.steps + kStepsPerRun));
+  steps_spent_ += survivor.steps + kStepsPerLaunch;
+  for (solve::Trace& trace : traces) {
+    steps_spent_ += trace.formula.size();
+    for (const auto& [place, term] : std::exchange(trace.variables, {}))
+      trace.variables[survivor.memory->opened(place)] = term;
   }
+  return traces;
+}
+
+Following Scout::follow(const Survivor& survivor, u32 block, unsigned most_lanes) {
+  Following following{some_visitors(survivor, block, most_lanes)};
   MadeMemory memory(profile_, survivor.plan);
   run(memory.open_launch(), survivor.steps + kStepsPerRun, &memory, &following);
   for (const solve::Trace& trace : following.traces) steps_spent_ += trace.formula.size();

@@ -44,6 +44,8 @@ class Scout {
   const Survivor* attempt(Plan plan, u64 max_steps);
   // Runs a survivor again, to trace up to `most_lanes` of those that first came to one of its blocks.
   Following follow(const Survivor& survivor, u32 block, unsigned most_lanes);
+  // The same through the machine code.
+  std::vector<solve::Trace> follow_code(const Survivor& survivor, u32 block, unsigned most_lanes);
   // Whether it leaves some output undefined, as a wrong workgroup shape tends to.
   bool leaves_undefined(const Survivor& survivor);
 

@@ -25,8 +25,9 @@ u32 lds_share(const Profile& profile, const SearchSettings& settings) {
   const auto users =
       static_cast<u32>(std::ranges::count(profile.parameters, Argument::Kind::Local, &Parameter::kind)) +
       (profile.has_dynamic_lds ? 1 : 0);
+  if (users <= 1 && profile.has_dynamic_lds) return settings.free_lds;
   // Some is lost to alignment.
-  return users == 0 ? 0 : std::max(settings.free_lds / users / 1024, 2U) * 1024 - 1024;
+  return users == 0 ? 0 : std::max(settings.free_lds / users / 256, 1U) * 256 - 256;
 }
 
 class Search {
@@ -106,8 +107,10 @@ class Search {
             std::ranges::any_of(fork.tests, is_of_a_value, {}))
           nearest = scout_.attempt(mutator_.aimed_at(fork, plans.front()), kStepsOfShortRun);
       }
-      if (nearest == nullptr && scout_.steps_spent() < budget)
-        nearest = scout_.attempt(mutator_.with_data(plans.front(), Pattern::Near, true), kStepsOfShortRun);
+      if (nearest == nullptr && scout_.steps_spent() < budget) {
+        const Pattern pattern = round % 3 == 2 ? Pattern::Wide : Pattern::Near;
+        nearest = scout_.attempt(mutator_.with_data(plans.front(), pattern, true), kStepsOfShortRun);
+      }
     }
     return nearest;
   }
@@ -298,8 +301,11 @@ class Search {
   void add_edges() {
     std::vector<const Survivor*> bases;
     std::ranges::copy_if(kept_, std::back_inserter(bases), &Survivor::has_stored);
-    for (const Survivor* found : questions_.reach_edges(bases, run_limit_)) {
-      if (std::ranges::count(chosen_, found) == 0) chosen_.push_back(found);
+    for (const Questions::Code code : {Questions::Code::Ir, Questions::Code::Machine}) {
+      if (code == Questions::Code::Machine && (settings_.effort == 1 || !settings_.follow_code)) break;
+      for (const Survivor* found : questions_.reach_edges(bases, run_limit_, code)) {
+        if (std::ranges::count(chosen_, found) == 0) chosen_.push_back(found);
+      }
     }
   }
 

@@ -4,6 +4,7 @@
 
 #include "case/target.h"
 #include "infer/profile.h"
+#include "reference/reference.h"
 
 namespace lanediff {
 
@@ -14,6 +15,8 @@ struct SearchSettings {
   std::function<bool()> approximates_floats;
   // For a kernel that the reference cannot follow: whether a launch ends cleanly once such calls are skipped.
   std::function<bool(const Launch&)> has_clean_outline;
+  // Traces some lanes through the machine code under test, as follow_lanes does. Empty where there is none.
+  std::function<std::vector<solve::Trace>(const Launch&, const Visitors&, u64 most_steps)> follow_code;
   // What is left for dynamic LDS and __local pointers.
   u32 free_lds = 0;
   // Scales the steps that are spent. One is for the thousands of kernels of a project.

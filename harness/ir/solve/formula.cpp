@@ -36,6 +36,10 @@ std::optional<u64> Formula::compute(const Term& term, std::span<const u64> input
     case Kind::And: return a & b;
     case Kind::Or: return a | b;
     case Kind::Xor: return a ^ b;
+    case Kind::Divide: return b != 0 ? cut(a / b) : std::nullopt;
+    case Kind::Remainder: return b != 0 ? cut(a % b) : std::nullopt;
+    case Kind::DivideSigned: return b != 0 ? cut(__int128{signed_a} / signed_b) : std::nullopt;
+    case Kind::RemainderSigned: return b != 0 ? cut(__int128{signed_a} % signed_b) : std::nullopt;
     case Kind::Equal: return a == b;
     case Kind::Unequal: return a != b;
     case Kind::Less: return a < b;

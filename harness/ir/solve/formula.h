@@ -81,7 +81,7 @@ class Formula {
   TermId constant(u64 value, unsigned width) {
     return add({.width = static_cast<u8>(width), .value = value & low_bits(width)});
   }
-  // For the kinds up to Select, but for divisions.
+  // For the kinds up to Select.
   TermId apply(Kind kind, unsigned width, std::initializer_list<TermId> inputs);
   TermId resize(TermId term, unsigned width) {
     return terms_[term].width == width ? term : apply(Kind::Resize, width, {term});

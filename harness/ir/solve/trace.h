@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 
 #include "solve/formula.h"
 
@@ -49,6 +50,8 @@ struct Spot {
   bool is_signed = false;
   u32 detail = 0;
   u32 block = 0;
+  // It goes before the others.
+  bool is_urgent = false;
   // How many of the path's conditions come before it.
   size_t conditions = 0;
 };
@@ -70,6 +73,8 @@ struct Trace {
   std::vector<TermId> conditions;
   std::vector<TermId> addresses;
   std::vector<Spot> spots;
+  // Keeps the contexts of its terms.
+  std::shared_ptr<const void> owner;
 
  private:
   std::map<u64, unsigned> runs_;
