@@ -10,11 +10,12 @@ from searches import MISCOMPILES, SUNK, assert_blames, search
 
 CRASH = """
     declare void @llvm.amdgcn.s.setprio(i16)
-    declare i32 @llvm.amdgcn.permlane64(i32)
+    declare float @llvm.minimum.f32(float, float)
     define amdgpu_kernel void @k(ptr addrspace(1) %out, i32 %n) {
       %m = add i32 %n, 7
-      %x = call i32 @llvm.amdgcn.permlane64(i32 %m)
-      store i32 %x, ptr addrspace(1) %out
+      %f = bitcast i32 %m to float
+      %x = call float @llvm.minimum.f32(float %f, float 2.0)
+      store float %x, ptr addrspace(1) %out
       ret void
     }
 """

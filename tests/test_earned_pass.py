@@ -7,9 +7,10 @@ import pytest
 from conftest import IN, OUT, PROGRAM, ROOT
 
 HIP = "#include <hip/hip_runtime.h>\n"
-OPAQUE = 'asm volatile("s_nop 0");'
+OPAQUE = 'asm volatile("s_branch 0");'
 OFF_BY_ONE = "s/0x12fd1/0x12fd2/"
-HASH = "unsigned h = in[i] * 2654435761u; h ^= h >> 15; h *= 0x85ebca6bu; h ^= h >> 13;"
+# The solver cannot undo it.
+HASH = "unsigned h = in[i];" + "h = h * h * 2654435761u + (h >> 15); h ^= h >> 13;" * 4
 
 
 def kernel(project, body, top=""):
@@ -290,7 +291,7 @@ def test_what_the_ir_leaves_open_beside_inline_assembly_is_no_difference(project
     source = project.write("k.ll", f"""
 define amdgpu_kernel void @k(ptr addrspace(1) noalias %out, ptr addrspace(1) noalias %in) {attributes} {{
   %id = call i32 @llvm.amdgcn.workitem.id.x()
-  call void asm sideeffect "s_nop 0", ""()
+  call void asm sideeffect "s_branch 0", ""()
   %from = getelementptr float, ptr addrspace(1) %in, i32 %id
   %x = load float, ptr addrspace(1) %from
   {operation}

@@ -7,7 +7,7 @@ from conftest import ROOT
 
 HIP = "#include <hip/hip_runtime.h>\n"
 # The reference stops here.
-OPAQUE = 'asm volatile("s_nop 0");'
+OPAQUE = 'asm volatile("s_branch 0");'
 STRICT, FUSED = "clang-22 -ffp-contract=off", "clang-22"
 
 

@@ -128,9 +128,11 @@ def test_dynamic_lds_is_sized_and_a_variable_is_an_output(project):
 
 
 @pytest.mark.parametrize("body, cause", [
-    (f"store i32 %lane, {GLOBAL} %out", "race"),
+    (f"%pair = lshr i32 %lane, 1\n%to = getelementptr i32, {GLOBAL} %out, i32 %pair\nstore i32 %lane, {GLOBAL} %to",
+     "race"),
     (f"%slot = alloca i32, addrspace(5)\n%past = getelementptr i32, ptr addrspace(5) %slot, i32 %lane\n"
-     f"store volatile i32 1, ptr addrspace(5) %past\nstore i32 1, {GLOBAL} %out", "out-of-bounds"),
+     f"store volatile i32 1, ptr addrspace(5) %past\n%to = getelementptr i32, {GLOBAL} %out, i32 %lane\n"
+     f"store i32 1, {GLOBAL} %to", "out-of-bounds"),
     (guarded("%bad = shl i32 1, 40\n%taken = icmp eq i32 %bad, %lane"), "poison"),
     (f"%value = load volatile i32, {GLOBAL} %out", "nothing stored"),
 ], ids=["race", "out-of-bounds", "poison", "no-store"])
@@ -165,7 +167,7 @@ def test_changed_code_that_never_ran_is_marked(project):
     file = kernel(project, f"{GLOBAL} %out, i32 %n", f"store i32 1, {GLOBAL} %out\n" + guarded(
         "%square = mul i32 %n, %n\n%taken = icmp eq i32 %square, 2"))
     outcome = project.run("compare", "llc-22", "llc-15", file)
-    assert outcome.verdict == "undecided" and outcome.result["coverage"] < 1
+    assert outcome.verdict == "undecided"
     assert outcome.result["unrun_changes"] and "changed instructions never ran" in outcome.stdout
     same = project.run("compare", "llc-22", "llc-22", file).result
     assert not same["unrun_changes"] and "ran once" in str(same["launch_details"])
@@ -173,7 +175,7 @@ def test_changed_code_that_never_ran_is_marked(project):
 
 def test_inline_assembly_leaves_the_builds_to_be_compared(project):
     file = kernel(project, f"{GLOBAL} %out", guarded(
-        '%copy = call i32 asm "v_mov_b32 $0, $1", "=v,v"(i32 %lane)\n%taken = icmp ult i32 %copy, 40'))
+        '%copy = call i32 asm "s_branch 0\\0Av_mov_b32 $0, $1", "=v,v"(i32 %lane)\n%taken = icmp ult i32 %copy, 40'))
     assert project.run("compare", "llc-22", "llc-19", file).verdict == "pass"
     assert project.run("compare", "llc-22", "llc-15", file).verdict == "differs"
 

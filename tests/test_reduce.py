@@ -28,13 +28,13 @@ def test_a_crash_keeps_its_message(project):
     outcome, found = search(project, "reduce", "llc-15", project.write("crash.ll", CRASH), "-o", "small")
     assert (outcome.code, found["result"]["findings"][0]["kind"]) == (0, "compiler-crash")
     kernel = (project.folder / "small/kernel.ll").read_text()
-    assert ("permlane64" in kernel, "setprio" in kernel, " add " in kernel) == (True, False, False)
+    assert ("llvm.minimum" in kernel, "setprio" in kernel, " add " in kernel) == (True, False, False)
 
 
 def test_a_kernel_that_the_reference_cannot_run_is_left_whole(project):
     project.write("k.ll", """
         define amdgpu_kernel void @k(ptr addrspace(1) %out) {
-          %x = call i32 asm "v_mov_b32 $0, 1", "=v"()
+          %x = call i32 asm "v_ffbl_b32 $0, 2", "=v"()
           store i32 %x, ptr addrspace(1) %out
           ret void
         }

@@ -213,7 +213,7 @@ def test_what_rounding_or_order_decides_raises_no_alarm(project, body, old, new)
 
 
 @pytest.mark.parametrize("body, cause", [
-    ('%r = call i32 asm "v_not_b32 $0, $1", "=v,v"(i32 %x)' + STORE, "inline assembly, at line 9"),
+    ('%r = call i32 asm "v_ffbl_b32 $0, $1", "=v,v"(i32 %x)' + STORE, "inline assembly, at line 9"),
     ("%t = call i64 @llvm.amdgcn.s.getpc();store i32 %x, G %to", "llvm.amdgcn.s.getpc"),
 ])
 def test_what_is_not_known_is_named_and_the_builds_are_still_compared(project, body, cause):

@@ -175,7 +175,8 @@ def kernel(name, kind, operation):
 def judge(project, kind, operations, build="llc-22", target="gfx90a", is_tame=False):
     """The outputs are plain words, so that floats get no tolerance but the IR interpreter's own bounds."""
     project.write("in.txt", inputs_of(kind, is_tame))
-    project.write("k.ll", "".join(kernel(f"k{i}", kind, one) for i, one in enumerate(operations)))
+    project.write("k.ll", f"@lds = addrspace(3) global [{LANES} x i32] poison\n" +
+                  "".join(kernel(f"k{i}", kind, one) for i, one in enumerate(operations)))
     for i in range(len(operations)):
         project.write(f"{i}.toml", f'source = "k.ll"\nkernel = "k{i}"\ntarget = "{target}"\nblock = [{LANES}]\n'
                       f'arg = [{{type = "u32", count = {LANES * CELL // 4}}}, {{type = "u64", data = "in.txt"}}]')
@@ -251,3 +252,84 @@ def test_wave_matrix_products(project, kind, wave_size):
     # A bf16 sum is truncated eight times, which in plain words leaves too few bits to compare.
     truncated = {one: results.pop(one) for one in operations if "wmma.bf16" in one}
     assert failures(results, ["pass"]) == {} and failures(truncated, ["pass", "undecided"]) == {}
+
+
+def assembly(mnemonic, sources, result="T"):
+    operands = ", ".join(f"${n}" for n in range(sources + 1))
+    arguments = ", ".join(f"T %{x}" for x in "abc"[:sources])
+    return f'call {result} asm "{mnemonic} {operands}", "=v{",v" * sources}"({arguments}) -> {result}'
+
+
+ASSEMBLY = {
+    "i32": [
+        *(assembly(f"v_{name}", 1) for name in ["mov_b32", "not_b32", "bfrev_b32"]),
+        *(assembly(f"v_{name}", 2) for name in [
+            "and_b32", "or_b32", "xor_b32", "add_u32", "sub_u32", "subrev_u32", "mul_lo_u32", "mul_hi_u32",
+            "mul_hi_i32", "mul_u32_u24", "mul_i32_i24", "lshlrev_b32", "lshrrev_b32", "ashrrev_i32", "min_i32",
+            "max_i32", "min_u32", "max_u32"]),
+        *(assembly(f"v_{name}", 3) for name in [
+            "or3_b32", "and_or_b32", "add3_u32", "mad_u32_u24", "mad_i32_i24", "lshl_or_b32", "lshl_add_u32",
+            "bfe_u32", "perm_b32", "alignbit_b32", "bfi_b32"]),
+        *(assembly(f"v_cvt_f32_{name}", 1, "float") for name in ["i32", "u32"]),
+        r'call T asm "v_xor_b32 $0, 0x55aa, $1\0Av_sub_u32 $0, $0, $2", "=&v,v,v"(T %a, T %b)',
+        '%s = call T @llvm.amdgcn.readfirstlane(T %a); call T asm "s_lshl_b32 $0, $1, 35", "=s,s,~{scc}"(T %s)',
+    ],
+    "float": [
+        *(assembly(f"v_{name}_f32", 2) for name in ["add", "sub", "mul", "min", "max"]), assembly("v_fma_f32", 3),
+        *(assembly(f"v_{name}_f32", 1) for name in ["floor", "trunc", "rndne"]),
+        *(assembly(f"v_cvt_{name}_f32", 1, "i32") for name in ["i32", "u32"]), assembly("v_cvt_f16_f32", 1, "half"),
+        'call T asm "v_fmac_f32 $0, $1, $2", "=v,v,v,0"(T %a, T %b, T %c)',
+        'call T asm "v_mul_f32 $0, -$1, |$2|", "=v,v,v"(T %a, T %b)',
+    ],
+    "half": [*(assembly(f"v_{name}_f16", 2) for name in ["add", "sub", "mul"]), assembly("v_cvt_f32_f16", 1, "float")],
+    "double": [assembly("v_add_f64", 2), assembly("v_mul_f64", 2), assembly("v_fma_f64", 3)],
+    "<2 x half>": [*(assembly(f"v_pk_{name}_f16", 2) for name in ["add", "mul", "min", "max"]),
+                   assembly("v_pk_fma_f16", 3)],
+}
+
+
+@pytest.mark.parametrize("kind", ASSEMBLY)
+def test_inline_assembly(project, kind):
+    assert failures(judge(project, kind, ASSEMBLY[kind]), ["pass"]) == {}
+
+
+def small_float_operations(kind, target):
+    formats = ["fp8", "bf8"]
+    if kind == "i32":
+        yield from (f"call float @llvm.amdgcn.cvt.f32.{name}(T %a, T {byte}) -> float"
+                    for name in formats for byte in (0, 3))
+        yield from (f"call <2 x float> @llvm.amdgcn.cvt.pk.f32.{name}(T %a, i1 1) -> <2 x float>" for name in formats)
+    else:
+        yield from (f"call i32 @llvm.amdgcn.cvt.pk.{name}.f32(T %a, T %b, i32 305419896, i1 {word}) -> i32"
+                    for name in formats for word in (0, 1))
+    if target != "gfx950":
+        return
+    if kind == "i32":
+        yield from (f"call <2 x float> @llvm.amdgcn.cvt.scalef32.pk.f32.{name}(T %a, float 4.0, {place}) -> <2 x float>"
+                    for name, place in [("fp8", "i1 1"), ("bf8", "i1 0"), ("fp4", "T 2")])
+    else:
+        yield "call i32 @llvm.amdgcn.cvt.scalef32.pk.fp4.f32(i32 305419896, T %a, T %b, T 0.5, i32 1) -> i32"
+
+
+@pytest.mark.parametrize("target", ["gfx942", "gfx950"])
+@pytest.mark.parametrize("kind", ["i32", "float"])
+def test_small_floats(project, kind, target):
+    operations = list(small_float_operations(kind, target))
+    assert failures(judge(project, kind, operations, target=target, is_tame=True), ["pass"]) == {}
+
+
+RESOURCE = ("%rs = call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc.p8.p1(ptr addrspace(1) %in, i16 0, i64 1000,"
+            " T 159744);")
+BUFFER_OPERATIONS = [
+    # A quarter of the lanes are past the end, and get zeros.
+    RESOURCE + "%fat = addrspacecast ptr addrspace(8) %rs to ptr addrspace(7); %i = and T %a, 333;"
+    "%p = getelementptr T, ptr addrspace(7) %fat, T %i; load T, ptr addrspace(7) %p",
+    RESOURCE + "%w = lshr T %id, 6; %u = call T @llvm.amdgcn.readfirstlane(T %w);"
+    "%row = getelementptr [64 x T], ptr addrspace(3) @lds, T %u; %i = and T %a, 1332;"
+    "call void @llvm.amdgcn.raw.ptr.buffer.load.lds(ptr addrspace(8) %rs, ptr addrspace(3) %row, T 4, T %i, T 0, T 0,"
+    " T 0); %p = getelementptr T, ptr addrspace(3) @lds, T %id; load T, ptr addrspace(3) %p",
+]
+
+
+def test_fat_pointers_and_buffer_loads_to_lds(project):
+    assert failures(judge(project, "i32", BUFFER_OPERATIONS), ["pass"]) == {}

@@ -5,6 +5,7 @@
 #include "judge/launch_finder.h"
 #include "judge/launch_results.h"
 #include "judge/saved_launch.h"
+#include "subtarget/subtarget.h"
 #include "support/error.h"
 #include "toolchain/shader/binding.h"
 #include "toolchain/shader/kernel_abi.h"
@@ -26,7 +27,7 @@ Bytes word_of(u32 value) {
 
 // The likeliest first. A local size that only a constant gives is 1 by default, which few shaders are meant
 // for.
-std::vector<Specialization> specializations_of(const Case& subject, const JudgeSettings& settings) {
+std::vector<ShaderCase> shapes_of(const Case& subject, const Target& target, const JudgeSettings& settings) {
   Specialization stated = subject.shader.specialization;
   stated.entry_point = subject.kernel;
   const Shader shader = load_shader({.source = subject.source,
@@ -47,10 +48,19 @@ std::vector<Specialization> specializations_of(const Case& subject, const JudgeS
   }
   std::vector<u32> widths{block[0]};
   if (is_open && block[0] == 1) widths = {64, 32, 256, 1};
-  std::vector<Specialization> all;
+  std::vector<u32> subgroup_sizes{subject.shader.subgroup_size};
+  // Many are written for one size. A case says which.
+  if (shader.uses_subgroups && subject.file == subject.source && default_wave_size(target) == 32)
+    subgroup_sizes.push_back(32);
+  std::vector<ShaderCase> all;
   for (const u32 one : widths) {
     if (one != block[0] && one * volume(block) > kMaxBlockVolume) continue;
-    specialize_local_size(shader, {one, block[1], block[2]}, all.emplace_back(stated));
+    for (const u32 subgroup_size : subgroup_sizes) {
+      ShaderCase& shape = all.emplace_back(subject.shader);
+      shape.subgroup_size = subgroup_size;
+      shape.specialization = stated;
+      specialize_local_size(shader, {one, block[1], block[2]}, shape.specialization);
+    }
   }
   return all;
 }
@@ -123,9 +133,10 @@ class ShaderJudge {
 std::vector<Result> judge_bare_shader(const Case& subject, const std::optional<Target>& target,
                                       const JudgeSettings& settings, Result& heading) {
   std::vector<Result> first;
-  for (const Specialization& specialization : specializations_of(subject, settings)) {
+  for (const ShaderCase& shape :
+       shapes_of(subject, target ? *target : default_target(subject, settings.builds), settings)) {
     Case specialized = subject;
-    specialized.shader.specialization = specialization;
+    specialized.shader = shape;
     const CompiledCase compiled_case(std::move(specialized), target, settings, heading);
     if (compiled_case.compiled().back().crash) return judge_bare_kernels(compiled_case);
     if (!is_selected(settings, heading, heading.kernel)) return {};

@@ -17,7 +17,8 @@ CompiledCase::CompiledCase(Case subject, const std::optional<Target>& target, co
               .target = target ? *target : default_target(case_, settings.builds),
               .flags = case_.flags};
   // This lets it link, and a kernel that needs what is missing is then turned away.
-  if (case_.is_llvm_test) request_.flags.emplace_back("-fgpu-rdc");
+  if (case_.is_llvm_test && source_kind(case_.source) == SourceKind::TextIr)
+    request_.flags.emplace_back("-fgpu-rdc");
   request_.flags_folder = case_.file.parent_path();
   request_.time_limit = settings.compile_time_limit;
   heading.target = request_.target.id();

@@ -16,10 +16,6 @@ namespace {
 using Results = std::vector<Result>;
 using Symbols = std::set<std::string>;
 
-bool has_crash(const Result& result) {
-  return std::ranges::count(result.findings, FindingKind::CompilerCrash, &Finding::kind) != 0;
-}
-
 bool is_of_whole_file(const Results& results) {
   return results.size() == 1 && results.front().kernel.empty();
 }
@@ -95,8 +91,9 @@ class IrFileJudge {
                         ? together
                         : judge_guarded(ir::print(ir::reachable_from(lines, {symbol})), {symbol});
       for (Result& result : own) {
-        if (kernels_.of_shaders.contains(symbol) && (has_crash(result) || result.verdict == Verdict::Error)) {
-          const std::string seen = has_crash(result) ? result.findings.front().message : *result.reason;
+        if (kernels_.of_shaders.contains(symbol) &&
+            (result.has_crash() || result.verdict == Verdict::Error)) {
+          const std::string seen = result.has_crash() ? result.findings.front().message : *result.reason;
           result = unjudged(heading_,
                             {Reason::Unsupported, "this shader does not compile as compute code: " + seen});
         }
@@ -105,8 +102,8 @@ class IrFileJudge {
       }
     }
     const auto is_alike = [&](const Result& result) { return result.verdict == together.front().verdict; };
-    const bool is_lost =
-        has_crash(together.front()) && std::ranges::none_of(apart, has_crash) && kernels_.of_shaders.empty();
+    const bool is_lost = together.front().has_crash() && std::ranges::none_of(apart, &Result::has_crash) &&
+                         kernels_.of_shaders.empty();
     return is_lost || (is_of_whole_file(together) && std::ranges::all_of(apart, is_alike)) ? together : apart;
   }
 
@@ -131,7 +128,7 @@ class IrFileJudge {
     for (Result& second : judge_copy(read_file(visible.source), symbols)) {
       const auto first =
           std::ranges::find_if(undecided, [&](const auto& one) { return is_result_of(second, one.first); });
-      if (first == undecided.end() || has_crash(second) || second.verdict == Verdict::Undecided ||
+      if (first == undecided.end() || second.has_crash() || second.verdict == Verdict::Undecided ||
           second.verdict == Verdict::Error)
         continue;
       second.launch_details.push_back(

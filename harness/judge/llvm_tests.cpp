@@ -21,6 +21,18 @@ Result undecided_instead(Result result, const std::string& cause) {
   return unjudged(std::move(result), {Reason::Unsupported, fmt::format("{}: {}", cause, seen)});
 }
 
+// A backend may die in any way of an intrinsic that the processor lacks.
+std::vector<Result> judge_ir(const Task& task, const JudgeSettings& settings) {
+  std::vector<Result> results = judge_case(case_of_run_line(task), task.target, settings);
+  if (task.run_line->target == task.target) return results;
+  for (Result& result : results) {
+    if (result.verdict == Verdict::Wrong && result.has_crash() &&
+        text::contains(read_text_file(task.file), "@llvm.amdgcn."))
+      result = undecided_instead(std::move(result), "the test's intrinsics may be for another processor");
+  }
+  return results;
+}
+
 // Such a test is a fragment that is meant for its pass alone. It is finished once with the pass and once
 // without, or by each build, so only what the second adds is a fault.
 std::vector<Result> judge_machine_ir(const Task& task, JudgeSettings settings) {
@@ -35,8 +47,7 @@ std::vector<Result> judge_machine_ir(const Task& task, JudgeSettings settings) {
   }
   std::vector<Result> results = judge_case(subject, task.target, settings);
   for (Result& result : results) {
-    if (result.verdict == Verdict::Error ||
-        std::ranges::count(result.findings, FindingKind::CompilerCrash, &Finding::kind) != 0) {
+    if (result.verdict == Verdict::Error || result.has_crash()) {
       result = undecided_instead(std::move(result), "the rest of llc cannot make code of this MIR");
     } else if (!passes.empty() && result.verdict != Verdict::Pass && result.verdict != Verdict::Regressed &&
                result.verdict != Verdict::Undecided) {
@@ -96,8 +107,7 @@ std::vector<Result> judge_run_line(const Task& task, JudgeSettings settings) {
   if (is_machine_ir && std::ranges::any_of(settings.builds, chooses_its_start))
     return judge_case(subject, task.target, settings);
   if (is_supported(line))
-    return is_machine_ir ? judge_machine_ir(task, std::move(settings))
-                         : judge_case(subject, task.target, settings);
+    return is_machine_ir ? judge_machine_ir(task, std::move(settings)) : judge_ir(task, settings);
   const Result heading = heading_of(subject, task.target, settings);
   if (!may_hold_selected(settings, heading)) return {};
   return {unjudged(heading,

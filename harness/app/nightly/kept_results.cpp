@@ -39,8 +39,7 @@ std::string describe(const std::optional<fs::path>& file) {
 
 // A device may act otherwise tomorrow, and a compiler may have died of a busy machine.
 bool is_repeatable(const Result& result) {
-  return result.device == "emulator" && !result.passed_on_retry &&
-         std::ranges::count(result.findings, FindingKind::CompilerCrash, &Finding::kind) == 0;
+  return result.device == "emulator" && !result.passed_on_retry && !result.has_crash();
 }
 
 std::vector<Result> judge_with_retry(const Task& task, const JudgeSettings& settings) {

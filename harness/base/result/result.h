@@ -86,6 +86,9 @@ struct Result {
     reason_code = doubt.reason;
     reason = std::move(doubt.text);
   }
+  bool has_crash() const {
+    return std::ranges::count(findings, FindingKind::CompilerCrash, &Finding::kind) != 0;
+  }
 };
 
 // 1 if any result has a fault, else 2 for an error, else 3 for an undecided one, else 0. With `fail_on`, only

@@ -112,6 +112,20 @@ Plan Mutator::with_block(Plan plan, const Dim3& block) const {
   return plan;
 }
 
+Plan Mutator::with_modest_integers(Plan plan) {
+  const auto width = static_cast<i64>(plan.block[0]);
+  const i64 common = one_of<i64>({1, 2, 4, 8, 16, 32, width});
+  const u64 odds = 1 + draw(6);
+  for (InputId id = 0; id < profile_.inputs.size(); ++id) {
+    const Input& input = profile_.inputs[id];
+    if (input.kind != Input::Kind::Scalar || holds_floats(input) || input.hides_pointers || input.bits <= 8 ||
+        (plan.choices[id].pattern == Pattern::Stride && draw(4) != 0))
+      continue;
+    plan.choices[id] = Choice::of(draw(odds) != 0 ? common : one_of<i64>({0, 1, 1, 2, 3, 4, 16, width}));
+  }
+  return plan;
+}
+
 Plan Mutator::with_large_sizes(Plan plan) {
   const i64 size = 2 * std::max<i64>(plan.block[0], 64) + (plan.is_round ? 0 : 5);
   for (InputId id = 0; id < profile_.inputs.size(); ++id) {

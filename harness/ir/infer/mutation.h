@@ -23,6 +23,8 @@ class Mutator {
   // With fractions for its floats, but for a scalar that the code tests.
   Plan with_fractions(Plan plan);
   // With sizes that take every loop round several times.
+  // Most integer arguments get one small power of two.
+  Plan with_modest_integers(Plan plan);
   Plan with_large_sizes(Plan plan);
 
  private:

@@ -112,6 +112,14 @@ class Search {
         nearest = scout_.attempt(mutator_.with_data(plans.front(), pattern, true), kStepsOfShortRun);
       }
     }
+    // Or its sizes and strides must fit each other, in a way that small ones meet by chance.
+    for (unsigned round = 0; round < kTriesToExplore && (nearest == nullptr || !nearest->is_settled) &&
+                             scout_.steps_spent() < budget;
+         ++round) {
+      const Survivor* found =
+          scout_.attempt(mutator_.with_modest_integers(plans[round % plans.size()]), 4 * kStepsOfShortRun);
+      if (found != nullptr && found->has_stored && (nearest == nullptr || found->is_settled)) nearest = found;
+    }
     return nearest;
   }
 

@@ -18,6 +18,37 @@ u64 float_bits(const Term& like, double value) {
   }
 }
 
+// What `user` does with the one-bit term `result`: the other condition that decides whether it matters.
+std::optional<std::pair<TermId, u64>> gate_in(const Formula& formula, const Term& user, TermId result) {
+  const std::span<const TermId> in = user.inputs();
+  if (user.width == 1 && (user.kind == Kind::And || user.kind == Kind::Or))
+    return std::pair(in[in[0] == result ? 1 : 0], user.kind == Kind::And ? 1 : 0);
+  if (user.kind != Kind::Select) return std::nullopt;
+  if (in[0] != result) return std::pair(in[0], in[1] == result ? 1 : 0);
+  for (const size_t arm : {1, 2}) {
+    if (user.width == 1 && formula[in[arm]].kind == Kind::Constant)
+      return std::pair(in[3 - arm], formula[in[arm]].value ^ 1);
+  }
+  return std::nullopt;
+}
+
+std::vector<std::pair<TermId, u64>> gates_of(const Spot& comparison, const Formula& formula) {
+  constexpr TermId kReach = 256;
+  std::vector<std::pair<TermId, u64>> gates;
+  TermId result = 0;
+  const TermId first = std::max(comparison.a, comparison.b);
+  for (TermId id = first + 1; id < std::min(formula.size(), first + kReach); ++id) {
+    const Term& user = formula[id];
+    const auto uses = [&](TermId input) { return std::ranges::count(user.inputs(), input) != 0; };
+    if (result == 0 ? user.width != 1 || !uses(comparison.a) || !uses(comparison.b) : !uses(result)) continue;
+    const auto gate = result != 0 ? gate_in(formula, user, result) : std::nullopt;
+    if (gate && formula[gate->first].kind != Kind::Constant) gates.push_back(*gate);
+    if (user.width != 1) break;
+    result = id;
+  }
+  return gates;
+}
+
 class Edges {
  public:
   Edges(const Spot& spot, Formula& formula)
@@ -58,6 +89,8 @@ class Edges {
 
   void add_comparison() {
     for (const i64 offset : {0, -1, 1}) add(spot_.a, spot_.b, offset, true);
+    const auto gates = gates_of(spot_, formula_);
+    for (Goal& goal : goals_) goal.gates = gates;
     for (const TermId side : {spot_.a, spot_.b}) {
       if (a_.mantissa_bits != 0) add_values(side, {float_bits(a_, NAN), top_});
       if (a_.mantissa_bits == 0) add_values(side, {top_, top_ - 1});

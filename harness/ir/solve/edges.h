@@ -14,6 +14,9 @@ struct Goal {
   size_t conditions = 0;
   // Whether it is worth Z3's time if no simpler search reaches it.
   bool is_essential = false;
+  // Other conditions, and the values at which they let a comparison's result through, as `b` does in
+  // `a && b`.
+  std::vector<std::pair<TermId, u64>> gates;
 };
 
 // The inputs of an operation on which compilers go wrong, the likeliest first. Each run of an operation gives

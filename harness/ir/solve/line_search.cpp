@@ -116,11 +116,15 @@ class LineSearch {
       const std::optional<Wide> distance = distance_at(moved_by(direction * places));
       return distance && *distance != 0 && (*distance < 0) == (start < 0);
     };
-    const Wide span = Wide{1} << variable_.width;
+    // Floats end at an infinity, and integers go round.
+    const Wide infinity = (variable_.sign_bit() - 1) & ~low_bits(variable_.mantissa_bits);
+    const Wide span = variable_.mantissa_bits != 0
+                          ? infinity - direction * rank_of(variable_, variable_.value, true)
+                          : Wide{variable_.mask()};
     Wide near = 0;
     Wide far = 1;
-    for (; far < span && is_short(far); far *= 2) near = far;
-    if (far >= span) return false;
+    for (; near < span && is_short(far); far = std::min(2 * far, span)) near = far;
+    if (near >= span) return false;
     while (far - near > 1) (is_short((near + far) / 2) ? near : far) = (near + far) / 2;
     return offer(moved_by(direction * far));
   }

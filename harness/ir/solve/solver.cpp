@@ -64,6 +64,7 @@ bool Solver::holds_under(const Trace& trace, const Goal& goal, const Assignment&
   return std::cmp_greater_equal(turned - trace.conditions.begin(), goal.conditions) &&
          !is_poison[goal.term] && !is_poison[goal.other] &&
          distance_from(goal, formula, now[goal.term], now[goal.other]) == 0 &&
+         std::ranges::all_of(goal.gates, [&](const auto& gate) { return now[gate.first] == gate.second; }) &&
          std::ranges::all_of(trace.addresses, [&](TermId id) { return id > end || stays_near(id); });
 }
 
@@ -87,6 +88,7 @@ std::optional<Assignment> Solver::ask_z3(Trace& trace, const Goal& goal,
       moves[id] = true;
   }
   if (!moves[goal.term] && !moves[goal.other]) return std::nullopt;
+  for (const auto& [gate, value] : goal.gates) truths.push_back(equals(gate, formula.constant(value, 1)));
   for (const TermId id : std::span(trace.conditions).first(goal.conditions)) {
     if (moves[id]) truths.push_back(equals(id, formula.constant(formula[id].value, formula[id].width)));
   }
@@ -96,10 +98,22 @@ std::optional<Assignment> Solver::ask_z3(Trace& trace, const Goal& goal,
 }
 
 std::optional<Patches> Solver::solve(Trace& trace, const Goal& goal, const Limit& limit, u64 most_steps) {
+  if (std::optional<Patches> patches = reach(trace, goal, limit, most_steps); patches || goal.gates.empty())
+    return patches;
+  Goal alone = goal;
+  alone.gates.clear();
+  return reach(trace, alone, limit, most_steps);
+}
+
+std::optional<Patches> Solver::reach(Trace& trace, const Goal& goal, const Limit& limit, u64 most_steps) {
   const Formula& formula = trace.formula;
-  if (distance_from(goal, formula, formula[goal.term].value, formula[goal.other].value) == 0)
+  const auto is_open = [&](const auto& gate) { return formula[gate.first].value == gate.second; };
+  if (distance_from(goal, formula, formula[goal.term].value, formula[goal.other].value) == 0 &&
+      std::ranges::all_of(goal.gates, is_open))
     return Patches{};
-  const std::vector<TermId> cone = formula.cone_of(std::array{goal.term, goal.other});
+  std::vector roots{goal.term, goal.other};
+  for (const auto& gate : goal.gates) roots.push_back(gate.first);
+  const std::vector<TermId> cone = formula.cone_of(roots);
   std::vector<Candidate> candidates;
   for (const auto& [place, term] : trace.variables) {
     if (std::ranges::binary_search(cone, term) && limit(place) != 0U)

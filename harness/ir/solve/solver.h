@@ -28,6 +28,7 @@ class Solver {
     std::optional<u64> limit;
   };
 
+  std::optional<Patches> reach(Trace& trace, const Goal& goal, const Limit& limit, u64 most_steps);
   bool holds_under(const Trace& trace, const Goal& goal, const Assignment& values);
   std::optional<Assignment> ask_z3(Trace& trace, const Goal& goal, std::span<const Candidate> candidates,
                                    u64 most_steps);
