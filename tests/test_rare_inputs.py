@@ -38,7 +38,7 @@ FAULTS = {
     "bound-i16": ("i16", bound(21345), "icmp slt", "icmp sle"),
     "bound-i32": ("i32", bound(7654321), "icmp slt", "icmp sle"),
     "bound-i64": ("i64", bound(0x123456789abcd, predicate="ugt"), "icmp ugt", "icmp uge"),
-    "bound-i128": ("i128", bound(2**100 + 12345), "icmp slt", "icmp sle"),
+    "bound-i48": ("i48", bound(2**40 + 12345), "icmp slt", "icmp sle"),
     "two-computed": ("i32", "%m = mul T %a, 40503; %s = add T %b, 991177; %c = icmp ult T %m, %s;"
                             "%r = zext i1 %c to T", "icmp ult", "icmp ule"),
     "carry": ("i32", "%m = mul T %a, 77; %x = xor T %b, 19088743; %s = add T %m, %x; %c = icmp ult T %s, %m;"

@@ -35,7 +35,10 @@ double coverage_of(const RanCode& code, const CompiledCase& compiled_case, const
   if (own_code == nullptr) return share;
   const OwnCode::Reach reach = own_code->reach(symbol, ir_blocks);
   if (reach.misses_library_code || is_unoptimised(compiled_case)) return std::max(share, reach.share);
-  return std::max(share, std::min(reach.share, share / (1 - reach.unreachable)));
+  // Nothing says which machine code came of the IR that cannot run, so each instruction of it excuses a few.
+  constexpr double kExpansion = 4;
+  const double excused = kExpansion * reach.unreachable / (1 - reach.unreachable);
+  return std::max(share, std::min(reach.share, share * (1 + excused)));
 }
 
 }  // namespace lanediff

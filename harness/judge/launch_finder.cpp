@@ -116,7 +116,7 @@ SearchSettings LaunchFinder::settings_for(const KernelPair& pair, size_t attempt
           compiled_case_.settings().effort *
           (compiled_case_.settings().project_captures && attempt < guides_.size() ? 1
                                                                                   : kEffortOutsideProjects),
-      .may_run_alone = is_ir(compiled_case_.subject().source)};
+      .may_run_alone = compiled_case_.subject().is_llvm_test};
   if (pair.sides.back().kernel != nullptr)
     settings.follow_code = std::bind_front(follow_last_build, std::cref(pair));
   for (size_t side = 0; side < pair.sides.size(); ++side) {

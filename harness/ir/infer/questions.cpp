@@ -144,7 +144,8 @@ class Questions::EdgeRound {
   bool seek_in(Run& run, size_t edge, bool is_last_try) {
     if (edge >= edges_of(run).size()) return false;
     solve::Goal goal = edges_of(run)[edge];
-    goal.is_essential &= is_last_try || traces_[run.lane].formula[goal.term].mantissa_bits != 0;
+    goal.is_essential &=
+        is_last_try || !goal.gates.empty() || traces_[run.lane].formula[goal.term].mantissa_bits != 0;
     const std::optional<Patches> patches = questions_.solve(base_, traces_[run.lane], goal, kLargestSize);
     if (!patches) return false;
     const auto is_shared = [&](const auto& patch) {
