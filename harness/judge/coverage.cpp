@@ -9,7 +9,11 @@
 namespace lanediff {
 namespace {
 
-double machine_coverage(const RanCode& code) {
+// In machine instructions. Like a device library, it is not the kernel's own code.
+constexpr size_t kLongDivision = 120;
+
+// `excused` instructions that did not run are left out.
+double machine_coverage(const RanCode& code, size_t excused) {
   size_t total = 0;
   size_t ran = 0;
   for (const Listing::BasicBlock& block : code.listing.blocks()) {
@@ -18,6 +22,7 @@ double machine_coverage(const RanCode& code) {
     ran += std::ranges::upper_bound(code.executed, block.last_address) -
            std::ranges::lower_bound(code.executed, block.address);
   }
+  total -= std::min(excused, total - std::min(ran, total));
   return total == 0 ? 1 : std::min(1.0, static_cast<double>(ran) / static_cast<double>(total));
 }
 
@@ -30,7 +35,7 @@ bool is_unoptimised(const CompiledCase& compiled_case) {
 
 double coverage_of(const RanCode& code, const CompiledCase& compiled_case, const std::string& symbol,
                    const std::set<u32>& ir_blocks, double enough) {
-  const double share = machine_coverage(code);
+  const double share = machine_coverage(code, 0);
   const OwnCode* own_code = share < enough && !ir_blocks.empty() ? own_code_of(compiled_case) : nullptr;
   if (own_code == nullptr) return share;
   const OwnCode::Reach reach = own_code->reach(symbol, ir_blocks);
@@ -38,7 +43,8 @@ double coverage_of(const RanCode& code, const CompiledCase& compiled_case, const
   // Nothing says which machine code came of the IR that cannot run, so each instruction of it excuses a few.
   constexpr double kExpansion = 4;
   const double excused = kExpansion * reach.unreachable / (1 - reach.unreachable);
-  return std::max(share, std::min(reach.share, share * (1 + excused)));
+  return std::max(share, std::min(reach.share, machine_coverage(code, kLongDivision * reach.wide_divisions) *
+                                                   (1 + excused)));
 }
 
 }  // namespace lanediff

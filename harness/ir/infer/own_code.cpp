@@ -53,7 +53,13 @@ Functions functions_of(const llvm::Function& kernel, std::set<const llvm::Value*
 struct MarkedBlock {
   size_t instructions = 0;
   bool is_own = false;
+  size_t wide_divisions = 0;
 };
+
+bool is_wide_division(const llvm::Instruction& instruction) {
+  return instruction.isIntDivRem() && instruction.getType()->isIntegerTy(64) &&
+         !llvm::isa<llvm::Constant>(instruction.getOperand(1));
+}
 
 void mark_blocks(llvm::Function& function, u32 first_block, bool is_own, std::map<u32, MarkedBlock>& marked) {
   llvm::LLVMContext& context = function.getContext();
@@ -66,7 +72,7 @@ void mark_blocks(llvm::Function& function, u32 first_block, bool is_own, std::ma
   for (u32 number = first_block; llvm::BasicBlock& block : function) {
     // No launch that is judged ends in a trap.
     if (!llvm::isa<llvm::UnreachableInst>(block.getTerminator())) {
-      marked[number] = {block.size(), is_own};
+      marked[number] = {block.size(), is_own, static_cast<size_t>(llvm::count_if(block, is_wide_division))};
       llvm::IRBuilder<> builder(block.getTerminator());
       llvm::CallInst* call = builder.CreateCall(marker, builder.getInt32(number));
       call->setOnlyAccessesInaccessibleMemory();
@@ -132,12 +138,13 @@ OwnCode::Reach OwnCode::reach(const std::string& kernel, const std::set<u32>& bl
   size_t ruled_out = 0;
   UnreachableBlocks unreachable;
   for (const auto& [number, places] : surviving_blocks(entry)) {
-    const auto [instructions, is_own] = marked[number];
+    const auto [instructions, is_own, wide_divisions] = marked[number];
     if (is_own && !blocks.contains(number) &&
         std::ranges::all_of(places, [&](llvm::BasicBlock* place) { return unreachable.has(*place); })) {
       ruled_out += instructions;
       continue;
     }
+    if (blocks.contains(number)) reach.wide_divisions += wide_divisions * places.size();
     total += is_own ? instructions : 0;
     ran += is_own && blocks.contains(number) ? instructions : 0;
     reach.misses_library_code |= !is_own && !blocks.contains(number);

@@ -19,6 +19,8 @@ class OwnCode {
     // The share that only the solver rules out, and that a compiler may therefore have kept.
     double unreachable = 0;
     bool misses_library_code = false;
+    // Those of 64 bits by a variable that ran. The backend has a routine of its own for large operands.
+    size_t wide_divisions = 0;
   };
 
   // It works on copies in the module's LLVM context, so nothing else may use this module.

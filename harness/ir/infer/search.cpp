@@ -1,6 +1,7 @@
 #include "infer/search.h"
 
 #include <map>
+#include <ranges>
 
 #include "infer/advice.h"
 #include "infer/mutation.h"
@@ -51,6 +52,7 @@ class Search {
       choose_for_coverage();
       add_variety(*foothold);
       if (settings_.effort > 1) explore(*foothold);
+      if (settings_.effort > 1) add_unit_strides();
       add_overlaps();
       add_edges();
     }
@@ -289,6 +291,23 @@ class Search {
       if (found == nullptr || found->is_checked < foothold.is_checked) continue;
       chosen_.push_back(found);
       if (found->has_stored) bases.push_back(found);
+    }
+  }
+
+  // The vectoriser keeps a second copy of a loop for a stride of 1, behind a branch that the IR lacks.
+  void add_unit_strides() {
+    const u64 budget = budget_from_now(kStepsForVariety);
+    for (const Survivor* base : kept_ | std::views::reverse) {
+      for (InputId id = 0; id < profile_.inputs.size() && scout_.steps_spent() < budget; ++id) {
+        const Input& input = profile_.inputs[id];
+        if (!base->has_stored || input.kind != Input::Kind::Scalar || !input.addresses || is_size(input) ||
+            base->plan.choices[id] == Choice::of(1))
+          continue;
+        Plan plan = base->plan;
+        plan.choices[id] = Choice::of(1);
+        const Survivor* found = scout_.attempt(plan, run_limit_);
+        if (found != nullptr && found->has_stored && found->is_settled) chosen_.push_back(found);
+      }
     }
   }
 
