@@ -100,3 +100,46 @@ def test_an_intrinsic_that_the_target_lacks_is_no_crash(project):
         }""")
     outcome = project.run("check", "llc-22", "t.ll")
     assert outcome.results and not {result["verdict"] for result in outcome.results} - {"pass", "undecided"}
+
+
+@pytest.mark.parametrize("flags, source", [
+    # A large power of two leads from one variable to another, where the IR interpreter has them.
+    ("", "".join(f"@g{n} = addrspace(4) constant [4 x i32] [i32 1, i32 2, i32 3, i32 {n}]\n" for n in range(9)) + """
+        define amdgpu_kernel void @k(ptr addrspace(1) %out, i32 %i) {
+          %at = getelementptr inbounds [4 x i32], ptr addrspace(4) @g0, i32 0, i32 %i
+          %x = load i32, ptr addrspace(4) %at
+          store i32 %x, ptr addrspace(1) %out
+          ret void
+        }"""),
+    ("", """
+        define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(3) %lds) {
+          %is = icmp eq ptr addrspace(3) %lds, null
+          %x = zext i1 %is to i32
+          store i32 %x, ptr addrspace(1) %out
+          ret void
+        }"""),
+    ("", """
+        @to = addrspace(3) global ptr addrspace(3) poison
+        @what = addrspace(3) global [64 x i32] poison
+        define amdgpu_kernel void @k() {
+          store ptr addrspace(3) @what, ptr addrspace(3) @to
+          ret void
+        }"""),
+    ("-fp-contract=fast", """
+        define half @f(half %a, half %b) {
+          %twice = fadd half %a, %a
+          %r = fsub half %b, %twice
+          ret half %r
+        }"""),
+    ("", """
+        define amdgpu_kernel void @k(ptr addrspace(1) %p) {
+          %x = call i32 asm sideeffect "global_load_dword $0, $1, off", "=v,v"(ptr addrspace(1) %p)
+          store i32 %x, ptr addrspace(1) %p
+          ret void
+        }"""),
+    ("-regalloc=basic", STORE),
+], ids=["index-jumps", "null-in-lds", "address-in-lds", "contracted-doubling", "load-in-assembly", "refused-flag"])
+def test_what_the_test_leaves_open_is_not_blamed(project, flags, source):
+    project.write("t.ll", f"; RUN: llc -mtriple=amdgcn -mcpu=gfx900 {flags} < %s\n" + source)
+    outcome = project.run("check", "llc-22", "t.ll")
+    assert outcome.verdict in (["error"] if "regalloc" in flags else ["pass", "undecided"]), outcome.stdout

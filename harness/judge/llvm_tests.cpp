@@ -21,14 +21,23 @@ Result undecided_instead(Result result, const std::string& cause) {
   return unjudged(std::move(result), {Reason::Unsupported, fmt::format("{}: {}", cause, seen)});
 }
 
-// A backend may die in any way of an intrinsic that the processor lacks.
+bool is_load_in_assembly(std::string_view line) {
+  return text::contains_any(text::after(line, " asm "), {"_load_", "ds_read"});
+}
+
 std::vector<Result> judge_ir(const Task& task, const JudgeSettings& settings) {
   std::vector<Result> results = judge_case(case_of_run_line(task), task.target, settings);
-  if (task.run_line->target == task.target) return results;
   for (Result& result : results) {
-    if (result.verdict == Verdict::Wrong && result.has_crash() &&
-        text::contains(read_text_file(task.file), "@llvm.amdgcn."))
+    if (result.verdict != Verdict::Wrong) continue;
+    const std::string source = read_text_file(task.file);
+    // A backend may die in any way of an intrinsic that the processor lacks.
+    if (result.has_crash() && task.run_line->target != task.target &&
+        text::contains(source, "@llvm.amdgcn.")) {
       result = undecided_instead(std::move(result), "the test's intrinsics may be for another processor");
+    } else if (std::ranges::count(result.findings, FindingKind::MissingWait, &Finding::kind) != 0 &&
+               std::ranges::any_of(text::lines(source), is_load_in_assembly)) {
+      result = undecided_instead(std::move(result), "no compiler waits for a load in inline assembly");
+    }
   }
   return results;
 }

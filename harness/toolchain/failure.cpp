@@ -31,6 +31,7 @@ std::optional<std::string_view> ignored_request(const text::Words& words, std::s
 bool lacks_flag_or_target(std::string_view output) {
   return text::contains_any(output, {"Unknown command line argument",
                                      ": for the -",
+                                     "LLVM ERROR: -",
                                      "Too many positional arguments",
                                      "error: unknown argument",
                                      "error: unsupported option",

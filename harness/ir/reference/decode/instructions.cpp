@@ -3,8 +3,10 @@
 #include <llvm/IR/Operator.h>
 
 #include "reference/decode/decoder.h"
+#include "reference/machine/addresses.h"
 #include "reference/machine/operations/control.h"
 #include "reference/machine/operations/floats.h"
+#include "reference/machine/operations/memory.h"
 
 namespace lanediff::reference {
 namespace {
@@ -60,10 +62,19 @@ Parts decode_arithmetic(Decoder& decoder, const llvm::Instruction& instruction) 
   return result;
 }
 
+// In LDS and private memory `null` is address 0, where a build may put any object.
+Parts compared_parts(Decoder& decoder, const llvm::Value& value, const llvm::Value& other) {
+  Parts parts = decoder.parts(&value);
+  if (llvm::isa<llvm::ConstantPointerNull>(other) && is_segment(space_of(other.getType())))
+    parts[0] = decoder.apply(pointer_to_integer_rule,
+                             {.inputs = {parts[0]}, .width = 32, .space = space_of(other.getType())});
+  return parts;
+}
+
 Parts decode_comparison(Decoder& decoder, const llvm::CmpInst& comparison) {
   if (is_wide(comparison.getOperand(0)->getType())) return decode_wide(decoder, comparison);
-  const Parts a = decoder.parts(comparison.getOperand(0));
-  const Parts b = decoder.parts(comparison.getOperand(1));
+  const Parts a = compared_parts(decoder, *comparison.getOperand(0), *comparison.getOperand(1));
+  const Parts b = compared_parts(decoder, *comparison.getOperand(1), *comparison.getOperand(0));
   const Field& field = decoder.fields(comparison.getOperand(0))[0];
   Parts result;
   for (size_t i = 0; i < a.size(); ++i)

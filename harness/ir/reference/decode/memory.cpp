@@ -2,6 +2,7 @@
 
 #include "reference/machine/operations/memory.h"
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/GetElementPtrTypeIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/MemoryModelRelaxationAnnotations.h>
@@ -277,6 +278,18 @@ bool is_compared(const llvm::Value& pointer) {
                              [](const llvm::User* user) { return llvm::isa<llvm::ICmpInst>(user); });
 }
 
+// Whether it is sure to be used, with an index that may lead out of something that each build places itself.
+bool may_jump(const llvm::GetElementPtrInst& address) {
+  const llvm::Value* base = address.getPointerOperand();
+  const auto accesses = [&](const llvm::User* user) {
+    return llvm::getLoadStorePointerOperand(user) == &address &&
+           llvm::cast<llvm::Instruction>(user)->getParent() == address.getParent();
+  };
+  return !address.hasAllConstantIndices() && std::ranges::any_of(address.users(), accesses) &&
+         (is_segment(space_of(address.getType())) ||
+          llvm::isa<llvm::GlobalVariable, llvm::AllocaInst>(llvm::getUnderlyingObject(base)));
+}
+
 }  // namespace
 
 Op atomic_op(Op access, std::string_view name) {
@@ -340,6 +353,8 @@ Parts decode_address(Decoder& decoder, const llvm::GetElementPtrInst& address) {
     }
     if (address.isInBounds() && is_compared(address))
       pointer = decoder.emit({.run = run_stay_in_bounds, .inputs = {start, pointer}, .space = space});
+    if (may_jump(address))
+      decoder.emit({.run = run_forbid_jump, .inputs = {start, pointer}, .space = space}, 0);
     result.push_back(pointer);
   }
   return result;

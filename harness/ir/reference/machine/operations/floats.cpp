@@ -29,6 +29,9 @@ double reordering_slack(const FloatCall& call, double largest_term) {
 }
 
 double sum_slack(const FloatCall& call) {
+  // A doubling is a product, whose overflow contraction may skip.
+  if (call.op.has(kContracts) && std::fabs(call[0]) == std::fabs(call[1]) && leaves_range(call))
+    return INFINITY;
   return reordering_slack(call, std::max(std::fabs(call[0]), std::fabs(call[1])));
 }
 

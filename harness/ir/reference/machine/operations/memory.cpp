@@ -29,7 +29,7 @@ Scalar as_loaded(const Op& op, const Scalar& value) {
 
 // An address is in doubt only once it can be seen as a number.
 Scalar as_stored(const Op& op, const Scalar& value, const Region& region) {
-  if (!op.has(kPointer) || !region.is_output() || value.doubts != 0) return value;
+  if (!op.has(kPointer) || !region.is_shared() || value.doubts != 0) return value;
   return Scalar::partly(
       value.bits, is_placed_by_build(value.bits, op.width == 32 ? Space::Lds : Space::Flat) ? op.mask() : 0,
       kAddress);
@@ -70,7 +70,7 @@ bool load_lanes(Wave& wave, const Op& op, Access& access) {
 bool store_lanes(Wave& wave, const Op& op, Access& access) {
   alignas(32) LaneValues offsets;
   Region* region = access.locate_lanes(wave[op.inputs[0]], size_of(op), offsets);
-  if (region == nullptr || (op.has(kPointer) && region->is_output())) return false;
+  if (region == nullptr || (op.has(kPointer) && region->is_shared())) return false;
   const LaneMask silent = region->write_lanes(offsets, wave.active, size_of(op), wave[op.inputs[1]]);
   if (region->is_shared()) access.note_stores(*region, offsets, size_of(op), silent);
   return true;

@@ -77,6 +77,20 @@ void run_stay_in_bounds(Wave& wave, const Op& op) {
   }
 }
 
+void run_forbid_jump(Wave& wave, const Op& op) {
+  if (!wave.machine.memory.is_made_up()) return;
+  for (const unsigned lane : Each{wave.active & ~wave[op.inputs[1]].troubled()}) {
+    const u64 start = wave[op.inputs[0]].value(lane);
+    const u64 end = wave[op.inputs[1]].value(lane);
+    const bool is_variable = start >= kVariablesStart && start < kArgumentsAddress;
+    if (is_placed_by_build(start, op.space) &&
+        (is_variable ? variable_at(start) != variable_at(end) : cell_of(start) != cell_of(end)))
+      stop_undefined(
+          fmt::format("an out-of-bounds access: {} is far outside its object", wave.name_of_lane(lane)),
+          ReferenceRun::Fault::Bounds);
+  }
+}
+
 u64 cast_pointer(u64 pointer, Space from, Space to, u64 upper_half) {
   if (is_segment(from)) pointer = pointer == kSegmentNull ? 0 : pointer + window_of(from);
   if (from == Space::Constant32) pointer |= upper_half << 32;
