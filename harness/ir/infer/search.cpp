@@ -1,7 +1,6 @@
 #include "infer/search.h"
 
 #include <map>
-#include <ranges>
 
 #include "infer/advice.h"
 #include "infer/mutation.h"
@@ -52,7 +51,7 @@ class Search {
       choose_for_coverage();
       add_variety(*foothold);
       if (settings_.effort > 1) explore(*foothold);
-      if (settings_.effort > 1) add_unit_strides();
+      if (settings_.effort > 1) add_loop_versions();
       add_overlaps();
       add_edges();
     }
@@ -102,7 +101,15 @@ class Search {
       if (survivor->is_settled && !(has_lds && scout_.leaves_undefined(*survivor))) return survivor;
       if (nearest == nullptr) nearest = survivor;
     }
-    // Perhaps it traps or spins unless some input has a certain value.
+    // Perhaps a size may not exceed a tile.
+    for (size_t i = 0; i < plans.size() && nearest == nullptr && scout_.steps_spent() < budget; ++i) {
+      Plan plan = plans[i];
+      for (InputId id = 0; id < profile_.inputs.size(); ++id) {
+        if (is_size(profile_.inputs[id])) plan.choices[id] = Choice::of(plan.is_round ? 16 : 11);
+      }
+      if (plan != plans[i]) nearest = scout_.attempt(plan, (budget - scout_.steps_spent()) / 4);
+    }
+    // Or it traps or spins unless some input has a certain value.
     for (unsigned round = 0; round < kTriesPerFork && nearest == nullptr; ++round) {
       for (const Fork& fork : profile_.forks) {
         if (nearest == nullptr && scout_.steps_spent() < budget &&
@@ -294,19 +301,24 @@ class Search {
     }
   }
 
-  // The vectoriser keeps a second copy of a loop for a stride of 1, behind a branch that the IR lacks.
-  void add_unit_strides() {
-    const u64 budget = budget_from_now(kStepsForVariety);
-    for (const Survivor* base : kept_ | std::views::reverse) {
-      for (InputId id = 0; id < profile_.inputs.size() && scout_.steps_spent() < budget; ++id) {
-        const Input& input = profile_.inputs[id];
-        if (!base->has_stored || input.kind != Input::Kind::Scalar || !input.addresses || is_size(input) ||
-            base->plan.choices[id] == Choice::of(1))
-          continue;
-        Plan plan = base->plan;
-        plan.choices[id] = Choice::of(1);
-        const Survivor* found = scout_.attempt(plan, run_limit_);
-        if (found != nullptr && found->has_stored && found->is_settled) chosen_.push_back(found);
+  // Behind branches that the IR lacks, a build keeps copies of a loop for a stride of 1 and for whole rounds
+  // of
+  // unrolled trips.
+  void add_loop_versions() {
+    const u64 budget = budget_from_now(kStepsToExplore);
+    for (const i64 value : {1, 16, 32}) {
+      for (const Survivor* base : kept_) {
+        for (InputId id = 0; id < profile_.inputs.size() && scout_.steps_spent() < budget; ++id) {
+          const Input& input = profile_.inputs[id];
+          const bool is_stride = input.kind == Input::Kind::Scalar && input.addresses && !is_size(input);
+          if (!base->has_stored || !(value == 1 ? is_stride : is_size(input))) continue;
+          Plan plan = base->plan;
+          plan.choices[id] = Choice::of(value);
+          plan.spacing = Spacing::Wide;
+          const Survivor* found = plan != base->plan ? scout_.attempt(plan, run_limit_) : nullptr;
+          if (found != nullptr && found->has_stored && found->is_checked >= base->is_checked)
+            chosen_.push_back(found);
+        }
       }
     }
   }
