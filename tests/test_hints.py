@@ -66,3 +66,9 @@ def test_a_case_may_leave_out_what_it_does_not_know(project):
     project.write("k.hip", PICKY)
     project.write("case.toml", 'source = "k.hip"\n[hint]\nblock = [6, 7]\n')
     assert project.run("check", "clang-22", "case.toml").verdict == "pass"
+
+
+def test_a_hint_that_cannot_apply_is_pointed_out(project):
+    assert "`kye`" in str(check(project, HINTS + "arg.kye = 3\n").result["launch_details"])
+    outcome = check(project, HINTS + "arg.key = 4294967296\n")
+    assert outcome.verdict == "error" and "no value of `key` fits" in outcome.result["reason"]

@@ -143,3 +143,44 @@ def test_what_the_test_leaves_open_is_not_blamed(project, flags, source):
     project.write("t.ll", f"; RUN: llc -mtriple=amdgcn -mcpu=gfx900 {flags} < %s\n" + source)
     outcome = project.run("check", "llc-22", "t.ll")
     assert outcome.verdict in (["error"] if "regalloc" in flags else ["pass", "undecided"]), outcome.stdout
+
+
+def test_a_run_line_loads_nothing_and_writes_nothing(project):
+    line = "; RUN: llc -mtriple=amdgcn -mcpu=gfx900 {} %s && FileCheck --check-prefix=A %s\n"
+    written = project.folder / "written.dwo"
+    project.write("t.ll", line.format("-load=plugin.so") + line.format(f"-split-dwarf-output={written}") + ADD)
+    outcome = project.run("check", "llc-22", "t.ll")
+    assert [row[2] for row in seen(outcome)] == ["undecided", "pass"] and "loads a plugin" in outcome.stdout
+    assert not written.exists()
+
+
+@pytest.mark.parametrize("test, verdict", [("icmp uge i32 %item, 64", "wrong"),
+                                           ("fcmp oeq float %real, 0.25", "undecided")])
+def test_a_copy_that_shows_lds_must_still_run_the_kernel(project, test, verdict):
+    stores = "store volatile i32 4321, ptr addrspace(3) %at\n" * 8
+    project.write("t.ll", f"""
+        @lds = addrspace(3) global [256 x i32] poison
+        define amdgpu_kernel void @k() "amdgpu-flat-work-group-size"="256,256" {{
+          %item = call i32 @llvm.amdgcn.workitem.id.x()
+          %real = uitofp i32 %item to float
+          %at = getelementptr i32, ptr addrspace(3) @lds, i32 %item
+          %is = {test}
+          br i1 %is, label %rare, label %done
+        rare:
+          {stores}
+          br label %done
+        done:
+          ret void
+        }}""")
+    assert project.run("check", project.faulty_llc("4321", "4322"), "t.ll").verdict == verdict
+
+
+def test_one_work_item_does_not_clear_a_kernel_that_reads_other_lanes(project):
+    project.write("t.ll", """
+        define amdgpu_kernel void @k(ptr addrspace(1) %out) {
+          %item = call i32 @llvm.amdgcn.workitem.id.x()
+          %x = call i32 @llvm.amdgcn.update.dpp(i32 7, i32 %item, i32 273, i32 15, i32 15, i1 false)
+          store i32 %x, ptr addrspace(1) %out
+          ret void
+        }""")
+    assert project.run("compare", "llc-22", project.faulty_llc("273", "274"), "t.ll").verdict == "undecided"

@@ -333,3 +333,16 @@ BUFFER_OPERATIONS = [
 
 def test_fat_pointers_and_buffer_loads_to_lds(project):
     assert failures(judge(project, "i32", BUFFER_OPERATIONS), ["pass"]) == {}
+
+
+def test_what_the_hardware_decides_raises_no_alarm(project):
+    fat = "%fat = addrspacecast ptr addrspace(8) %rs to ptr addrspace(7);"
+    operations = [
+        RESOURCE + fat + "%i = add T %id, 900; %p = getelementptr i8, ptr addrspace(7) %fat, T %i;"
+        "load <4 x i8>, ptr addrspace(7) %p, align 1 -> <4 x i8>",
+        'call i64 asm "s_mov_b64 $0, $1", "=s,n"(i64 -100) -> i64',
+        'call T asm "v_add_f32 $0, -$2, $1", "=v,v,n"(T %a, T 1077936128)',
+        assembly("v_dot4_i32_i8", 3),
+    ]
+    results = judge(project, "i32", operations, target="gfx1100")
+    assert {result["verdict"] for result in results.values()} <= {"pass", "undecided"}

@@ -35,11 +35,11 @@ class KernelJudge {
       if (!launches_.wants_more() || compiled_case_.settings().take_outputs) break;
     }
     if (launches_.is_empty())
-      throw Unsupported("no launch was found that the kernel runs cleanly on: {}{}{}", obstacle_,
-                        advice_.empty() ? "" : "; ", advice_);
+      throw Unsupported("no launch was found that the kernel runs cleanly on: {}{}{}{}{}", obstacle_,
+                        idle_hint_.empty() ? "" : "; ", idle_hint_, advice_.empty() ? "" : "; ", advice_);
     Result result = launches_.result();
     result.kernel = shown_name(compiled_case_, pair_.kernel());
-    add_advice(result, {.obstacle = obstacle_, .advice = advice_});
+    add_advice(result, {.obstacle = obstacle_, .advice = advice_, .idle_hint = idle_hint_});
     offer_case(compiled_case_, pair_.name, deciding_, is_only, result);
     return result;
   }
@@ -55,6 +55,7 @@ class KernelJudge {
   void judge_inferred(Inference inference) {
     if (!inference.obstacle.empty()) obstacle_ = inference.obstacle;
     if (advice_.empty()) advice_ = inference.advice;
+    idle_hint_ = inference.idle_hint;
     if (compiled_case_.settings().take_outputs && inference.launches.size() > 1) inference.launches.resize(1);
     for (auto& [launch, is_checked] : inference.launches) {
       std::string about = "inferred: " + describe_launch(launch);
@@ -70,6 +71,7 @@ class KernelJudge {
   Launch deciding_;
   std::string obstacle_;
   std::string advice_;
+  std::string idle_hint_;
 };
 
 Result judge_kernel(const CompiledCase& compiled_case, const KernelPair& pair, const LaunchFinder& finder,

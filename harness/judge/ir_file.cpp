@@ -131,6 +131,9 @@ class IrFileJudge {
       if (first == undecided.end() || second.has_crash() || second.verdict == Verdict::Undecided ||
           second.verdict == Verdict::Error)
         continue;
+      // The copying would make up the coverage that the kernel lacks.
+      if (second.verdict == Verdict::Pass && first->second->coverage.value_or(1) < settings_.min_coverage)
+        continue;
       second.launch_details.push_back(
           {"source", "a copy in which LDS and undefined pointers lead to buffers"});
       *first->second = std::move(second);

@@ -149,14 +149,14 @@ Inference LaunchFinder::find(const KernelPair& pair, size_t attempt) const {
                                          : guess_launches(profile, settings);
   if (guide == nullptr) inference.obstacle = why_no_ir_;
   if (!inference.advice.empty()) inference.advice = "a hint may help: " + inference.advice;
-  if (!unknown.empty()) {
-    inference.advice = fmt::format("a hint names `{}`, but the kernel has no such argument{}{}",
-                                   unknown.front(), inference.advice.empty() ? "" : "; ", inference.advice);
-  }
+  if (!unknown.empty())
+    inference.idle_hint =
+        fmt::format("a hint names `{}`, but the kernel has no such argument", unknown.front());
   return inference;
 }
 
 void add_advice(Result& result, const Inference& inference) {
+  if (!inference.idle_hint.empty()) result.launch_details.push_back({"hint", inference.idle_hint});
   if (result.verdict != Verdict::Undecided || result.reason_code == Reason::NoOracle) return;
   if (!inference.obstacle.empty())
     result.launch_details.push_back({"search", "met an obstacle: " + inference.obstacle});

@@ -32,6 +32,8 @@ bool lacks_flag_or_target(std::string_view output) {
   return text::contains_any(output, {"Unknown command line argument",
                                      ": for the -",
                                      "LLVM ERROR: -",
+                                     "LLVM ERROR: unsupported code object version",
+                                     "LLVM ERROR: Target does not support the",
                                      "Too many positional arguments",
                                      "error: unknown argument",
                                      "error: unsupported option",

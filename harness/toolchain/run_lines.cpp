@@ -22,6 +22,12 @@ bool leaves_code_alone(std::string_view name) {
                                       "-filter-print", "-amdgpu-dump-", "-amdgpu-verify-hsa"});
 }
 
+// A test is only data, so it may not have llc write files or open a viewer.
+bool reaches_outside(std::string_view name) {
+  return text::contains_any(name,
+                            {"-output", "-file", "-dir", "-path", "-dump", "-trace", "-view-", "-dot-"});
+}
+
 // Any other says what the hardware is or does, and the emulator's stays what it is.
 bool is_choice_of_compiler(std::string_view feature) {
   return feature.starts_with("wavefrontsize") || feature.starts_with("unaligned-access") ||
@@ -70,7 +76,10 @@ std::optional<RunLine> read_llc_line(std::string_view command, bool is_machine_i
     } else if (is_any(name, {"-run-pass", "-passes"})) {
       for (const std::string_view pass : text::split(value, ",")) line.passes.emplace_back(pass);
       if (name == "-passes") line.unsupported_reason = "runs `-passes`, after which llc cannot go on";
-    } else if (!leaves_code_alone(name)) {
+    } else if (name.starts_with("-load") || text::contains(name, "plugin")) {
+      line.unsupported_reason = "loads a plugin, which only the build's own flags may do";
+    } else if (!leaves_code_alone(name) && !reaches_outside(name) &&
+               (is_machine_ir || !name.starts_with("-start-"))) {
       line.flags.push_back(flag);
     }
   }
@@ -95,7 +104,7 @@ RunLines read_run_lines(const fs::path& source) try {
     if (!comment.starts_with("RUN:")) continue;
     ++number;
     const std::string command =
-        text::replaced(text::replaced(until(comment.substr(4), "|"), "; RUN:", ""), "# RUN:", "");
+        text::replaced(text::replaced(until(comment.substr(4), "|&"), "; RUN:", ""), "# RUN:", "");
     const std::vector<std::string_view> words = text::split(command, " \t");
     if (std::ranges::count(words, "llc") == 0) continue;
     all.is_skipped = true;

@@ -1,9 +1,22 @@
 #include "infer/profile.h"
 
+#include <cmath>
+
 #include <fmt/ranges.h>
 #include "support/error.h"
 
 namespace lanediff {
+namespace {
+
+// An integer may be meant with a sign or without.
+bool can_hold(const Input& input, const ValueHint& hint) {
+  if (input.kind != Input::Kind::Scalar || is_float(input.type) || input.hidden_float) return true;
+  const double value = hint.fitted(0, true);
+  const double span = std::ldexp(1, static_cast<int>(8 * size_of(input.type)));
+  return value <= hint.most.value_or(value) && value < span && value >= -span / 2;
+}
+
+}  // namespace
 
 InputId Profile::pointee_of(InputId pointer) {
   // The nodes of a list or a tree are alike from here on.
@@ -49,6 +62,8 @@ std::vector<std::string> Profile::take_hints(const Hints& hints) {
     for (InputId id = 0; id < inputs.size(); ++id) {
       const std::string own = hint_name(id);
       if (own != name && !own.starts_with(name + '+')) continue;
+      if (own == name && !can_hold(inputs[id], hint))
+        throw InputError("no value of `{}` fits its hint", name);
       inputs[id].hint = hint;
       is_known = true;
     }

@@ -119,6 +119,7 @@ struct Profile {
   std::optional<u32> required_lds;
   // No address that it stores to in global memory depends on the work-item.
   bool stores_to_one_place = true;
+  bool reads_other_lanes = false;
   // The last word of a buffer resource.
   u32 descriptor_format = 0;
   // Constants that may be a workgroup's width or volume, the likeliest first.

@@ -1,4 +1,5 @@
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/IntrinsicsAMDGPU.h>
 #include <llvm/IR/PatternMatch.h>
 
 #include <map>
@@ -37,6 +38,12 @@ struct Traffic {
 };
 
 // Reads the role of each input off the instructions that it reaches.
+bool reads_other_lanes(const Instruction& instruction) {
+  const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
+  return call != nullptr && call->isConvergent() && !call->getType()->isVoidTy() &&
+         call->getIntrinsicID() != llvm::Intrinsic::amdgcn_readfirstlane;
+}
+
 class RoleReader {
  public:
   RoleReader(const ReferenceModule& module, const llvm::Function& kernel, Profile& profile)
@@ -49,6 +56,7 @@ class RoleReader {
       for (const llvm::BasicBlock& block : *function) numbers_[&block] = number++;
       for (const llvm::BasicBlock& block : *function) {
         for (const Instruction& instruction : block) read(instruction);
+        profile_.reads_other_lanes |= llvm::any_of(block, reads_other_lanes);
         add_fork(*block.getTerminator());
       }
     }

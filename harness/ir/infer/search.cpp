@@ -136,7 +136,7 @@ class Search {
   const Survivor* or_alone(const Survivor* many) {
     const bool is_needed = many == nullptr || !many->is_settled || many->may_depend_on_order;
     if (!is_needed || !(settings_.may_run_alone || profile_.stores_to_one_place) ||
-        !allows_block(profile_, {1, 1, 1}))
+        profile_.reads_other_lanes || !allows_block(profile_, {1, 1, 1}))
       return many;
     for (Plan plan : first_plans()) {
       plan.block = {1, 1, 1};

@@ -38,6 +38,8 @@ struct Inference {
   std::string obstacle;
   // The hints that may help, if these launches decide nothing.
   std::string advice;
+  // Which hint was of no use, or nothing.
+  std::string idle_hint;
 };
 
 // Seeks launches that are free of undefined behaviour and reach all of the kernel. The same input gives the

@@ -101,7 +101,8 @@ std::vector<LdsObject> lds_objects(const llvm::Function& kernel) {
 }
 
 // The first work-item copies, since the kernel may be meant for any number.
-std::string caller_of(const ir::DefinitionText& kernel, std::span<const LdsObject> objects) {
+std::string caller_of(const ir::DefinitionText& kernel, std::span<const LdsObject> objects,
+                      std::string_view sizes) {
   text::Words parameters;
   for (const auto& [type, attributes] : kernel.parameters)
     parameters.push_back(fmt::format("{} {} %arg{}", type, attributes, parameters.size()));
@@ -118,7 +119,7 @@ std::string caller_of(const ir::DefinitionText& kernel, std::span<const LdsObjec
         fmt::format("  call void @llvm.memcpy.p1.p3.i32({}, {}, i32 {}, i1 false)\n", buffer, object, bytes);
   }
   return fmt::format(R"(
-define amdgpu_kernel void {0}({1}) "amdgpu-flat-work-group-size"="1,64" {2} {{
+define amdgpu_kernel void {0}({1}) {8} {2} {{
   %lane = call i32 @llvm.amdgcn.workitem.id.x()
   %is.first = icmp eq i32 %lane, 0
   br i1 %is.first, label %fill, label %run
@@ -134,7 +135,7 @@ end:
 }}
 )",
                      name_with_suffix(kernel.name, kCallerSuffix), fmt::join(parameters, ", "),
-                     ir::kNoHostcall, fill, kBarrier, kernel.name, arguments, show);
+                     ir::kNoHostcall, fill, kBarrier, kernel.name, arguments, show, sizes);
 }
 
 }  // namespace
@@ -154,7 +155,8 @@ VisibleEffects make_effects_visible(const std::string& ir, const std::set<std::s
     if (const std::vector<LdsObject> objects = lds_objects(*kernel); !objects.empty()) {
       const auto& [convention, offset] = definition.convention;
       text.replace(offset, convention.size(), convention.size(), ' ');
-      added += caller_of(definition, objects);
+      const llvm::Attribute sizes = kernel->getFnAttribute("amdgpu-flat-work-group-size");
+      added += caller_of(definition, objects, sizes.isValid() ? sizes.getAsString() : "");
       visible.stand_ins[symbol] = symbol + std::string(kCallerSuffix);
     } else if (llvm::any_of(variables_of(*kernel), is_new)) {
       visible.stand_ins[symbol] = symbol;

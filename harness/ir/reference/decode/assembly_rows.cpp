@@ -133,7 +133,6 @@ std::map<llvm::StringRef, AssemblyRow> all_rows() {
         [](Builder& b, In in) {
           return b.CreateOr(b.CreateAnd(in[0], in[1]), b.CreateAnd(b.CreateNot(in[0]), in[2]));
         }}},
-      {"v_dot4_i32_i8", {"wwww", unclamped<intrinsic::amdgcn_sdot4>}},
       {"v_dot4_u32_u8", {"wwww", unclamped<intrinsic::amdgcn_udot4>}},
       {"v_dot2_f32_f16", {"fHHf", unclamped<intrinsic::amdgcn_fdot2>}},
       {"v_add_f16", {"hhh", chain<I::FAdd>}},

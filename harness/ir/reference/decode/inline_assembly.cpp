@@ -57,6 +57,8 @@ class Lowering {
     bool is_scalar = false;
     // No input but its own shares its register.
     bool is_private = false;
+    // An input that becomes text.
+    bool is_immediate = false;
     // An input that is in an output's register.
     std::optional<unsigned> tied_to;
   };
@@ -73,7 +75,8 @@ class Lowering {
       require(!constraint.isIndirect && constraint.Codes.size() == 1);
       const StringRef code = StringRef(constraint.Codes[0]).ltrim('{');
       Operand operand{.is_scalar = !code.starts_with("v") && !code.starts_with("a"),
-                      .is_private = constraint.isEarlyClobber};
+                      .is_private = constraint.isEarlyClobber,
+                      .is_immediate = !llvm::is_contained({'v', 'a', 's'}, code.front())};
       require(!code.starts_with("vcc") && !code.starts_with("m0") && !code.starts_with("scc") && code != "r");
       if (constraint.Type == llvm::InlineAsm::isOutput) {
         operand.type = call_.getType()->isStructTy() ? call_.getType()->getStructElementType(operands_.size())
@@ -151,6 +154,11 @@ class Lowering {
   }
 
   Value* source(StringRef word, llvm::Type* type, bool is_scalar) {
+    if (const Operand* named = operand_named(word.trim("-|")); named != nullptr && named->is_immediate) {
+      const auto* number = llvm::dyn_cast_or_null<llvm::ConstantInt>(named->value);
+      require(word.starts_with("$") && number != nullptr && number->getBitWidth() <= 64);
+      return literal(std::to_string(number->getSExtValue()), type);
+    }
     if (type->isFloatingPointTy() && word.contains('$') && word.consume_front("-"))
       return builder_.CreateFNeg(source(word, type, is_scalar));
     if (type->isFloatingPointTy() && word.consume_front("|") && word.consume_back("|"))

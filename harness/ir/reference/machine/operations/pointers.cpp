@@ -141,7 +141,11 @@ void run_buffer_address(Wave& wave, const Op& op) {
     // bytes only if the resource says so.
     const bool is_doubtful = offset + in[6].bits < resource.records || bit(offset, 31) ||
                              (wave.machine.has_gfx10_insts && !resource.checks_bytes);
-    const bool is_open = is_strided ? end > resource.stride : !fits && is_doubtful;
+    // A build may join small elements into a word, which is dropped whole if it straddles the end.
+    const bool may_straddle =
+        op.input_width < 32 && (fits ? resource.records % 4 != 0 && offset + in[6].bits + 4 > resource.records
+                                     : in[5].bits + in[6].bits < resource.records);
+    const bool is_open = is_strided ? end > resource.stride : (!fits && is_doubtful) || may_straddle;
     if (is_open) wave.machine.note_open_choice("a buffer access lies at the edge of its range", op.site);
     address.set(lane, blurred(op, in.data(), resource.base + in[6].bits + index * resource.stride + offset));
     is_in_range.set(lane, {fits || bit(address.troubled(), lane)});
