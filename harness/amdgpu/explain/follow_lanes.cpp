@@ -65,6 +65,7 @@ struct Computations {
 std::vector<Slot> slots_of(const Instruction& instruction, const std::vector<RegisterRange>& ranges,
                            const Operand& flag) {
   std::vector<Slot> slots;
+  slots.reserve(ranges.size());
   for (const RegisterRange range : ranges)
     slots.push_back({range, is_valu(instruction.format) && flag && range.first == flag.reg});
   return slots;
@@ -281,6 +282,7 @@ std::vector<solve::Trace> follow_lanes(const Dispatch& dispatch, u64 workgroup, 
                              .make_observers = one_observer<AccessWatcher>(tell),
                              .before_each = before});
   std::vector<solve::Trace> traces;
+  traces.reserve(followers.size());
   for (LaneFollower& follower : followers) traces.push_back(follower.take());
   return traces;
 }
