@@ -1,5 +1,6 @@
 """Hints say part of a launch, and the rest is inferred."""
 
+import json
 import tomllib
 
 import pytest
@@ -72,3 +73,45 @@ def test_a_hint_that_cannot_apply_is_pointed_out(project):
     assert "`kye`" in str(check(project, HINTS + "arg.kye = 3\n").result["launch_details"])
     outcome = check(project, HINTS + "arg.key = 4294967296\n")
     assert outcome.verdict == "error" and "no value of `key` fits" in outcome.result["reason"]
+
+
+# Only a specialization constant gives the size of its tile.
+TILE = """\
+#version 450
+layout(local_size_x_id = 0) in;
+layout(constant_id = 1) const uint STEP = 3;
+layout(binding = 0) readonly buffer In { uint words[]; };
+layout(binding = 1) writeonly buffer Out { uint sums[]; };
+shared uint tile[gl_WorkGroupSize.x];
+void main() {
+  const uint i = gl_LocalInvocationID.x;
+  tile[i] = words[gl_GlobalInvocationID.x] * STEP;
+  barrier();
+  for (uint half_way = gl_WorkGroupSize.x / 2; half_way > 0; half_way /= 2) {
+    if (i < half_way) tile[i] += tile[i + half_way];
+    barrier();
+  }
+  if (i == 0) sums[gl_WorkGroupID.x] = tile[0];
+}
+"""
+
+
+@pytest.mark.parametrize("hints, width", [("", 64), ("block = [128]\nconstant.1 = 4321\n", 128)])
+def test_a_shader_gets_a_local_size_and_its_hinted_constants(project, hints, width):
+    project.write("k.comp", TILE)
+    project.write("hints.toml", "[[hint]]\n" + hints)
+    flags = ["k.comp", "--target", "gfx1100", "--hints", "hints.toml"]
+    outcome = project.run("check", "llc-22", *flags)
+    assert outcome.verdict == "pass" and f"block [{width}]" in str(outcome.result["launch_details"])
+    assert project.run("check", project.faulty_llc("4321", "4323"), *flags).verdict == ("wrong" if hints else "pass")
+
+
+def test_more_effort_tries_more_launches_in_a_project(project):
+    comparisons = "".join(f"sum += in[i + {n}] * {2 * n + 3}u < {1000003 * n}u;" for n in range(1, 60))
+    project.write("k.hip", "#include <hip/hip_runtime.h>\n__global__ void k(unsigned* out, const unsigned* in) {"
+                           f"const int i = threadIdx.x; unsigned sum = 0; {comparisons} out[i] = sum; }}")
+    project.write("compile_commands.json", json.dumps([
+        {"directory": str(project.folder), "file": "k.hip", "command": "hipcc --offload-arch=gfx90a -c k.hip"}]))
+    least, more = (project.run("check", "clang-22", "compile_commands.json", "--effort", effort).result
+                   for effort in (1, 8))
+    assert least["verdict"] == more["verdict"] == "pass" and least["launches"] < more["launches"]

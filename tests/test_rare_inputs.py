@@ -69,6 +69,13 @@ FAULTS = {
     "uniform-float": ("float", "%s = fadd T %u, 17.25; %c = fcmp olt T %s, 1234.5625; %r = select i1 %c, T %a, T 2.0",
                       "fcmp olt", "fcmp ole"),
     "uniform-and-lane": ("i32", bound(7654321, "%u", "%b"), "icmp slt", "icmp sle"),
+    "uniform-double": ("double", "%m = fmul T %u, 5.0; %c = fcmp ogt T %m, 49382.8125; %r = select i1 %c, T %a, T 0.75",
+                       "fcmp ogt", "fcmp oge"),
+    "two-conditions": ("i32", "%m = mul T %a, 91; %c = icmp ult T %m, 7654321; %x = xor T %b, 99991;"
+                              "%s = mul T %x, 13; %e = icmp eq T %s, 1299883; %both = select i1 %e, i1 %c, i1 false;"
+                              "%r = zext i1 %both to T", "icmp ult", "icmp ule"),
+    "loop-bound-i16": ("i16", loop("%m = mul T %x, 33; %y = add T %m, %b", "icmp sgt T %y, 12345"),
+                       "icmp sgt", "icmp sge"),
     "loop-bound": ("i32", loop("%m = mul T %x, 33; %y = add T %m, %b", "icmp sgt T %y, 123456789"),
                    "icmp sgt", "icmp sge"),
     "loop-bound-i64": ("i64", loop("%y = add T %x, 1000000007", "icmp slt T %y, 555555555555555"),
@@ -90,6 +97,7 @@ def test_a_fault_on_few_inputs_is_caught(project, name):
     outcome = project.run("compare", "llc-22", project.faulty_llc(old, new), kernel)
     assert outcome.verdict == "regressed", outcome.stdout
     assert outcome.faults == {("mismatch", "after")}
+    assert project.run("check", "llc-22", kernel).verdict == "pass"
 
 
 def test_an_edge_that_only_the_machine_code_has_is_found(project):
