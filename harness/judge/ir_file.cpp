@@ -125,7 +125,7 @@ class IrFileJudge {
     symbols.clear();
     for (const auto& [symbol, stand_in] : visible.stand_ins) symbols.insert(stand_in);
     if (symbols.empty()) return;
-    for (Result& second : judge_copy(read_file(visible.source), symbols)) {
+    for (Result& second : judge_copy(visible.ir, symbols)) {
       const auto first =
           std::ranges::find_if(undecided, [&](const auto& one) { return is_result_of(second, one.first); });
       if (first == undecided.end() || second.has_crash() || second.verdict == Verdict::Undecided ||

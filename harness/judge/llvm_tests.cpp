@@ -25,11 +25,12 @@ bool is_load_in_assembly(std::string_view line) {
   return text::contains_any(text::after(line, " asm "), {"_load_", "ds_read"});
 }
 
-std::vector<Result> judge_ir(const Task& task, const JudgeSettings& settings) {
-  std::vector<Result> results = judge_case(case_of_run_line(task), task.target, settings);
+std::vector<Result> judge_ir(const Task& task, const Case& subject, const JudgeSettings& settings) {
+  std::vector<Result> results = judge_case(subject, task.target, settings);
+  if (std::ranges::count(results, Verdict::Wrong, &Result::verdict) == 0) return results;
+  const std::string source = read_text_file(task.file);
   for (Result& result : results) {
     if (result.verdict != Verdict::Wrong) continue;
-    const std::string source = read_text_file(task.file);
     // A backend may die in any way of an intrinsic that the processor lacks.
     if (result.has_crash() && task.run_line->target != task.target &&
         text::contains(source, "@llvm.amdgcn.")) {
@@ -44,9 +45,8 @@ std::vector<Result> judge_ir(const Task& task, const JudgeSettings& settings) {
 
 // Such a test is a fragment that is meant for its pass alone. It is finished once with the pass and once
 // without, or by each build, so only what the second adds is a fault.
-std::vector<Result> judge_machine_ir(const Task& task, JudgeSettings settings) {
+std::vector<Result> judge_machine_ir(const Task& task, Case subject, JudgeSettings settings) {
   const text::Words& passes = task.run_line->passes;
-  Case subject = case_of_run_line(task);
   if (!passes.empty() && settings.builds.size() == 1 && settings.uses_expected) {
     const std::string word = settings.builds.front()->word();
     settings.builds = {Build::resolve(word + " -start-after=" + passes.back()),
@@ -116,7 +116,8 @@ std::vector<Result> judge_run_line(const Task& task, JudgeSettings settings) {
   if (is_machine_ir && std::ranges::any_of(settings.builds, chooses_its_start))
     return judge_case(subject, task.target, settings);
   if (is_supported(line))
-    return is_machine_ir ? judge_machine_ir(task, std::move(settings)) : judge_ir(task, settings);
+    return is_machine_ir ? judge_machine_ir(task, subject, std::move(settings))
+                         : judge_ir(task, subject, settings);
   const Result heading = heading_of(subject, task.target, settings);
   if (!may_hold_selected(settings, heading)) return {};
   return {unjudged(heading,

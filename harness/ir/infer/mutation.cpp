@@ -118,7 +118,7 @@ Plan Mutator::with_modest_integers(Plan plan) {
   const u64 odds = 1 + draw(6);
   for (InputId id = 0; id < profile_.inputs.size(); ++id) {
     const Input& input = profile_.inputs[id];
-    if (input.kind != Input::Kind::Scalar || holds_floats(input) || input.hides_pointers || input.bits <= 8 ||
+    if (!is_integer_scalar(input) || input.bits <= 8 ||
         (plan.choices[id].pattern == Pattern::Stride && draw(4) != 0))
       continue;
     plan.choices[id] = Choice::of(draw(odds) != 0 ? common : one_of<i64>({0, 1, 1, 2, 3, 4, 16, width}));

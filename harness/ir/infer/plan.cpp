@@ -62,11 +62,6 @@ Dim3 shape(const Profile& profile, u32 volume, u32 width) {
   return rest % 2 == 0 ? Dim3{width, rest / 2, 2} : Dim3{width, rest, 1};
 }
 
-bool is_integer_scalar(const Input& input) {
-  return input.kind == Input::Kind::Scalar && !is_float(input.type) && !input.hidden_float &&
-         !input.hides_pointers;
-}
-
 Choice cautious_choice(const Input& input, InputId id, bool is_round) {
   if (input.kind != Input::Kind::Scalar) return {};
   // Not 0 or 1, which tend to take short cuts.
@@ -78,6 +73,11 @@ Choice cautious_choice(const Input& input, InputId id, bool is_round) {
 }
 
 }  // namespace
+
+bool is_integer_scalar(const Input& input) {
+  return input.kind == Input::Kind::Scalar && !is_float(input.type) && !input.hidden_float &&
+         !input.hides_pointers;
+}
 
 bool is_size(const Input& input) {
   return is_integer_scalar(input) && input.bits > 8 && (input.bounds_lanes || input.bounds_trips);

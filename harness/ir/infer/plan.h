@@ -85,6 +85,7 @@ void fit_sizes(const Profile& profile, Plan& plan);
 // Its choices, with a constant for each stride.
 std::vector<Choice> resolved_choices(const Profile& profile, const Plan& plan);
 
+bool is_integer_scalar(const Input& input);
 bool is_size(const Input& input);
 bool holds_floats(const Input& input);
 

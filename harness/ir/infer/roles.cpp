@@ -37,13 +37,13 @@ struct Traffic {
   bool stores_computed_integers = false;
 };
 
-// Reads the role of each input off the instructions that it reaches.
 bool reads_other_lanes(const Instruction& instruction) {
   const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
   return call != nullptr && call->isConvergent() && !call->getType()->isVoidTy() &&
          call->getIntrinsicID() != llvm::Intrinsic::amdgcn_readfirstlane;
 }
 
+// Reads the role of each input off the instructions that it reaches.
 class RoleReader {
  public:
   RoleReader(const ReferenceModule& module, const llvm::Function& kernel, Profile& profile)

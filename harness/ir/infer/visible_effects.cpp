@@ -166,7 +166,7 @@ VisibleEffects make_effects_visible(const std::string& ir, const std::set<std::s
     if (!added.empty() && !ir::has_token(text, name))
       added += fmt::format("declare {}\n", fmt::format(fmt::runtime(declaration), name));
   }
-  visible.source = store_in_cache(text + added, ".ll");
+  visible.ir = text + added;
   return visible;
 }
 

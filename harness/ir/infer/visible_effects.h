@@ -9,7 +9,7 @@ namespace lanediff {
 
 // A copy of IR in which kernels that leave nothing to compare do.
 struct VisibleEffects {
-  fs::path source;
+  std::string ir;
   // For each kernel that has changed, the one to judge in its place.
   std::map<std::string, std::string> stand_ins;
 };
