@@ -247,3 +247,18 @@ def test_known_miscompiles_are_blamed_without_expected_values(project):
         assert project.run("compare", bad[0], good[0], case).verdict == "fixed", case
         judged += 1
     assert judged >= 5
+
+
+def test_an_index_that_reaches_another_variable_is_the_kernels_fault(project):
+    tables = "".join(f"@g{n} = addrspace(4) constant [4 x i32] [i32 1, i32 2, i32 3, i32 {n}]\n" for n in range(3))
+    project.write("k.ll", tables + """
+        define amdgpu_kernel void @k(ptr addrspace(1) %out, i32 %i) {
+          %at = getelementptr inbounds [4 x i32], ptr addrspace(4) @g0, i32 0, i32 %i
+          %x = load i32, ptr addrspace(4) %at
+          store i32 %x, ptr addrspace(1) %out
+          ret void
+        }""")
+    # The IR interpreter keeps its variables 2^30 bytes apart.
+    project.write("case.toml", 'source = "k.ll"\narg = [{type = "u32", count = 1}, {type = "u32", value = 268435456}]')
+    outcome = project.run("check", "llc-22", "case.toml")
+    assert (outcome.verdict, outcome.result["reference"]["outcome"]) == ("undecided", "undefined")

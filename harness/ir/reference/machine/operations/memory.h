@@ -31,7 +31,7 @@ void run_save_stack(Wave& wave, const Op& op);
 void run_restore_stack(Wave& wave, const Op& op);
 // The second input, or poison if it has left the object of the first.
 void run_stay_in_bounds(Wave& wave, const Op& op);
-// Ends a launch that is being made up if the second input has jumped from the first one's object to another's
+// Ends the run if the second input has jumped from the first one's object to another's
 // stretch of addresses, which an access alone cannot tell.
 void run_forbid_jump(Wave& wave, const Op& op);
 

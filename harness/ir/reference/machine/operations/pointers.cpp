@@ -78,10 +78,18 @@ void run_stay_in_bounds(Wave& wave, const Op& op) {
 }
 
 void run_forbid_jump(Wave& wave, const Op& op) {
-  if (!wave.machine.memory.is_made_up()) return;
-  for (const unsigned lane : Each{wave.active & ~wave[op.inputs[1]].troubled()}) {
-    const u64 start = wave[op.inputs[0]].value(lane);
-    const u64 end = wave[op.inputs[1]].value(lane);
+  const Register& starts = wave[op.inputs[0]];
+  const Register& ends = wave[op.inputs[1]];
+  // Nearly always no lane has even left its cell, which is quick to see.
+  std::array<LaneValues, 2> spare;
+  const u64* from = starts.spread(spare[0]);
+  const u64* to = ends.spread(spare[1]);
+  u64 moved = 0;
+  for (unsigned lane = 0; lane < kMaxLanes; ++lane) moved |= from[lane] ^ to[lane];
+  if (moved >> kCellShift == 0) return;
+  for (const unsigned lane : Each{wave.active & ~ends.troubled()}) {
+    const u64 start = from[lane];
+    const u64 end = to[lane];
     const bool is_variable = start >= kVariablesStart && start < kArgumentsAddress;
     if (is_placed_by_build(start, op.space) &&
         (is_variable ? variable_at(start) != variable_at(end) : cell_of(start) != cell_of(end)))
