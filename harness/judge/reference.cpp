@@ -22,8 +22,7 @@ FloatFreedom freedom_of(const CompiledCase& compiled_case) {
            all.flushes_denormals || one.flushes_denormals};
   }
   all.selects_dots = has_feature(compiled_case.request().target, Feature::Dot10Insts);
-  all.has_fnuz_floats = has_feature(compiled_case.request().target, Feature::FP8ConversionInsts) &&
-                        !has_feature(compiled_case.request().target, Feature::GFX950Insts);
+  all.has_fnuz_floats = has_feature(compiled_case.request().target, Feature::FnuzFloats);
   return all;
 }
 

@@ -114,14 +114,20 @@ void witness_unwritten_state(const CheckedRun& subject, const Alarm& suspicion, 
 }
 
 void witness_race(const CheckedRun& subject, const Alarm& suspicion, Examination& found) {
-  for (const WaveOrder order : {WaveOrder::Reverse, WaveOrder::Interleaved}) {
-    const Disturbance disturbance{.wave_order = order};
+  std::vector<std::pair<Disturbance, const char*>> schedules{
+      {{.wave_order = WaveOrder::Reverse}, "in reverse"},
+      {{.wave_order = WaveOrder::Interleaved}, "interleaved"}};
+  if (subject.dispatch().subtarget().has(Feature::GFX12Insts)) {
+    for (const WaveOrder order : {WaveOrder::Forward, WaveOrder::Reverse})
+      schedules.emplace_back(Disturbance{.wave_order = order, .yields_at_signal = true},
+                             "with some held up after the barrier's signal");
+  }
+  for (const auto& [disturbance, wording] : schedules) {
     Change change = change_under(subject, disturbance);
     if (subject.run().has_used_atomics) drop_rounding(change, subject);
     if (!is_proof(change, found)) continue;
     Finding finding = finding_of(subject, suspicion);
-    add_proof(finding, subject, disturbance, change, change.first_buffer(), "with waves in order",
-              order == WaveOrder::Reverse ? "in reverse" : "interleaved");
+    add_proof(finding, subject, disturbance, change, change.first_buffer(), "with waves in order", wording);
     found.findings.push_back(std::move(finding));
     mark_unstable(change, found);
     return;

@@ -54,7 +54,7 @@ class Recorder final : public Observer {
 
   void block_ran(const Wave& wave, const DecodedBlock& block) override {
     const Instruction& last = block.last();
-    if (is_memory(last.format) || last.opcode->control == Control::Barrier)
+    if (is_memory(last.format) || last.opcode->arrives_at_barrier())
       record_.steps[{wave.workgroup, wave.index}].push_back({&last});
   }
 
@@ -74,7 +74,7 @@ class Recorder final : public Observer {
   Record& record_;
 };
 
-bool is_barrier(const Step& step) { return step.instruction->opcode->control == Control::Barrier; }
+bool is_barrier(const Step& step) { return step.instruction->opcode->arrives_at_barrier(); }
 bool is(const Step& step, MemoryOperation::Kind kind) {
   return !step.addresses.empty() && step.instruction->opcode->memory.kind == kind;
 }
@@ -178,11 +178,11 @@ class Arguments {
 
   // With no branch between the load and the invalidations, a loop has them too.
   bool is_reloaded_only_after(const Step& load, std::span<const Step> after, u8 exposed) const {
-    constexpr u64 kWaitAndLoadBytes = 12;
-    u64 address = load.instruction->address;
+    constexpr u64 kWaitBytes = 4;
+    u64 address = load.instruction->next_address();
     for (const Step& next : after) {
-      if (next.instruction->address - address > kWaitAndLoadBytes) break;
-      address = next.instruction->address;
+      if (next.instruction->address - address > kWaitBytes) break;
+      address = next.instruction->next_address();
       exposed &= ~caches_.invalidated_by(*next.instruction);
     }
     return exposed == 0;
@@ -201,31 +201,31 @@ void for_each_step(const Dispatch& dispatch, Visit visit) {
 
 Purposes purposes_of_cache_instructions(const Dispatch& dispatch) {
   Purposes purposes;
-  for_each_step(dispatch, [&](const Arguments& arguments, WaveId wave, auto before, const Step& step,
-                              auto after) {
-    const CacheOperation::Action action = step.instruction->opcode->cache.action;
-    if (action == CacheOperation::Action::None) return;
-    serve(purposes, *step.instruction,
-          action == CacheOperation::Action::Invalidate ? arguments.of_invalidation(wave, before, step, after)
-                                                       : arguments.of_write_back(wave, before, step, after));
-  });
+  for_each_step(dispatch,
+                [&](const Arguments& arguments, WaveId wave, auto before, const Step& step, auto after) {
+                  const CacheOperation& cache = step.instruction->opcode->cache;
+                  if (!cache.invalidates && !cache.writes_back) return;
+                  serve(purposes, *step.instruction,
+                        cache.invalidates ? arguments.of_invalidation(wave, before, step, after)
+                                          : arguments.of_write_back(wave, before, step, after));
+                });
   return purposes;
 }
 
 std::map<std::pair<u64, unsigned>, Purpose> purposes_of_scope_bits(const Dispatch& dispatch) {
   std::map<std::pair<u64, unsigned>, Purpose> purposes;
-  const auto& layout = fields::layout_of(dispatch.subtarget().family).flat;
+  const auto& layout = fields::layout_of(dispatch.subtarget().family).flat.policy;
   for_each_step(dispatch, [&](const Arguments& arguments, WaveId wave, auto, const Step& step, auto after) {
     const Instruction& access = *step.instruction;
     if (step.addresses.empty() || (access.format != Format::Global && access.format != Format::Flat)) return;
-    for (const unsigned position : {layout.glc, layout.far_bit}) {
-      const bool is_near = position == layout.glc;
-      // On an atomic, glc asks for the old value.
-      if (is_near ? !access.addressing.has_near_bit || access.is_atomic() : !access.addressing.has_far_bit)
-        continue;
+    for (const fields::Field field : {layout.near_bit, layout.far_bit}) {
+      const unsigned position = field.low;
+      const bool is_near = field == layout.near_bit;
+      if (!(is_near ? access.addressing.has_near_bit : access.addressing.has_far_bit)) continue;
+      if (access.is_atomic() && field == layout.returns) continue;
       Instruction mutant = access;
       mutant.addressing.has_near_bit &= !is_near;
-      mutant.addressing.has_far_bit &= position != layout.far_bit;
+      mutant.addressing.has_far_bit &= field != layout.far_bit;
       Purpose& purpose = purposes[{access.address, position}];
       purpose = std::max(purpose, arguments.of_scope_bit(wave, step, mutant, after));
     }

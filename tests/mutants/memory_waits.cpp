@@ -148,7 +148,8 @@ class GhostWatcher final : public Observer {
     const bool reads = is_memory(next.format)
                            ? std::ranges::any_of(next.sources, is_result, &Operand::registers)
                            : std::ranges::any_of(next.reads, is_result);
-    if (reads || (std::ranges::any_of(next.writes, is_result) && !ghost.pending.returns_before(pending)))
+    if (reads ||
+        (std::ranges::any_of(next.writes, is_result) && !counters_.returns_before(ghost.pending, pending)))
       serve(launch_.purposes, *ghost.wait, kRegister);
     if (caches_.invalidated_by(next) != 0 && access.result && access.is_coherent())
       serve(launch_.purposes, *ghost.wait, kAcquire);
@@ -158,7 +159,7 @@ class GhostWatcher final : public Observer {
       for (const u64 byte : (*ghost.bytes)[is_global])
         claims[byte].insert({ghost.wait, wave.workgroup, wave.index, &access});
     };
-    const bool is_barrier = next.opcode->control == Control::Barrier;
+    const bool is_barrier = next.opcode->arrives_at_barrier();
     const bool is_out_of_lds =
         ghost.pending.order[kLgkmCount] == PendingAccess::Order::Done && !access.addressing.to_lds;
     if (is_barrier && !is_out_of_lds) claim(arriving_, false, kUnsharedLds);

@@ -52,8 +52,7 @@ Dependents::Dependents(const DecodedBlock& block, Reg source) {
   bool is_replaced = false;
   for (const Instruction& instruction : std::span(block.instructions).first(block.instructions.size() - 1)) {
     Holders made;
-    for (const Instruction& operation :
-         instruction.pair ? std::span<const Instruction>(*instruction.pair) : std::span(&instruction, 1))
+    for (const Instruction& operation : instruction.operations())
       escapes |= !follow(operation, holders, made);
     for (const RegisterRange range : instruction.writes) {
       holders.erase(holders.lower_bound(range.first), holders.lower_bound(range.end()));

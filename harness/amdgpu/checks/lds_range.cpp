@@ -25,7 +25,7 @@ class LdsRangeChecker final : public Observer {
          .site = wave.site(instruction),
          .lanes = lanes,
          .message = fmt::format("a read lies past the kernel's {} bytes of LDS", dispatch_.lds_bytes),
-         .citation = cite(dispatch_.subtarget(), {"3.6.1", "3.6.1", "3.6.1", "3.3.4.1"})});
+         .citation = cite(dispatch_.subtarget(), {"3.6.1", "3.6.1", "3.6.1", "3.3.4.1", "3.3.5.1"})});
   }
 
  private:

@@ -36,8 +36,8 @@ constexpr Rule kBarrier{"lds-store-at-barrier", FindingKind::MissingWait,
                         "another wave uses LDS whose store was still in flight at the barrier",
                         SourceFault::BareBarrier};
 
-constexpr Sections kOnWaits{"4.4", "4.4", "4.4", "5.6"};
-constexpr Sections kOnFlat{"9.2.2", "10.2.2", "9.2.2", "11.1.1"};
+constexpr Sections kOnWaits{"4.4", "4.4", "4.4", "5.6", "5.7"};
+constexpr Sections kOnFlat{"9.2.2", "10.2.2", "9.2.2", "11.1.1", "5.7.1.3"};
 
 const Rule& rule_for(const RulesByLoad& rules, const Instruction& load) {
   return rules[load.format == Format::Smem   ? 0
@@ -49,7 +49,7 @@ const Rule& rule_for(const RulesByLoad& rules, const Instruction& load) {
 // An index out of range gives poison, which correct code may compute and drop. It reaches any register at
 // all.
 bool is_indexed(const Wave& wave, const Instruction& instruction) {
-  const bool uses_m0 = is_relative_move(instruction) ||
+  const bool uses_m0 = (is_relative_move(instruction) && !is_memory(instruction.format)) ||
                        (is_valu(instruction.format) && (wave.registers.mode & mode::kGprIndexing) != 0);
   return uses_m0 && (is_salu(instruction.format) ? wave.registers.scalars[kM0]
                                                  : bits(wave.registers.scalars[kM0], 7, 0)) != 0;
@@ -108,9 +108,9 @@ class MissingWaitChecker final : public Observer {
     if (is_memory(last.format)) flight.pending = counters_.issue(last);
     walk(wave, flight, block);
     if (is_memory(last.format)) issue(wave, flight, last);
-    if (last.opcode->control != Control::Barrier) return;
+    if (!last.opcode->arrives_at_barrier()) return;
     const auto arrive = [&](const LdsStore& store, const Lanes& addresses) {
-      arriving_.push_back({addresses, store, wave.index, store.pending.needed_wait()});
+      arriving_.push_back({addresses, store, wave.index, counters_.needed_wait(store.pending)});
     };
     flight.ds_stores.for_each(arrive);
     for (const LdsStore& store : flight.lds_stores) arrive(store, flight.addresses[store.slot]);
@@ -125,7 +125,7 @@ class MissingWaitChecker final : public Observer {
         raise(kLdsCopy, wave, instruction, *store.instruction, {}, lanes,
               fmt::format("LDS byte {} is used before the load into it has landed",
                           access.addresses[std::countr_zero(lanes)]),
-              fmt::format("put `{}` before the second instruction", store.pending.needed_wait()));
+              fmt::format("put `{}` before the second instruction", counters_.needed_wait(store.pending)));
       }
     }
     for (const auto& [addresses, store, storing_wave, wait] : unordered_) {
@@ -134,7 +134,7 @@ class MissingWaitChecker final : public Observer {
               fmt::format("wave {} uses LDS byte {}, which wave {} had not finished storing when it reached "
                           "the barrier",
                           wave.index, access.addresses[std::countr_zero(lanes)], storing_wave),
-              fmt::format("put `{}` before the s_barrier; in the source, a barrier needs its fences", wait));
+              fmt::format("put `{}` before the barrier; in the source, a barrier needs its fences", wait));
       }
     }
     if (access.writes() && (is_copy || waves_.size() > 1)) remember(flight, instruction, access);
@@ -234,7 +234,7 @@ class MissingWaitChecker final : public Observer {
     const bool reads = is_another_load
                            ? std::ranges::any_of(instruction.sources, overlaps, &Operand::registers)
                            : std::ranges::any_of(instruction.reads, overlaps);
-    if (!reads && is_another_load && load.pending.returns_before(flight.pending)) return false;
+    if (!reads && is_another_load && counters_.returns_before(load.pending, flight.pending)) return false;
     const Reg reg =
         std::max(std::ranges::find_if(reads ? instruction.reads : instruction.writes, overlaps)->first,
                  load.result.first);
@@ -242,7 +242,7 @@ class MissingWaitChecker final : public Observer {
           lanes,
           register_name(reg) + (reads ? " is read before its load has returned"
                                       : " is written while a load into it is in flight"),
-          fmt::format("put `{}` before the second instruction", load.pending.needed_wait()));
+          fmt::format("put `{}` before the second instruction", counters_.needed_wait(load.pending)));
     return !is_indexed(wave, instruction);
   }
 

@@ -45,7 +45,10 @@ class RaceChecker final : public Observer {
 
   bool watches_block(const DecodedBlock&) const override { return false; }
   bool watches_space(Access::Space space) const override { return space == Access::Space::Lds; }
-  void workgroup_started() override { barrier_released(); }
+  void workgroup_started() override {
+    straddling_.clear();
+    barrier_released();
+  }
 
   void barrier_released() override {
     for (unsigned use = 0; use < kUseCount; ++use) {
@@ -56,6 +59,13 @@ class RaceChecker final : public Observer {
     for (std::vector<Listed>& list : lists_) list.clear();
     offsets_.clear();
     is_marking_ = false;
+    for (auto& [use, access, offsets] : straddling_) {
+      access.index = offsets_.size();
+      touched_[use].include(access.extent);
+      lists_[use].push_back(access);
+      offsets_.push_back(offsets);
+    }
+    straddling_.clear();
   }
 
   void accessing(const Wave& wave, const Instruction& instruction, const Access& access) override {
@@ -68,6 +78,7 @@ class RaceChecker final : public Observer {
                       access.survey->set_bits,
                       wave.index,
                       static_cast<u32>(offsets_.size())};
+    if (wave.has_signalled) straddling_.push_back({use, made, access.survey->offsets});
     bool may_clash = false;
     for (unsigned other = 0; other < kUseCount; ++other) {
       if (!kClashes[use][other] || !touched_[other].overlaps(made.extent)) continue;
@@ -110,6 +121,13 @@ class RaceChecker final : public Observer {
     unsigned wave;
     // Of its offsets.
     u32 index;
+  };
+
+  // An access between a barrier's signal and its wait lies on both sides of the barrier.
+  struct Straddling {
+    Use use;
+    Listed access;
+    Lanes offsets;
   };
 
   // Calls `visit` with each lane, the address of each of its dwords, and the bytes that it has of that one.
@@ -164,7 +182,7 @@ class RaceChecker final : public Observer {
                    .lanes = lane_bit(lane),
                    .message = fmt::format("waves {} and {} meet at LDS byte {} with no barrier between them",
                                           other, wave.index, address),
-                   .citation = cite(subtarget_, {"4.3", "4.3", "4.3", "5.5"}),
+                   .citation = cite(subtarget_, {"4.3", "4.3", "4.3", "5.5", "5.6"}),
                    .mend = "put a barrier between the two instructions"});
   }
 
@@ -177,6 +195,7 @@ class RaceChecker final : public Observer {
   std::array<std::vector<Listed>, kUseCount> lists_;
   std::array<std::vector<Cell>, kUseCount> cells_;
   std::vector<Lanes> offsets_;
+  std::vector<Straddling> straddling_;
   bool is_marking_ = false;
   bool has_suspicion_ = false;
 };

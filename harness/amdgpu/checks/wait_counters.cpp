@@ -11,7 +11,7 @@ using Events = decltype(WaitCounters::events);
 constexpr u8 kNoWait = 63;
 
 // clang-format off
-// vmcnt, lgkmcnt and vscnt, for each WaitEvent.
+// vmcnt, lgkmcnt, vscnt and kmcnt, for each WaitEvent.
 constexpr Events kWithoutVscnt{{
     {},
     {Done,     AnyOrder},  // SmemAccess
@@ -38,9 +38,13 @@ u32 split_vmcnt(u32 word) { return bits(word, 3, 0) | bits(word, 15, 14) << 4; }
 
 }  // namespace
 
-WaitCounters::WaitCounters(const Dispatch& dispatch)
-    : events(dispatch.subtarget().has(Feature::Vscnt) ? kWithVscnt : kWithoutVscnt), limits{63, 63, 63} {
-  switch (dispatch.subtarget().family) {
+WaitCounters::WaitCounters(const Subtarget& subtarget, const KernelDescriptor& descriptor)
+    : events(subtarget.has(Feature::Vscnt) ? kWithVscnt : kWithoutVscnt), limits{63, 63, 63, 31} {
+  switch (subtarget.family) {
+    case Family::Gfx8:
+      limits[kVmCount] = limits[kLgkmCount] = 15;
+      unpack = [](u32 word) { return std::array{bits(word, 3, 0), bits(word, 11, 8)}; };
+      break;
     case Family::Gfx9:
       limits[kLgkmCount] = 15;
       unpack = [](u32 word) { return std::array{split_vmcnt(word), bits(word, 11, 8)}; };
@@ -51,8 +55,12 @@ WaitCounters::WaitCounters(const Dispatch& dispatch)
     case Family::Gfx11:
       unpack = [](u32 word) { return std::array{bits(word, 15, 10), bits(word, 9, 4)}; };
       loads_hold_all_lanes = true;
+      break;
+    case Family::Gfx12:
+      events[row_of(WaitEvent::SmemAccess)] = {Done, Done, Done, AnyOrder};
+      loads_hold_all_lanes = has_extended_counts = true;
   }
-  if (dispatch.is_tg_split()) {
+  if (subtarget.has(Feature::TgSplitSupport) && descriptor.tg_split) {
     events[row_of(WaitEvent::FlatRead)] = events[row_of(WaitEvent::VmemRead)];
     events[row_of(WaitEvent::FlatWrite)] = events[row_of(WaitEvent::VmemWrite)];
   }
@@ -66,10 +74,17 @@ PendingAccess WaitCounters::issue(const Instruction& instruction) const {
 }
 
 Counts WaitCounters::counts_of(const Instruction& wait, u32 added) const {
-  Counts counts{kNoWait, kNoWait, kNoWait};
+  Counts counts;
+  counts.fill(kNoWait);
   switch (const WaitOperand operand = wait.opcode->wait_operand) {
     case WaitOperand::Idle: return {};
-    case WaitOperand::ExpCount: break;
+    case WaitOperand::GraphicsCount: break;
+    case WaitOperand::LoadsAndDs:
+    case WaitOperand::StoresAndDs:
+      counts[operand == WaitOperand::LoadsAndDs ? kVmCount : kVsCount] = bits(wait.immediate, 13, 8);
+      counts[kLgkmCount] = bits(wait.immediate, 5, 0);
+      break;
+    case WaitOperand::KmCount: counts[kKmCount] = bits(wait.immediate, 4, 0); break;
     case WaitOperand::Packed: std::ranges::copy(unpack(wait.immediate), counts.begin()); break;
     default: counts[static_cast<size_t>(operand)] = bits(wait.immediate + added, 5, 0);
   }
@@ -77,9 +92,10 @@ Counts WaitCounters::counts_of(const Instruction& wait, u32 added) const {
 }
 
 // What counts on two counters comes back through either of two queues.
-bool PendingAccess::returns_before(const PendingAccess& later) const {
-  return order == later.order && std::ranges::count(order, InOrder) == 1 &&
-         std::ranges::count(order, AnyOrder) == 0;
+bool WaitCounters::returns_before(const PendingAccess& earlier, const PendingAccess& later) const {
+  if (has_extended_counts && earlier.order[kVmCount] != Done) return false;
+  return earlier.order == later.order && std::ranges::count(earlier.order, InOrder) == 1 &&
+         std::ranges::count(earlier.order, AnyOrder) == 0;
 }
 
 void PendingAccess::join(const PendingAccess& other) {
@@ -90,8 +106,17 @@ void PendingAccess::join(const PendingAccess& other) {
   }
 }
 
-std::string PendingAccess::needed_wait() const {
+std::string WaitCounters::needed_wait(const PendingAccess& access) const {
+  const auto& [order, age] = access;
   std::string text;
+  if (has_extended_counts) {
+    constexpr std::array kNames{"loadcnt", "dscnt", "storecnt", "kmcnt"};
+    for (unsigned counter = 0; counter < kCounterCount; ++counter) {
+      if (order[counter] != Done)
+        text += fmt::format("{}s_wait_{} {:#x}", text.empty() ? "" : "; ", kNames[counter], age[counter]);
+    }
+    return text;
+  }
   for (const auto& [counter, name] : {std::pair{kVmCount, "vmcnt"}, {kLgkmCount, "lgkmcnt"}}) {
     if (order[counter] != Done)
       text += fmt::format("{} {}({})", text.empty() ? "s_waitcnt" : "", name, age[counter]);

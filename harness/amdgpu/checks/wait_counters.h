@@ -1,6 +1,7 @@
 #pragma once
 
-// What s_waitcnt guarantees (Vega 7nm, sections 4.4, 7.3 and 9.2.2; RDNA3, sections 5.6 and 11.1.1).
+// What s_waitcnt guarantees (Vega 7nm, sections 4.4, 7.3 and 9.2.2; RDNA3, sections 5.6 and 11.1.1;
+// RDNA4, section 5.7).
 //
 // A table maps each wait event to the counters that count it. An access in flight has an age on each counter:
 // how many later accesses are sure to return after it. A wait for a count of N completes those of age N and
@@ -33,11 +34,7 @@ struct PendingAccess {
   Orders order{};
   Counts age{};
 
-  bool is_done() const { return std::bit_cast<u32>(order) == 0; }
-  // Whether `later` is sure to fill its registers after this.
-  bool returns_before(const PendingAccess& later) const;
-  // The weakest wait that completes it.
-  std::string needed_wait() const;
+  bool is_done() const { return order == Orders{}; }
 
   // The counters are known to be at most `counts`.
   void wait(const Counts& counts) { keep(vector_of(age), vector_of(age) < vector_of(counts)); }
@@ -70,19 +67,28 @@ struct PendingAccess {
 
 // How one processor counts.
 struct WaitCounters {
-  explicit WaitCounters(const Dispatch& dispatch);
+  WaitCounters(const Subtarget& subtarget, const KernelDescriptor& descriptor);
+  explicit WaitCounters(const Dispatch& dispatch)
+      : WaitCounters(dispatch.subtarget(), dispatch.kernel.descriptor) {}
 
   PendingAccess issue(const Instruction& instruction) const;
   // `added` is the value of the wait's register, if it has one.
   Counts counts_of(const Instruction& wait, u32 added = 0) const;
+  // Whether `later` is sure to fill its registers after `earlier`.
+  bool returns_before(const PendingAccess& earlier, const PendingAccess& later) const;
+  // The weakest wait that completes it.
+  std::string needed_wait(const PendingAccess& access) const;
 
   std::array<PendingAccess::Orders, static_cast<size_t>(WaitEvent::Count)> events;
   // The most that each counter holds.
   Counts limits;
   // From the operand of s_waitcnt.
-  std::array<u32, 2> (*unpack)(u32 simm16);
+  std::array<u32, 2> (*unpack)(u32 simm16) = nullptr;
   // A load disturbs even the lanes of its result that were off.
   bool loads_hold_all_lanes = false;
+  // Each counter has a wait of its own. Vector loads then count down in order, but fill their registers in
+  // any.
+  bool has_extended_counts = false;
 };
 
 }  // namespace lanediff

@@ -132,7 +132,7 @@ class XnackReplayChecker final : public Observer {
                 .site = wave.site(*overlap->writer),
                 .earlier = is_own ? nullptr : overlap->reader,
                 .reg = overlap->reg,
-                .citation = cite(subtarget_, {.vega = "7.2.1", .cdna = "8.2.1"})};
+                .citation = cite(subtarget_, {.vega = "7.2.1", .cdna = "8.2.1", .rdna2 = "7.2.1"})};
     if (is_lone) {
       alarm.message = fmt::format(
           "a load that may span two pages overwrites its own address in {}, which a restart then uses", reg);

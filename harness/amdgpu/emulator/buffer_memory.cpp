@@ -78,8 +78,10 @@ class BufferAddresses {
   // Of the bytes `skipped` into what the lane moves.
   u64 address(unsigned lane, u32 skipped) const {
     const u32 index = index_of(lane);
-    const u32 offset = offsets_[lane] + skipped;
-    const u64 start = resource_.base + scalar_offset_;
+    // RDNA4, section 9.4.2: the scalar offset is swizzled too.
+    const u32 swizzled_part = resource_.is_swizzled && resource_.family == Family::Gfx12 ? scalar_offset_ : 0;
+    const u32 offset = offsets_[lane] + skipped + swizzled_part;
+    const u64 start = resource_.base + scalar_offset_ - swizzled_part;
     if (!resource_.is_swizzled) return start + u64{index} * resource_.stride + offset;
     const u32 within = resource_.element_bytes - 1;
     const u32 row =
@@ -101,6 +103,9 @@ class BufferAddresses {
       case RangeCheck::ByAccess: break;
     }
     if (resource_.adds_lane_id && !has_index_) return true;
+    // GCN 3 counts the records of a linear buffer in bytes, by Mesa's account.
+    if (resource_.family == Family::Gfx8 && !resource_.is_swizzled)
+      return u64{index_of(lane)} * resource_.stride + end + scalar_offset_ <= resource_.records;
     if (has_index_ && resource_.stride != 0) return indices_[lane] < resource_.records;
     // The manuals leave the scalar offset out, and hardware does not (docs/errata.md).
     return end + (resource_.is_swizzled ? 0 : scalar_offset_) <= resource_.records;

@@ -38,15 +38,20 @@ struct ResourceLayout {
   bool has_oob_select;
   // A second swizzle bit chooses elements of 16 bytes.
   bool has_wide_elements;
+  // Two bits give the size of an element instead.
+  bool has_element_size = false;
+  bool has_stride_scale = false;
 };
 
 ResourceLayout layout_of(Family family) {
   switch (family) {
+    case Family::Gfx8: return {nullptr, 18, 63, false, false, true};
     case Family::Gfx9: return {nullptr, 18, 63, false, false};
     case Family::Gfx10: return {&kGfx10Pairs, 18, 63, true, false};
-    case Family::Gfx11: break;
+    case Family::Gfx11: return {&kGfx11Pairs, 17, 62, true, true};
+    case Family::Gfx12: break;
   }
-  return {&kGfx11Pairs, 17, 62, true, true};
+  return {&kGfx11Pairs, 17, 62, true, true, false, true};
 }
 
 u32 format_field(const BufferResource& resource) {
@@ -76,6 +81,9 @@ BufferResource::BufferResource(const Registers& registers, Reg first, Family res
   index_stride = 8U << bits(format_word, 22, 21);
   adds_lane_id = bit(format_word, 23);
   if (layout.has_oob_select) range_check = static_cast<RangeCheck>(bits(format_word, 29, 28));
+  if (layout.has_element_size && is_swizzled) element_bytes = 2U << bits(format_word, 20, 19);
+  if (element_bytes < 4) throw Unsupported("the emulator swizzles no elements of 2 bytes");
+  if (layout.has_stride_scale) stride *= std::array{1, 4, 8, 32}[bits(format_word, 19, 18)];
   if (!layout.has_wide_elements || !bit(low, 63)) return;
   if (!is_swizzled) throw Unsupported("the buffer resource has a reserved kind of swizzling");
   element_bytes = 16;
@@ -87,11 +95,13 @@ bool BufferResource::has_format() const { return format_field(*this) != 0; }
 
 std::array<u32, 4> scratch_resource(Family family, u64 base, unsigned wave_size) {
   constexpr u32 kAddsLaneId = 1U << 23;
+  constexpr u32 kDwordElements = 1U << 19;
   constexpr u32 kUnchecked = static_cast<u32>(BufferResource::RangeCheck::NotEmpty) << 28;
   const ResourceLayout layout = layout_of(family);
   const u32 index_stride = std::countr_zero(wave_size / 8) << 21;
   return {static_cast<u32>(base), static_cast<u32>(base >> 32) | 1U << (layout.swizzle_bit - 32), ~0U,
-          kAddsLaneId | index_stride | (layout.has_oob_select ? kUnchecked : 0)};
+          kAddsLaneId | index_stride | (layout.has_element_size ? kDwordElements : 0) |
+              (layout.has_oob_select ? kUnchecked : 0)};
 }
 
 }  // namespace lanediff

@@ -2,13 +2,13 @@
 
 namespace lanediff {
 
-using Action = CacheOperation::Action;
-
 CacheHierarchy::CacheHierarchy(const Dispatch& dispatch)
     : are_waves_apart_(dispatch.is_wgp_mode() || dispatch.is_tg_split()),
       passes_stores_on_(!are_waves_apart_ && !dispatch.subtarget().has(Feature::Vscnt)),
-      has_scope_bits_(dispatch.subtarget().has(Feature::GFX940Insts)),
-      spans_agents_(dispatch.source.spans_agents && dispatch.subtarget().has(Feature::GFX90AInsts)),
+      has_scope_bits_(dispatch.subtarget().features.has_any({Feature::GFX940Insts, Feature::GFX12Insts})),
+      has_several_l2_(dispatch.subtarget().has(Feature::GFX940Insts)),
+      spans_agents_(dispatch.source.spans_agents &&
+                    (has_scope_bits_ || dispatch.subtarget().has(Feature::GFX90AInsts))),
       all_(kNearCache | kScalarCache |
            (has_scope_bits_ || spans_agents_ || dispatch.subtarget().has(Feature::GFX10Insts) ? kFarCache
                                                                                               : 0)) {}
@@ -21,9 +21,10 @@ u8 CacheHierarchy::out_of_reach(Distance distance) const {
 u8 CacheHierarchy::named_by_policy(const Instruction& instruction) const {
   const Addressing& policy = instruction.addressing;
   const bool is_scalar = instruction.format == Format::Smem;
-  const bool names_near = has_scope_bits_ && !is_scalar
+  // CDNA 3's first scope is the workgroup, and RDNA 4's is the shader engine.
+  const bool names_near = has_several_l2_ && !is_scalar
                               ? policy.has_far_bit || (policy.has_near_bit && are_waves_apart_)
-                              : policy.has_near_bit;
+                              : policy.has_near_bit || (has_scope_bits_ && policy.has_far_bit);
   const bool names_far =
       spans_agents_ ? policy.has_near_bit && (policy.has_far_bit || !has_scope_bits_) : policy.has_far_bit;
   return (names_near ? kNearCache | kScalarCache : 0) | (names_far ? kFarCache : 0);
@@ -35,21 +36,22 @@ u8 CacheHierarchy::hit_by(const Instruction& load) const {
 }
 
 u8 CacheHierarchy::invalidated_by(const Instruction& instruction) const {
-  const auto [action, caches] = instruction.opcode->cache;
-  if (action != Action::Invalidate) return 0;
+  const u8 caches = instruction.opcode->cache.caches;
+  if (!instruction.opcode->cache.invalidates) return 0;
   return all_ & (caches != 0 ? caches : named_by_policy(instruction) & ~kScalarCache);
 }
 
 bool CacheHierarchy::stays_dirty(const Instruction& store) const {
   // An atomic's sc1 says system scope.
-  if (store.is_atomic()) return has_scope_bits_ && spans_agents_ && !store.addressing.has_far_bit;
-  if (store.opcode->memory.kind != MemoryOperation::Kind::Store) return false;
-  return has_scope_bits_ ? (named_by_policy(store) & kFarCache) == 0 : spans_agents_;
+  if (store.is_atomic() && has_several_l2_) return spans_agents_ && !store.addressing.has_far_bit;
+  if (store.opcode->memory.kind != MemoryOperation::Kind::Store && !store.is_atomic()) return false;
+  if (!has_scope_bits_) return spans_agents_ && !store.is_atomic();
+  return (has_several_l2_ || spans_agents_) && (named_by_policy(store) & kFarCache) == 0;
 }
 
 bool CacheHierarchy::writes_back(const Instruction& instruction) const {
-  return instruction.opcode->cache.action == Action::WriteBack &&
-         (has_scope_bits_ ? (named_by_policy(instruction) & kFarCache) != 0 : spans_agents_);
+  return instruction.opcode->cache.writes_back && (has_several_l2_ || spans_agents_) &&
+         (!has_scope_bits_ || (named_by_policy(instruction) & kFarCache) != 0);
 }
 
 }  // namespace lanediff

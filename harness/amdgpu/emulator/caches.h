@@ -35,9 +35,12 @@ class CacheHierarchy {
 
   bool are_waves_apart_;
   bool passes_stores_on_;
-  // CDNA 3 has several L2 caches, and its two policy bits name a scope, not a cache each.
+  // On CDNA 3 and RDNA 4 the two policy bits name a scope, not a cache each.
   bool has_scope_bits_;
-  // The workgroups might be on different GPUs. Only from CDNA 2 on does that take other instructions.
+  // CDNA 3 has several in one GPU. It also spends an atomic's first policy bit on asking for the old value.
+  bool has_several_l2_;
+  // The workgroups might be on different GPUs. Only from CDNA 2 on, and on RDNA 4, does that take other
+  // instructions.
   bool spans_agents_;
   u8 all_;
 };

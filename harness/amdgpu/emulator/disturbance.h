@@ -47,6 +47,8 @@ struct Reordering {
 struct Disturbance {
   Junk junk;
   WaveOrder wave_order = WaveOrder::Forward;
+  // With a barrier in two halves, the next wave has its turn after the signal, and not only at the wait.
+  bool yields_at_signal = false;
   bool reverses_workgroups = false;
   // The order in which the lanes of one instruction apply their atomics.
   bool reverses_lanes = false;

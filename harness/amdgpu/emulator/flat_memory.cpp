@@ -4,9 +4,12 @@
 
 #include "emulator/memory_instructions.h"
 #include "emulator/transfer.h"
+#include "support/error.h"
 
 namespace lanediff {
 namespace {
+
+using Variant = MemoryOperation::Variant;
 
 // The scalar base, the instruction's offset and the vector address, summed.
 Addresses addresses_of(const Registers& registers, const Instruction& instruction) {
@@ -22,18 +25,43 @@ LaneAddresses copy_of(const Addresses& addresses) {
   return all;
 }
 
+// On GCN 3, the upper half of FLAT_SCRATCH counts 256 bytes from a hidden base, and the lower is a size.
+u64 flat_scratch_base(const Subtarget& subtarget, const Registers& registers) {
+  return subtarget.has(Feature::GFX9Insts) ? registers.pair(kFlatScratch)
+                                           : kScratchBase + (u64{registers.scalars[kFlatScratch + 1]} << 8);
+}
+
 // Only the low halves of the addresses count, as offsets from FLAT_SCRATCH.
-void move_scratch(Transfer& transfer, const Wave& wave, u64 lanes, const Lanes& lows, u32 offset) {
+void move_scratch(Transfer& transfer, const Wave& wave, u64 lanes, const Lanes& lows, u32 offset,
+                  const Transfer::Piece& piece) {
   if (lanes == 0) return;
-  const u64 base = wave.registers.pair(kFlatScratch);
+  const u64 base = flat_scratch_base(transfer.subtarget(), wave.registers);
   const u64 row_bytes = 4 * wave.registers.wave_size;
   if (base - wave.scratch_address() >= kScratchBytesPerWave || (base & (row_bytes - 1)) != 0) {
     throw OutOfBounds{.rule = BoundsRule::Scratch,
-                      .message = fmt::format("FLAT_SCRATCH is {:#x}, which is not this wave's scratch", base),
+                      .message = fmt::format("FLAT_SCRATCH is {:#x}, which is not this wave's scratch",
+                                             wave.registers.pair(kFlatScratch)),
                       .lanes = lanes};
   }
   const auto start = static_cast<u32>(scratch_offset(wave, 0, base));
-  transfer.move(Access::Space::Scratch, lanes, Addresses(0, lows, nullptr, offset + start), transfer.whole());
+  transfer.move(Access::Space::Scratch, lanes, Addresses(0, lows, nullptr, offset + start), piece);
+}
+
+// RDNA4, section 11.5.
+void move_block(Transfer& transfer, const Wave& wave, const Instruction& instruction) {
+  const Addresses first = addresses_of(wave.registers, instruction);
+  // Copies, since a result may replace them.
+  const Lanes lows = *first.low;
+  const Lanes highs = first.high != nullptr ? *first.high : kZeroLanes;
+  const u64 exec = wave.registers.exec();
+  for (const unsigned i : LanesOf(instruction.immediate)) {
+    const u64 base = first.base + u64{4} * i;
+    if (instruction.format == Format::Scratch) {
+      move_scratch(transfer, wave, exec, lows, base, transfer.dword(i));
+    } else {
+      transfer.move(Access::Space::Global, exec, Addresses(base, lows, &highs), transfer.dword(i));
+    }
+  }
 }
 
 // Hardware picks the memory before it adds the instruction's offset (RDNA3, section 11.1.1), so it sends
@@ -42,13 +70,13 @@ void refuse_entry_by_offset(const Instruction& instruction, u64 lanes, const Lan
                             BoundsRule rule) {
   u64 entering = 0;
   for (const unsigned lane : LanesOf(lanes)) {
-    if (static_cast<u32>(addresses[lane]) < static_cast<u32>(instruction.addressing.offset))
+    if ((addresses[lane] - instruction.addressing.offset) >> 32 != addresses[lane] >> 32)
       entering |= lane_bit(lane);
   }
   if (entering == 0) return;
   throw OutOfBounds{
       .rule = rule,
-      .message = fmt::format("the flat address {:#x} lies before its aperture, which hardware checks before "
+      .message = fmt::format("the flat address {:#x} lies outside its aperture, which hardware checks before "
                              "it adds the offset of {}",
                              addresses[std::countr_zero(entering)] - instruction.addressing.offset,
                              instruction.addressing.offset),
@@ -66,6 +94,9 @@ u64 scratch_offset(const Wave& wave, unsigned lane, u64 address) {
 
 void execute_global(MemoryPort& port, Wave& wave, const Instruction& instruction) {
   Transfer transfer(port, wave, instruction);
+  const Variant variant = instruction.opcode->memory.variant;
+  if (variant == Variant::Block) return move_block(transfer, wave, instruction);
+  if (variant == Variant::Transposed) throw Unsupported("the emulator lacks `{}`", instruction.text);
   const Addresses addresses = addresses_of(wave.registers, instruction);
   if (instruction.opcode->memory.lds_address != MemoryOperation::LdsAddress::LaneId)
     return transfer.move(Access::Space::Global, wave.registers.exec(), addresses, transfer.whole());
@@ -76,8 +107,9 @@ void execute_global(MemoryPort& port, Wave& wave, const Instruction& instruction
 
 void execute_scratch(MemoryPort& port, Wave& wave, const Instruction& instruction) {
   Transfer transfer(port, wave, instruction);
+  if (instruction.opcode->memory.variant == Variant::Block) return move_block(transfer, wave, instruction);
   const Addresses addresses = addresses_of(wave.registers, instruction);
-  move_scratch(transfer, wave, wave.registers.exec(), *addresses.low, addresses.base);
+  move_scratch(transfer, wave, wave.registers.exec(), *addresses.low, addresses.base, transfer.whole());
 }
 
 void execute_flat(MemoryPort& port, Wave& wave, const Instruction& instruction) {
@@ -89,9 +121,10 @@ void execute_flat(MemoryPort& port, Wave& wave, const Instruction& instruction) 
   Survey survey;
   survey.take(parts, exec, 1);
   const u64 aperture = (survey.extent.first - parts.base) >> 32 << 32;
-  if (survey.pattern != Survey::Pattern::Far && parts.base <= INT32_MAX &&
+  if (survey.pattern != Survey::Pattern::Far && survey.extent.first >> 32 << 32 == aperture &&
       (survey.extent.end - 1) >> 32 << 32 == aperture) {
-    if (aperture == kScratchAperture) return move_scratch(transfer, wave, exec, *parts.low, parts.base);
+    if (aperture == kScratchAperture)
+      return move_scratch(transfer, wave, exec, *parts.low, parts.base, transfer.whole());
     if (aperture != kLdsAperture) return transfer.move(Access::Space::Global, exec, parts, transfer.whole());
     return transfer.move(Access::Space::Lds, exec, Addresses(0, *parts.low, nullptr, parts.base),
                          transfer.whole());
@@ -112,7 +145,7 @@ void execute_flat(MemoryPort& port, Wave& wave, const Instruction& instruction) 
   for (const unsigned lane : LanesOf(in_lds)) addresses[lane] -= kLdsAperture;
   transfer.move(Access::Space::Global, exec & ~in_lds & ~in_scratch, addresses, transfer.whole());
   transfer.move(Access::Space::Lds, in_lds, addresses, transfer.whole());
-  move_scratch(transfer, wave, in_scratch, lows, parts.base);
+  move_scratch(transfer, wave, in_scratch, lows, parts.base, transfer.whole());
 }
 
 }  // namespace lanediff

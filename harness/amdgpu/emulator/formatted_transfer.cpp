@@ -67,9 +67,10 @@ void FormattedTransfer::load_lanes(u64 in_range, const LanePointers& from, Lanes
   for (const unsigned lane : LanesOf(wave_.registers.exec())) {
     BufferFormat::Element element{};
     if (bit(in_range, lane)) std::memcpy(element.data(), from[lane], bytes());
-    if (!instruction_.keeps_part_of_result()) result[(operation_.bytes - 1) / 4][lane] = 0;
+    for (unsigned i = 0; i < instruction_.result.dwords && !instruction_.keeps_part_of_result(); ++i)
+      result[i][lane] = 0;
     for (unsigned i = 0; i < channels(); ++i)
-      set_packed_item(result, lane, first_item() + i, operation_.element_bits, selected(element, i));
+      set_packed_item(result, lane, item_of(i), operation_.element_bits, selected(element, i));
   }
 }
 
@@ -78,7 +79,7 @@ void FormattedTransfer::store_lanes(u64 in_range, const LanePointers& to) const 
   for_each_lane(in_range, [&](unsigned lane) {
     BufferFormat::Element element{};
     for (unsigned i = 0; i < format_->components(); ++i) {
-      format_->write(element, i, packed_item(data, lane, first_item() + i, operation_.element_bits),
+      format_->write(element, i, packed_item(data, lane, item_of(i), operation_.element_bits),
                      operation_.element_bits);
     }
     std::memcpy(to[lane], element.data(), bytes());

@@ -24,7 +24,10 @@ class FormattedTransfer {
   void store_lanes(u64 in_range, const LanePointers& to) const;
   u32 selected(const BufferFormat::Element& element, unsigned channel) const;
   unsigned channels() const { return operation_.bytes * 8 / operation_.element_bits; }
-  unsigned first_item() const { return operation_.half == MemoryOperation::Half::High ? 1 : 0; }
+  // Where a channel lies among the registers' items.
+  unsigned item_of(unsigned channel) const {
+    return operation_.is_unpacked ? 2 * channel : channel + (operation_.half == MemoryOperation::Half::High);
+  }
 
   MemoryPort& port_;
   Wave& wave_;

@@ -21,8 +21,12 @@ bool is_taken(const Registers& registers, const Opcode& branch) {
 
 }  // namespace
 
-Interpreter::Interpreter(MemoryPort& port, const Observers& observers)
-    : port_(port), dispatch_(port.dispatch()), disturbance_(port.disturbance()), observers_(observers) {
+Interpreter::Interpreter(MemoryPort& port, const Barrier& barrier, const Observers& observers)
+    : port_(port),
+      barrier_(barrier),
+      dispatch_(port.dispatch()),
+      disturbance_(port.disturbance()),
+      observers_(observers) {
   if (observers.size() > ObserverMask::kMostObservers) throw std::logic_error("too many observers");
   for (unsigned i = 0; i < observers.size(); ++i) observers[i]->take_seat(i);
   if (!disturbance_.reorderings.empty()) reorderer_.emplace(port);
@@ -116,8 +120,12 @@ void Interpreter::run_blocks(Wave& wave, u64 steps) {
         }
         case Control::End: wave.state = Wave::State::Ended; return;
         case Control::Barrier:
-          wave.state = Wave::State::AtBarrier;
-          pauses = true;
+        case Control::BarrierSignal:
+        case Control::BarrierWait:
+        case Control::BarrierState:
+          barrier_.execute(wave, last);
+          pauses =
+              wave.state == Wave::State::AtBarrier || (wave.has_signalled && disturbance_.yields_at_signal);
           break;
         case Control::Sleep:
           port_.wave_sleeps();

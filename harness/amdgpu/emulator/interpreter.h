@@ -1,5 +1,6 @@
 #pragma once
 
+#include "emulator/barrier.h"
 #include "emulator/memory_port.h"
 #include "emulator/reorderer.h"
 
@@ -11,7 +12,7 @@ struct Trap {};
 // Runs waves, one block at a time.
 class Interpreter {
  public:
-  Interpreter(MemoryPort& port, const Observers& observers);
+  Interpreter(MemoryPort& port, const Barrier& barrier, const Observers& observers);
 
   // Runs until the wave ends, meets a barrier or sleeps, or branches after at least `steps` instructions.
   // Throws OutOfBounds, Trap and Unsupported.
@@ -31,6 +32,7 @@ class Interpreter {
   const DecodedBlock& follow(std::atomic<const DecodedBlock*>& link, u64 address) const;
 
   MemoryPort& port_;
+  const Barrier& barrier_;
   const Dispatch& dispatch_;
   const Disturbance& disturbance_;
   const Observers& observers_;

@@ -15,7 +15,7 @@ void update_counter(MemoryPort& port, Wave& wave, const Instruction& instruction
   Registers& registers = wave.registers;
   const u64 exec = registers.exec();
   if (exec == 0) return;
-  if (bits(registers.scalars[kM0], 15, 0) != 0) {
+  if (instruction.opcode->has(Trait::ReadsM0) && bits(registers.scalars[kM0], 15, 0) != 0) {
     throw Unsupported("the manuals and LLVM disagree on whether `{}` adds M0 to its address",
                       instruction.text);
   }

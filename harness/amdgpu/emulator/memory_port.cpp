@@ -88,6 +88,8 @@ void MemoryPort::locate(Wave& wave, const Instruction& instruction, Access& acce
   } else if (access.lanes != 0) {
     survey_.take(access.addresses, access.lanes, access.bytes);
   }
+  if (instruction.format == Format::Ds && dispatch_.subtarget().has(Feature::LDSRequiresM0Init))
+    apply_lds_limit(wave, instruction, access);
   // A flat access out of range faults.
   if (instruction.format == Format::Ds && !access.writes() && !dispatch_.source.stays_in_lds)
     set_aside_reads_past_lds(wave, instruction, access);
@@ -204,12 +206,38 @@ void MemoryPort::resolve_global(Access& access) {
   throw std::move(fault);
 }
 
+// On GCN 3, M0 holds the size of LDS. Past it, reads give zero and writes are lost.
+void MemoryPort::apply_lds_limit(const Wave& wave, const Instruction& instruction, Access& access) {
+  const u32 limit = bits(wave.registers.scalars[kM0], 16, 0);
+  if (limit >= dispatch_.lds_bytes || access.lanes == 0 ||
+      instruction.opcode->memory.lds_address == MemoryOperation::LdsAddress::M0)
+    return;
+  u64 past = 0;
+  for (const unsigned lane : LanesOf(access.lanes))
+    past |= access.addresses[lane] >= limit ? lane_bit(lane) : 0;
+  if (past == 0) return;
+  if (access.writes() || dispatch_.source.stays_in_lds) {
+    const OutOfBounds fault{.rule = BoundsRule::Lds,
+                            .message = fmt::format("{} at byte {} of LDS, which M0 limits to {} bytes",
+                                                   describe_access(access.bytes, access.writes()),
+                                                   access.addresses[std::countr_zero(past)], limit),
+                            .lanes = past};
+    if (!options_.on_fault) throw OutOfBounds(fault);
+    options_.on_fault(fault);
+  }
+  nowhere_.fill(0);
+  for (const unsigned lane : LanesOf(past)) pointers_[lane] = nowhere_.data();
+  access.lanes &= ~past;
+  if (access.lanes != 0) survey_.take(access.addresses, access.lanes, access.bytes);
+  for (const auto& observer : observers_) observer->reading_past_lds(wave, instruction, past, false);
+}
+
 // Vega 7nm, sections 3.6.1 and 3.6.5. RDNA3 gives zeros for all of a read that is partly outside (3.3.4.1).
 void MemoryPort::set_aside_reads_past_lds(const Wave& wave, const Instruction& instruction, Access& access) {
   const u64 padded_size = align_up(dispatch_.lds_bytes, kLoadPadding);
   if (access.lanes == 0 || furthest_offset(access) + access.bytes <= padded_size) return;
   const u64 allocated = lds_.size() - kWidestLdsRead;
-  const unsigned checked_bytes = dispatch_.subtarget().has(Feature::GFX11Insts) ? access.bytes : 1;
+  const unsigned checked_bytes = dispatch_.subtarget().family == Family::Gfx11 ? access.bytes : 1;
   u64 past = 0;
   bool gets_junk = false;
   for (const unsigned lane : LanesOf(access.lanes)) {

@@ -70,6 +70,7 @@ class MemoryPort {
   void copy_back();
   void resolve_past_faults(Wave& wave, Access& access);
   void resolve_global(Access& access);
+  void apply_lds_limit(const Wave& wave, const Instruction& instruction, Access& access);
   void set_aside_reads_past_lds(const Wave& wave, const Instruction& instruction, Access& access);
   void resolve_lds(Access& access);
   void resolve_scratch(Wave& wave, Access& access);

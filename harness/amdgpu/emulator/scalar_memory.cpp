@@ -9,7 +9,10 @@
 namespace lanediff {
 namespace {
 
-constexpr u64 kDwordAligned = ~u64{3};
+// Each part of an address loses the bits that would misalign it.
+u64 aligned(const Instruction& instruction, u64 part) {
+  return part & ~u64{std::min<u8>(instruction.opcode->memory.bytes, 4) - 1U};
+}
 
 bool is_scratch(const Instruction& instruction) {
   return instruction.opcode->memory.variant == MemoryOperation::Variant::ScalarScratch;
@@ -17,8 +20,8 @@ bool is_scratch(const Instruction& instruction) {
 
 u64 offset_of(const Registers& registers, const Instruction& instruction) {
   const u64 unit = is_scratch(instruction) ? 64 : 1;
-  return (instruction.sources[kScalarOffset].uniform(registers) * unit & kDwordAligned) +
-         (instruction.addressing.offset & kDwordAligned);
+  return aligned(instruction, instruction.sources[kScalarOffset].uniform(registers) * unit) +
+         aligned(instruction, instruction.addressing.offset);
 }
 
 }  // namespace
@@ -26,8 +29,8 @@ u64 offset_of(const Registers& registers, const Instruction& instruction) {
 u64 scalar_address(const Registers& registers, const Instruction& instruction) {
   const Operand& base = instruction.sources[kScalarBase];
   const bool through_resource = instruction.opcode->memory.through_resource;
-  return ((through_resource ? BufferResource(registers, base.reg).base : base.uniform(registers)) &
-          kDwordAligned) +
+  return aligned(instruction,
+                 through_resource ? BufferResource(registers, base.reg).base : base.uniform(registers)) +
          offset_of(registers, instruction);
 }
 
@@ -42,7 +45,7 @@ void execute_scalar_memory(MemoryPort& port, Wave& wave, const Instruction& inst
   u64 bytes = operation.bytes;
   if (operation.through_resource) {
     const BufferResource resource(registers, instruction.sources[kScalarBase].reg);
-    const u64 size = align_up(u64{resource.records} * std::max(resource.stride, 1U), 4);
+    const u64 size = align_up(u64{resource.records} * std::max(resource.stride, 1U), std::min<u64>(bytes, 4));
 
     // Dwords out of range read as zero and are not written. An atomic is all or nothing.
     bytes = std::min(bytes, size - std::min(offset_of(registers, instruction), size));
@@ -65,6 +68,7 @@ void execute_scalar_memory(MemoryPort& port, Wave& wave, const Instruction& inst
                                              instruction.sources[kSecondData].uniform(registers)));
     }
   }
+  if (operation.is_signed) loaded[0] = static_cast<u32>(sign_extend(loaded[0], 8 * operation.bytes));
   std::copy_n(loaded.begin(), instruction.result.dwords, &registers.scalars[instruction.result.reg]);
 }
 

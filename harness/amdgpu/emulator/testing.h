@@ -31,6 +31,8 @@ struct TestKernel {
   std::optional<unsigned> agprs;
   std::optional<u32> stack;
   SourceBounds bounds;
+  // The body may name halves of registers, such as v4.h, on RDNA 4 too.
+  bool names_halves = false;
 
   std::string source() const {
     const Subtarget& subtarget = subtarget_of(Target::parse(target));
@@ -85,6 +87,7 @@ struct TestKernel {
     const TemporaryFolder folder;
     std::vector<std::string> flags;
     if (wave_size != kDefaultWaveSize) flags.push_back(fmt::format("-mattr=+wavefrontsize{}", wave_size));
+    if (names_halves) flags.emplace_back("-mattr=+real-true16");
     const Module module = Build::resolve("llc-22")->compile(
         {.source = folder.write("k.s", source()), .target = Target::parse(target), .flags = flags});
     if (module.failure) throw std::runtime_error(module.failure->message);

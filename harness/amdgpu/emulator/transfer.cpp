@@ -161,13 +161,14 @@ void Transfer::store_lanes(u64 lanes, const LanePointers& to, const Piece& piece
 
 void Transfer::update_lanes(Access::Space space, u64 lanes, const LanePointers& at, const Piece& piece) {
   Registers& registers = wave_.registers;
-  // CDNA4, section 9.2.2; RDNA3, section 13.2.
+  // CDNA4, section 9.2.2; RDNA3 and RDNA4, section 13.2.
   constexpr u32 kFlushesF32 = mode::kKeepOtherInputDenormals | mode::kKeepOtherOutputDenormals;
-  const Subtarget& subtarget = port_.dispatch().subtarget();
-  const u32 denormals = space == Access::Space::Lds || subtarget.has(Feature::GlobalAtomicsObeyMode)
-                            ? registers.mode
-                        : subtarget.has(Feature::GlobalAtomicsFlushF32) ? kFlushesF32
-                                                                        : mode::kLikeHost;
+  const Subtarget& subtarget = this->subtarget();
+  const bool is_lds = space == Access::Space::Lds &&
+                      (instruction_.format == Format::Ds || !subtarget.has(Feature::GFX12Insts));
+  const u32 denormals = is_lds || subtarget.has(Feature::GlobalAtomicsObeyMode) ? registers.mode
+                        : subtarget.has(Feature::GlobalAtomicsFlushF32)         ? kFlushesF32
+                                                                                : mode::kLikeHost;
   const Lanes* second =
       operation_.has_second_data ? &registers.vector(instruction_.sources[kSecondData].reg) : piece.data;
   if (piece.bytes == 4 && !port_.is_shared_with_threads(space)) {

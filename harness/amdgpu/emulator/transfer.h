@@ -22,6 +22,8 @@ class Transfer {
   Piece whole() const;
   Piece dword(unsigned index) const;
 
+  const Subtarget& subtarget() const { return port_.dispatch().subtarget(); }
+
   void move(Access::Space space, u64 lanes, const Addresses& addresses, const Piece& piece);
   // For lanes that a buffer's range check turned away: loads and atomics get zero.
   void refuse(u64 lanes, const Piece& piece);

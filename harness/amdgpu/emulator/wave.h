@@ -23,6 +23,10 @@ struct Wave {
   // Counted along x first, then y, then z.
   u64 workgroup = 0;
   State state = State::Ready;
+  // It has arrived at the barrier, which others have not. On RDNA 4 it may run on until it waits.
+  bool has_signalled = false;
+  // All have arrived, and it has yet to wait.
+  bool is_barrier_complete = false;
   // What it runs next.
   const DecodedBlock* block = nullptr;
   // For a Restart: the clock at the clause's first instruction, and whether it is being run again.

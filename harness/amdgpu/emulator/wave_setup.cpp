@@ -22,6 +22,7 @@ class WaveSetup {
     push_user_sgprs();
     next_ = descriptor_.user_sgprs.count;
     push_system_sgprs();
+    if (subtarget_.has(Feature::ArchitectedSGPRs)) push_trap_temporaries();
     set_workitem_ids(first_item, exec);
     next_ = kExec;
     push_pair(exec);
@@ -29,9 +30,11 @@ class WaveSetup {
       next_ = kFlatScratch;
       push_pair(wave_.scratch_address());
     }
-    registers.mode = descriptor_.float_mode | (descriptor_.dx10_clamp ? mode::kDx10Clamp : 0) |
-                     (descriptor_.ieee_mode ? mode::kIeee : 0) |
-                     (descriptor_.fp16_overflow ? mode::kF16Overflow : 0);
+    registers.mode =
+        descriptor_.float_mode | (descriptor_.dx10_clamp ? mode::kDx10Clamp : 0) |
+        (descriptor_.ieee_mode ? mode::kIeee : 0) |
+        (descriptor_.fp16_overflow && subtarget_.has(Feature::GFX9Insts) ? mode::kF16Overflow : 0) |
+        (subtarget_.has(Feature::GFX12Insts) ? mode::kImpliedOnGfx12 : 0);
     wave_.block = &dispatch_.program.block_at(
         dispatch_.program.base() + dispatch_.kernel.entry + bytes_before_start(dispatch_.kernel, subtarget_),
         dispatch_.wave_size);
@@ -63,7 +66,9 @@ class WaveSetup {
     if (wants.queue_ptr) push_pair(kQueueBase);
     if (wants.kernarg_segment_ptr) push_pair(kKernargBase);
     if (wants.dispatch_id) push_pair(0);
-    if (wants.flat_scratch_init) push_pair(kScratchBase);
+    // GCN 3 gives an offset from a hidden base, and a size.
+    if (wants.flat_scratch_init)
+      push_pair(subtarget_.has(Feature::GFX9Insts) ? kScratchBase : u64{dispatch_.scratch_bytes} << 32);
     if (wants.private_segment_size) push(dispatch_.scratch_bytes);
     for (unsigned i = 0; i < preloaded_dwords() && next_ < wants.count; ++i) {
       const size_t offset = (size_t{wants.kernarg_preload_offset} + i) * 4;
@@ -75,7 +80,7 @@ class WaveSetup {
   void push_system_sgprs() {
     const Dim3 id = dispatch_.workgroup_id(wave_.workgroup);
     for (unsigned axis = 0; axis < 3; ++axis) {
-      if (descriptor_.workgroup_id[axis]) push(id[axis]);
+      if (descriptor_.workgroup_id[axis] && !subtarget_.has(Feature::ArchitectedSGPRs)) push(id[axis]);
     }
     if (descriptor_.workgroup_info)
       push((wave_.index == 0 ? 1U << 31 : 0) |
@@ -83,6 +88,16 @@ class WaveSetup {
            dispatch_.waves_per_workgroup);
     if (descriptor_.enable_private_segment && !subtarget_.has(Feature::ArchitectedFlatScratch))
       push(wave_.scratch_address() - kScratchBase);
+  }
+
+  // RDNA4, section 3.5.3.4.
+  void push_trap_temporaries() {
+    const Dim3 id = dispatch_.workgroup_id(wave_.workgroup);
+    const bool has_y_and_z = descriptor_.workgroup_id[1] || descriptor_.workgroup_id[2];
+    next_ = kTtmp0 + (has_y_and_z ? 7 : 8);
+    if (has_y_and_z) push((descriptor_.workgroup_id[2] ? id[2] << 16 : 0) | bits(id[1], 15, 0));
+    push(u32{has_y_and_z} << 30 | wave_.index << 25);
+    push(id[0]);
   }
 
   void set_workitem_ids(u64 first_item, u64 exec) {
@@ -134,6 +149,7 @@ std::vector<PresetRegister> set_up_wave(Wave& wave, const Dispatch& dispatch, co
   registers.clock = 0;
   wave.clause_start = ~u64{0} / 2;
   wave.state = Wave::State::Ready;
+  wave.has_signalled = wave.is_barrier_complete = false;
   return WaveSetup(wave, dispatch).run();
 }
 

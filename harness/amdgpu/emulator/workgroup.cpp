@@ -27,7 +27,7 @@ Workgroup::Workgroup(const Dispatch& dispatch, GlobalMemory& global, const RunOp
       disturbance_(options.disturbance),
       observers_(options.make_observers ? options.make_observers() : Observers{}),
       port_(dispatch, global, options, observers_),
-      interpreter_(port_, observers_) {
+      interpreter_(port_, barrier_, observers_) {
   const unsigned count = dispatch.waves_per_workgroup;
   for (unsigned i = 0; i < count; ++i) {
     waves_.emplace_back(disturbance_.wave_order == WaveOrder::Reverse ? count - 1 - i : i, dispatch.wave_size,
@@ -63,18 +63,12 @@ bool Workgroup::run_round(u64 steps) {
     interpreter_.run(wave, steps);
     steps_ += wave.registers.clock - before;
   }
-  if (std::ranges::count(waves_, Wave::State::Ready, &Wave::state) != 0) return true;
-  // A barrier waits only for waves that have not ended.
-  bool is_released = false;
-  for (Wave& wave : waves_) {
-    if (wave.state != Wave::State::AtBarrier) continue;
-    wave.state = Wave::State::Ready;
-    is_released = true;
-  }
-  if (is_released) {
+  if (barrier_.release()) {
     for (const auto& observer : observers_) observer->barrier_released();
   }
-  return is_released;
+  if (std::ranges::count(waves_, Wave::State::Ready, &Wave::state) != 0) return true;
+  if (std::ranges::count(waves_, Wave::State::AtBarrier, &Wave::state) != 0) throw Deadlock{};
+  return false;
 }
 
 Workgroup::Turn::Kind Workgroup::run_rounds(u64 steps, Turn& turn) {
@@ -121,6 +115,9 @@ Workgroup::Turn Workgroup::run(u64 steps) {
   } catch (const OutOfBounds& fault) {
     turn.stop = stop_here(Stop::Kind::OutOfBounds, fault.message);
     turn.stop.fault = fault;
+  } catch (const Deadlock&) {
+    turn.stop = stop_here(Stop::Kind::Repeating,
+                          "a wave waits at a barrier that it has not signalled, so the workgroup never ends");
   } catch (const Trap&) {
     const std::string& name = interpreter_.current()->opcode->name;
     turn.stop = stop_here(Stop::Kind::Trapped,
@@ -147,6 +144,7 @@ Bytes Workgroup::scalar_state() const {
   for (const Wave& wave : waves_) {
     append(state, &wave.block->id);
     append(state, &wave.state);
+    state.push_back(wave.has_signalled | wave.is_barrier_complete << 1);
     append(state, &wave.registers.mode);
     append(state, &wave.registers.scalars);
   }

@@ -53,9 +53,10 @@ class Workgroup {
   const Disturbance& disturbance_;
   Observers observers_;
   MemoryPort port_;
-  Interpreter interpreter_;
   // In the order that they take turns.
   std::deque<Wave> waves_;
+  const Barrier barrier_{waves_};
+  Interpreter interpreter_;
   Wave* running_ = nullptr;
   u64 id_ = 0;
   u64 steps_ = 0;

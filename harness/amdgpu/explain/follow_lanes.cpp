@@ -90,9 +90,7 @@ class LaneFollower {
     for (const Loaded& loaded : std::exchange(loading_, {})) finish_load(registers, loaded);
     if (trace_.is_full() || (is_valu(instruction.format) && !bit(registers.exec(), lane_))) return;
     std::vector<std::pair<Slot, TermId>> made;
-    for (const Instruction& operation :
-         instruction.pair ? std::span<const Instruction>(*instruction.pair) : std::span(&instruction, 1))
-      follow(registers, operation, made);
+    for (const Instruction& operation : instruction.operations()) follow(registers, operation, made);
     for (const auto& [slot, term] : made) assign(slot, term);
   }
 

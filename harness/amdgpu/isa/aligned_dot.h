@@ -27,6 +27,12 @@ constexpr double kFactorNan =
                                                : std::is_same_v<Sum, Half> ? u64{0x3d} << 42
                                                                            : u64{0x3d} << 45));
 
+// The same whole number, unless the host rounds up or down to measure a result's sensitivity. It then moves
+// by one.
+[[gnu::always_inline]] inline double moved_by_host_rounding(double units) {
+  return std::rint(units + 0.25) + std::rint(units - 0.25) - units;
+}
+
 // The sum before it is rounded.
 template <class Sum>
 [[gnu::always_inline]] inline double aligned_sum(DotFactor a0, DotFactor b0, DotFactor a1, DotFactor b1,
@@ -46,9 +52,7 @@ template <class Sum>
     return std::trunc(term * per_unit) + std::min(std::copysign(1.0, term * per_unit), 0.0);
   };
   const double total = units(c) + units(p0) + units(p1);
-  // This is the total, unless the host rounds up or down to measure a result's sensitivity. It then moves a
-  // unit.
-  const double sum = (std::rint(total + 0.25) + std::rint(total - 0.25) - total) * signed_unit;
+  const double sum = moved_by_host_rounding(total) * signed_unit;
 
   const double plain = p0 + p1 + c;
   const bool has_nan_factor = std::isunordered(a0.value, b0.value) || std::isunordered(a1.value, b1.value);

@@ -46,7 +46,7 @@ class Decoder::Disassembler {
       LLVMInitializeAMDGPUTargetMC();
       LLVMInitializeAMDGPUDisassembler();
     });
-    context_.reset(LLVMCreateDisasmCPUFeatures("amdgcn-amd-amdhsa", std::string(subtarget.name).c_str(),
+    context_.reset(LLVMCreateDisasmCPUFeatures("amdgcn-amd-amdhsa", std::string(subtarget.decodes_as).c_str(),
                                                fmt::format("+wavefrontsize{}", wave_size).c_str(), nullptr, 0,
                                                nullptr, nullptr));
   }

@@ -58,6 +58,8 @@ Dpp permutation_of(const Registers& registers, const Instruction& instruction) {
       dpp.source_lane[lane] = (lane ^ 32) % registers.wave_size;
     return dpp;
   }
+  const Operand& first = instruction.sources[1];
+  const Lanes* own_selects = first.kind == Operand::Kind::Vector ? &registers.vector(first.reg) : nullptr;
   const u64 selects = instruction.sources[1].uniform(registers) | instruction.sources[2].uniform(registers)
                                                                       << 32;
   Dpp dpp{.writable_lanes = ~u64{0},
@@ -65,7 +67,8 @@ Dpp permutation_of(const Registers& registers, const Instruction& instruction) {
           .fetches_inactive = bit(instruction.immediate, 0)};
   for (unsigned lane = 0; lane < kMaxLanes; ++lane) {
     const unsigned row = (lane & ~15U) ^ (routing == Routing::OtherRow ? 16 : 0);
-    dpp.source_lane[lane] = static_cast<u8>(row + (selects >> (lane % 16 * 4) & 15));
+    dpp.source_lane[lane] = static_cast<u8>(
+        row + ((own_selects != nullptr ? (*own_selects)[lane] : selects >> (lane % 16 * 4)) & 15));
   }
   return dpp;
 }

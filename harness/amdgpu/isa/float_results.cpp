@@ -69,8 +69,9 @@ LANEDIFF_INLINE void apply_modifiers(Lanes* value, const Instruction& instructio
   const Type type = instruction.opcode->result.type;
   const ResultModifiers& modifiers = instruction.result_modifiers;
   const bool flushes = (mode & output_denormal_bit(type)) == 0;
-  if (modifiers.omod != 0 && (flushes || instruction.opcode->has(Trait::AlwaysTakesOmod)) &&
-      (mode & mode::kIeee) == 0)
+  const bool is_allowed =
+      (flushes || instruction.opcode->has(Trait::AlwaysTakesOmod)) && (mode & mode::kIeee) == 0;
+  if (modifiers.omod != 0 && (is_allowed || (mode & mode::kAlwaysTakesOmod) != 0))
     apply_omod(value, type, modifiers.omod);
   if (modifiers.clamp) {
     const bool keeps_nan = (mode & mode::kDx10Clamp) == 0;

@@ -1,4 +1,5 @@
 #include "isa/indexing.h"
+#include "support/error.h"
 
 namespace lanediff {
 namespace {
@@ -33,9 +34,29 @@ bool move_relative(Instruction& instruction, const Indexing& indexing) {
   return has_result && (has_source || !opcode.has(Trait::Swaps));
 }
 
+bool is_block(const Instruction& instruction) {
+  return instruction.opcode != nullptr &&
+         instruction.opcode->memory.variant == MemoryOperation::Variant::Block;
+}
+
+// It keeps its mask as its immediate, and touches only the registers that the mask picks.
+Instruction masked_block(Instruction block, u32 mask) {
+  Operand& data = block.result ? block.result : block.sources[kData];
+  const Reg first = data.reg;
+  block.immediate = mask;
+  data.dwords = 0;
+  block.complete();
+  data.dwords = std::bit_width(mask);
+  if (first + data.dwords > kAgpr0) throw Unsupported("`{}` runs past the last register", block.text);
+  for (const unsigned i : LanesOf(mask))
+    (block.result ? block.writes : block.reads).push_back({static_cast<Reg>(first + i), 1});
+  return block;
+}
+
 }  // namespace
 
 u32 effective_m0(const Instruction& instruction, u32 m0) {
+  if (is_block(instruction)) return m0;
   if (!is_relative_move(instruction)) return m0 & 0xf0ff;
   // Any larger distance is just as far out of range.
   return instruction.opcode->has(Trait::SplitsM0) ? m0 & 0x03ff03ff : std::min<u32>(m0, kAgpr0 - kVgpr0);
@@ -43,11 +64,13 @@ u32 effective_m0(const Instruction& instruction, u32 m0) {
 
 bool is_relative_move(const Instruction& instruction) {
   return instruction.opcode != nullptr &&
-         (instruction.opcode->has(Trait::RelativeSource) || instruction.opcode->has(Trait::RelativeResult));
+         (instruction.opcode->has(Trait::RelativeSource) || instruction.opcode->has(Trait::RelativeResult) ||
+          is_block(instruction));
 }
 
 Instruction indexed(const Instruction& instruction, const Indexing& indexing) {
   if (instruction.opcode == nullptr) return instruction;
+  if (is_block(instruction)) return masked_block(instruction, indexing.m0);
   const bool is_vector_unit = !is_salu(instruction.format) && instruction.format != Format::Smem;
   if ((indexing.mode & mode::kSkipVectors) != 0 && is_vector_unit) return without_effect(instruction);
 

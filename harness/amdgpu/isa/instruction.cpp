@@ -55,6 +55,8 @@ u64 Instruction::lanes_written(const Registers& registers) const {
 }
 
 void Instruction::complete() {
+  // An SGPR has no halves.
+  if (opcode->has(Trait::ScalarFloat)) result_modifiers.part = Part::Whole;
   reads.clear();
   for (const Operand& source : sources) add(reads, source.registers());
   add(reads, flag_source.registers());

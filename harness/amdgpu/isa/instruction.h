@@ -130,7 +130,7 @@ struct Addressing {
   bool has_vector_offset = false;
   bool to_lds = false;
   // The cache policy: glc or sc0, and the bit for the next cache out, which is dlc, sc1, or on GFX11 glc
-  // again.
+  // again. On GFX12 they are the two bits of the scope.
   bool has_near_bit = false;
   bool has_far_bit = false;
   // With ECC on, a 16-bit load zeroes the other half of its register.
@@ -185,12 +185,14 @@ struct Instruction {
 
   u64 next_address() const { return address + size; }
   bool writes_exec() const;
+  // Itself, or the two of a dual issue.
+  std::span<const Instruction> operations() const { return pair ? *pair : std::span(this, 1); }
   // Itself, or that operation of a dual issue which writes `reg`.
   const Instruction& writer_of(Reg reg) const;
-  // Whether some of the result register's old content survives in a lane that it writes.
   bool is_atomic() const { return opcode->memory.kind == MemoryOperation::Kind::Atomic; }
   // It asks to see what other waves store.
   bool is_coherent() const { return addressing.has_near_bit || addressing.has_far_bit || is_atomic(); }
+  // Whether some of the result register's old content survives in a lane that it writes.
   bool keeps_part_of_result() const;
   // The lanes of its vector operands that it touches, given the registers before it runs.
   u64 lanes_used(const Registers& registers) const;

@@ -53,6 +53,15 @@ LANEDIFF_INLINE void copy_lanes(Lanes& to, const Lanes& from, u64 lanes) {
   }
 }
 
+// Moves each lane's DPP source into it.
+LANEDIFF_INLINE void permute(Lanes* value, unsigned dwords, const Dpp& dpp, u64 exec) {
+  for (unsigned i = 0; i < dwords; ++i) {
+    const Lanes before = value[i];
+    for (unsigned lane = 0; lane < kMaxLanes; ++lane)
+      value[i][lane] = dpp.has_source(lane, exec) ? before[dpp.source_lane[lane]] : 0;
+  }
+}
+
 struct BitSpan {
   unsigned offset;
   unsigned width;

@@ -41,7 +41,7 @@ std::optional<LaneRouting> lane_routing(const Registers& registers, const Instru
   if (instruction.opcode->lanes == LaneUse::Permuted)
     return permuted(routing, permutation_of(registers, instruction), exec);
   const auto addressed_lane = [&](unsigned lane) {
-    const unsigned group = instruction.opcode->routed_lanes;
+    const unsigned group = std::min<unsigned>(instruction.opcode->routed_lanes, registers.wave_size);
     const u32 address =
         registers.vector(instruction.sources[kAddress].reg)[lane] + instruction.addressing.offset;
     return (lane & ~(group - 1)) | (address / 4 & (group - 1));
@@ -54,7 +54,7 @@ std::optional<LaneRouting> lane_routing(const Registers& registers, const Instru
     }
     const unsigned from =
         kind == Routing::Gather ? addressed_lane(lane) : swizzle_source(instruction.addressing.offset, lane);
-    if (bit(exec, from)) routing.source_lane[lane] = from;
+    if (bit(exec, from) || instruction.opcode->fetches_inactive) routing.source_lane[lane] = from;
   }
   return routing;
 }

@@ -39,6 +39,7 @@ void convert_narrow(Registers& registers, const Instruction& instruction) {
   for (unsigned i = 0; i < source_count; ++i) {
     const SourceModifiers& modifiers = instruction.source_modifiers[0][i];
     fetch(sources[i].data(), registers, instruction.sources[i]);
+    if (instruction.dpp && i == 0) permute(sources[0].data(), 1, *instruction.dpp, registers.exec());
     extract_part(sources[i][0], modifiers.part, false);
     apply_abs_and_neg(sources[i].data(), instruction.opcode->sources[i], modifiers);
   }
@@ -62,7 +63,8 @@ void convert_narrow(Registers& registers, const Instruction& instruction) {
   }
   Lanes* destination = &registers.vector(instruction.result.reg);
   place_part(result[0], *destination, instruction.result_modifiers);
-  for (unsigned i = 0; i < instruction.result.dwords; ++i) merge(destination[i], result[i], registers.exec());
+  for (unsigned i = 0; i < instruction.result.dwords; ++i)
+    merge(destination[i], result[i], instruction.lanes_written(registers));
 }
 
 }  // namespace lanediff

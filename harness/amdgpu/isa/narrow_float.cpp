@@ -26,7 +26,7 @@ u32 NarrowFloat::code(double x, bool saturates, std::optional<u32> random) const
 }
 
 std::optional<NarrowFloat> narrow_float_named(std::string_view name, const Subtarget& subtarget) {
-  const bool is_fnuz = !subtarget.has(Feature::GFX950Insts);
+  const bool is_fnuz = subtarget.has(Feature::FnuzFloats);
   if (name == "f16") return kFloat16;
   if (name == "bf16") return kBFloat16;
   if (name == "fp8") return is_fnuz ? kFp8Fnuz : kFp8;

@@ -35,6 +35,7 @@ enum class Trait : u8 {
   // A 16-bit result leaves the other half of its register alone.
   KeepsOtherHalf,
   WritesHighHalf,
+  ReadsHighHalf,
   // The lane function runs twice, on low and on high halves.
   Packed,
   // The first two sources are pairs of 16-bit values, which op_sel picks from.
@@ -46,6 +47,7 @@ enum class Trait : u8 {
   // op_sel means something of the row's own, and reaches it as Immediate.
   OwnOpSel,
   KeepsDenormalInputs,
+  KeepsDenormalResult,
   // The denormal mode applies to neither sources nor result.
   KeepsDenormals,
   // Sources and result are flushed whatever MODE says.
@@ -79,6 +81,8 @@ enum class Trait : u8 {
   OwnModifiers,
   // The result and the last source are matrices spread over the wave. The row gives their size in 32 lanes.
   WaveMatrix,
+  // A float instruction on SGPRs, which runs once whatever EXEC is.
+  ScalarFloat,
   // The row is there for its class alone, and a run that reaches it stops.
   NotEmulated,
   // The 16-bit constant of SOPK is not sign-extended.
@@ -123,17 +127,29 @@ enum class OpClass : u8 {
   GetPc,
   // s_add_u32 and s_addc_u32, which make an address of the PC.
   ScalarAdd,
+  InstPrefetch,
   Count,
 };
 
 // What a wait counter counts, as SIInsertWaitcnts names it. A store that is given a result is a read.
 enum class WaitEvent : u8 { None, SmemAccess, LdsAccess, VmemRead, VmemWrite, FlatRead, FlatWrite, Count };
 
-// expcnt counts exports and GDS accesses alone, neither of which the emulator runs.
-enum Counter : u8 { kVmCount, kLgkmCount, kVsCount, kCounterCount };
+// RDNA 4 calls the first three loadcnt, dscnt and storecnt, and counts scalar loads apart, in kmcnt. The
+// counters of exports, GDS and images are left out, since the emulator runs none of those.
+enum Counter : u8 { kVmCount, kLgkmCount, kVsCount, kKmCount, kCounterCount };
 
-// What the operand of a wait holds. The first three are one counter's count.
-enum class WaitOperand : u8 { VmCount = kVmCount, LgkmCount, VsCount, ExpCount, Packed, Idle };
+// What the operand of a wait holds. The first four are one counter's count.
+enum class WaitOperand : u8 {
+  VmCount = kVmCount,
+  LgkmCount,
+  VsCount,
+  KmCount,
+  GraphicsCount,
+  Packed,
+  LoadsAndDs,
+  StoresAndDs,
+  Idle
+};
 
 // The caches that may hold a stale line. A set of them is a mask.
 enum Cache : u8 {
@@ -145,9 +161,8 @@ enum Cache : u8 {
 };
 
 struct CacheOperation {
-  enum class Action : u8 { None, Invalidate, WriteBack };
-
-  Action action = Action::None;
+  bool invalidates = false;
+  bool writes_back = false;
   // With none, its cache policy says which.
   u8 caches = 0;
 };
@@ -198,6 +213,8 @@ struct MemoryOperation {
     AlignsAddress,
     // A scalar access whose offset register counts 64 bytes.
     ScalarScratch,
+    // M0 says which of 32 registers are moved. `bytes` counts them all.
+    Block,
   };
   // Of `mode`, only the denormal bits count.
   using Update = u64 (*)(u64 old, u64 data, u64 second_data, u32 mode);
@@ -223,10 +240,28 @@ struct MemoryOperation {
   bool compares = false;
   // What it leaves depends on which atomic comes last.
   bool swaps = false;
+  // Each 16-bit component of a formatted access has a register to itself.
+  bool is_unpacked = false;
 };
 
 // Wait is for the counters of memory instructions, and DependencyWait for those inside the ALU.
-enum class Control : u8 { None, Branch, Jump, End, Barrier, Trap, Sleep, Nop, Wait, DependencyWait, Clause };
+// A barrier is one instruction, or on RDNA 4 a signal and a wait.
+enum class Control : u8 {
+  None,
+  Branch,
+  Jump,
+  End,
+  Barrier,
+  BarrierSignal,
+  BarrierWait,
+  BarrierState,
+  Trap,
+  Sleep,
+  Nop,
+  Wait,
+  DependencyWait,
+  Clause
+};
 
 // One row of the instruction table.
 struct Opcode {
@@ -247,6 +282,8 @@ struct Opcode {
   Routing routing = Routing::None;
   // A gather or a scatter stays within groups of this many lanes.
   u8 routed_lanes = kMaxLanes;
+  // A lane that is off still supplies its value to a gather.
+  bool fetches_inactive = false;
 
   LaneKernel kernel = nullptr;
   // Replaces `kernel` when the clamp bit is set on an integer instruction.
@@ -270,10 +307,15 @@ struct Opcode {
     ((traits |= u64{1} << static_cast<unsigned>(added)), ...);
     return *this;
   }
+  Opcode& without(Trait removed) {
+    traits &= ~(u64{1} << static_cast<unsigned>(removed));
+    return *this;
+  }
   Opcode& in(OpClass value) {
     op_class = value;
     return *this;
   }
+  bool arrives_at_barrier() const { return control == Control::Barrier || control == Control::BarrierSignal; }
   // The source whose lanes DPP moves.
   unsigned dpp_source() const { return has(Trait::DppMovesSecondSource) ? 1 : 0; }
   unsigned source_count() const {

@@ -32,14 +32,26 @@ constexpr u64 kBit16 = 1 << 16;
 // Vega 7nm, chapter 13; RDNA3, chapter 15.
 std::vector<Encoding> shared_encodings() {
   return {
-      {0x80000000, 23, 96},                              // SOP2
-      {0xb0000000, 23, 29},                              // SOPK
-      {0xbe800000, 8, 256},                              // SOP1
-      {0xbf000000, 16, 128},                             // SOPC
-      {0xbf800000, 16, 128},                             // SOPP
-      {0x00000000, 25, 62, {kV0, 0}},                    // VOP2
-      {0x7e000000, 9, 256, {kV0, 0}},                    // VOP1
-      {0x7c000000, 17, 256, {kV0}},                      // VOPC
+      {0x80000000, 23, 96},            // SOP2
+      {0xb0000000, 23, 29},            // SOPK
+      {0xbe800000, 8, 256},            // SOP1
+      {0xbf000000, 16, 128},           // SOPC
+      {0xbf800000, 16, 128},           // SOPP
+      {0x00000000, 25, 62, {kV0, 0}},  // VOP2
+      {0x7e000000, 9, 256, {kV0, 0}},  // VOP1
+      {0x7c000000, 17, 256, {kV0}},    // VOPC
+  };
+}
+
+std::vector<Encoding> buffer_encodings(const Subtarget& subtarget) {
+  if (subtarget.has(Feature::GFX12Insts)) {
+    return {
+        {0xc4000000, 14, 256, {0, u64{1} << 55}},             // VBUFFER
+        {0xd0000000, 14, 256, {1 << 22, 3 << 22, 15 << 22}},  // VIMAGE
+        {0xe4000000, 14, 256, {1 << 22}},                     // VSAMPLE
+    };
+  }
+  return {
       {0xe8000000, 15, 16, {0, u64{1} << 53}},           // MTBUF
       {0xe0000000, 18, 256, {0, kBit16, kBit14}},        // MUBUF
       {0xf0000000, 18, 256, {1 << 8, 3 << 8, 15 << 8}},  // MIMG
@@ -61,22 +73,25 @@ std::vector<Encoding> own_encodings(const Subtarget& subtarget) {
     };
   }
   const u64 null_address = u64{subtarget.has(Feature::GFX11Insts) ? 124U : 125U} << 48;
+  const bool is_gfx12 = subtarget.has(Feature::GFX12Insts);
   return {
-      {0xf4000000, 18, 256},                      // SMEM
-      {0xd4000000, 16, 1024, three},              // VOP3
-      {0xcc000000, 16, 1024, packed},             // VOP3P, VINTERP and LDSDIR
-      {0xc8000000, 16, 1024},                     // VINTRP, or VOPD
-      {0xd8000000, 18, 256, {0, 1 << 17}},        // DS
-      {0xdc000000, 14, 2048, {0, null_address}},  // FLAT, SCRATCH and GLOBAL
-      {0xf8000000, 0, 1},                         // EXP
+      is_gfx12 ? Encoding{0xf4000000, 13, 64, {0, u64{124} << 57}} : Encoding{0xf4000000, 18, 256},  // SMEM
+      {0xd4000000, 16, 1024, three},                                                                 // VOP3
+      {0xcc000000, 16, 1024, packed},       // VOP3P, VINTERP and LDSDIR
+      {0xc8000000, 16, 1024},               // VINTRP, or VOPD
+      {0xd8000000, 18, 256, {0, 1 << 17}},  // DS
+      // FLAT, SCRATCH and GLOBAL
+      is_gfx12 ? Encoding{0xec000000, 14, 3072, {0, 124}} : Encoding{0xdc000000, 14, 2048, {0, null_address}},
+      {0xf8000000, 0, 1},  // EXP
   };
 }
 
 bool is_compute(std::string_view name) {
-  constexpr std::array kOtherPrefixes{"image_",     "v_interp_", "ds_gws_",        "ds_ordered_count",
-                                      "s_sendmsg",  "s_rfe_",    "s_endpgm_saved", "s_endpgm_ordered_ps_done",
-                                      "lds_",       "ds_param_", "ds_direct_",     "ds_bvh_",
-                                      "ds_add_gs_", "ds_sub_gs_"};
+  constexpr std::array kOtherPrefixes{
+      "image_",     "v_interp_",  "ds_gws_",        "ds_ordered_count",
+      "s_sendmsg",  "s_rfe_",     "s_endpgm_saved", "s_endpgm_ordered_ps_done",
+      "lds_",       "ds_param_",  "ds_direct_",     "ds_bvh_",
+      "ds_add_gs_", "ds_sub_gs_", "export",         "global_atomic_ordered_add"};
   return name != "exp" &&
          std::ranges::none_of(kOtherPrefixes, [&](const char* prefix) { return name.starts_with(prefix); });
 }
@@ -125,6 +140,7 @@ std::vector<SurveyedOpcode> survey_opcodes(const Target& target) {
   Survey survey(target);
   std::vector<Encoding> encodings = shared_encodings();
   std::ranges::move(own_encodings(subtarget_of(target)), std::back_inserter(encodings));
+  std::ranges::move(buffer_encodings(subtarget_of(target)), std::back_inserter(encodings));
   for (const Encoding& encoding : encodings) {
     for (u64 opcode = 0; opcode < encoding.opcode_count; ++opcode) {
       for (const u64 fields : encoding.operand_fields) {

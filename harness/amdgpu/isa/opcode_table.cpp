@@ -29,6 +29,7 @@ Opcode& OpcodeTable::memory(const std::string& name, const MemoryOperation& oper
   const bool reads = operation.kind == MemoryOperation::Kind::Load;
   Opcode& row = add(name);
   row.memory = operation;
+  if (name.starts_with("ds_") && has(Feature::LDSRequiresM0Init)) row.with(Trait::ReadsM0);
   row.wait_event = name.starts_with("s_")      ? WaitEvent::SmemAccess
                    : name.starts_with("ds_")   ? WaitEvent::LdsAccess
                    : name.starts_with("flat_") ? (reads ? WaitEvent::FlatRead : WaitEvent::FlatWrite)
@@ -71,7 +72,9 @@ const Opcode* find_opcode(std::string_view name, const Subtarget& subtarget) {
     add_loads_and_stores(rows);
     add_atomics(rows);
     add_memory_variants(rows);
+    add_gcn3_names(rows);
     add_later_names(rows);
+    add_scalar_float(rows);
   }
   return rows.find(name);
 }

@@ -103,7 +103,9 @@ void add_cross_lane(OpcodeTable& table);
 void add_loads_and_stores(OpcodeTable& table);
 void add_atomics(OpcodeTable& table);
 void add_memory_variants(OpcodeTable& table);
-// After all others.
+// These come after all others, in this order.
+void add_gcn3_names(OpcodeTable& table);
 void add_later_names(OpcodeTable& table);
+void add_scalar_float(OpcodeTable& table);
 
 }  // namespace lanediff

@@ -5,7 +5,6 @@
 namespace lanediff {
 
 std::string register_name(Reg reg) {
-  constexpr Reg kTtmp0 = 108;
   if (reg >= kAgpr0) return fmt::format("a{}", reg - kAgpr0);
   if (reg >= kVgpr0) return fmt::format("v{}", reg - kVgpr0);
   if (reg < kVcc) return fmt::format("s{}", reg);

@@ -15,6 +15,7 @@ using Reg = u16;
 // What every generation has. Subtarget::addressable_sgprs may be more.
 constexpr Reg kSgprCount = 102;
 constexpr Reg kVcc = 106;
+constexpr Reg kTtmp0 = 108;
 constexpr Reg kM0 = 124;
 constexpr Reg kExec = 126;
 constexpr Reg kFlatScratch = 128;
@@ -58,6 +59,10 @@ constexpr u32 kIeee = 1 << 9;
 constexpr u32 kF16Overflow = 1 << 23;
 constexpr u32 kGprIndexing = 1 << 27;
 constexpr u32 kSkipVectors = 1 << 28;
+// Not hardware's: on RDNA 4, the output modifier works in every mode.
+constexpr u32 kAlwaysTakesOmod = 1U << 31;
+// RDNA 4's MODE lacks these, and acts as if they were set.
+constexpr u32 kImpliedOnGfx12 = kDx10Clamp | kIeee | kAlwaysTakesOmod;
 // What the host does by itself: round to nearest even, and keep denormals.
 constexpr u32 kLikeHost = 0xf0;
 }  // namespace mode

@@ -26,15 +26,6 @@ LANEDIFF_INLINE void commit(Registers& registers, const Operand& result, const L
   for (unsigned i = 0; i < result.dwords; ++i) copy_lanes(registers.vector(result.reg + i), value[i], lanes);
 }
 
-// Moves each lane's DPP source into it.
-LANEDIFF_INLINE void permute(Lanes* value, unsigned dwords, const Dpp& dpp, u64 exec) {
-  for (unsigned i = 0; i < dwords; ++i) {
-    const Lanes before = value[i];
-    for (unsigned lane = 0; lane < kMaxLanes; ++lane)
-      value[i][lane] = dpp.has_source(lane, exec) ? before[dpp.source_lane[lane]] : 0;
-  }
-}
-
 LANEDIFF_INLINE void fetch(Lanes* to, const Registers& registers, const Operand& source) {
   if (source.kind == Operand::Kind::Vector) {
     std::copy_n(&registers.vector(source.reg), source.dwords, to);
@@ -97,7 +88,8 @@ LANEDIFF_INLINE u64 compute(const Registers& registers, const Instruction& instr
                            ((mode ^ kPlainMode) & (instruction.mode_bits | mode::kLikeHost)) == 0 &&
                            !opcode.has(Trait::PassesNans);
   if (opcode.result.is_float() && !is_finished)
-    finish_float_result(result, instruction, arguments, mode, registers.exec());
+    finish_float_result(result, instruction, arguments, mode,
+                        opcode.has(Trait::ScalarFloat) ? 1 : registers.exec());
   return flags;
 }
 
@@ -124,6 +116,14 @@ LANEDIFF_INLINE void execute_with_modifiers(Registers& registers, const Instruct
   if (instruction.flag_result) instruction.flag_result.set_uniform(registers, flags);
   if (opcode.has(Trait::WritesExec))
     Operand::of(kExec, instruction.mask_dwords).set_uniform(registers, flags);
+}
+
+// The first lane stands for the scalar unit.
+LANEDIFF_INLINE void execute_on_scalars(Registers& registers, const Instruction& instruction) {
+  Lanes result{};
+  const u64 flags = compute(registers, instruction, 0, &result);
+  if (instruction.result) instruction.result.set_uniform(registers, result[0]);
+  if (instruction.flag_result) registers.scalars[kScc] = flags & 1;
 }
 
 const Execute& with_modifiers() {
@@ -236,7 +236,7 @@ u32 mode_bits_of(const Opcode& opcode) {
   }
   if (opcode.has(Trait::MixedPrecision)) denormals |= input_denormal_bit(Type::F16);
   if (opcode.result.is_float()) {
-    denormals |= output_denormal_bit(opcode.result.type);
+    if (!opcode.has(Trait::KeepsDenormalResult)) denormals |= output_denormal_bit(opcode.result.type);
     others = rounding_bits(opcode.result.type) | (opcode.result.type == Type::F16 ? mode::kF16Overflow : 0);
   }
   if (opcode.has(Trait::RoundsToNearest)) others &= ~(mode::kRoundF32 | mode::kRoundOther);
@@ -270,8 +270,9 @@ void prepare_vector_execution(Instruction& instruction) {
     }
   }
   instruction.mode_bits = mode_bits_of(opcode);
-  instruction.execute = with_modifiers();
-  if (!has_plain_result(instruction)) return;
+  const bool is_scalar = opcode.has(Trait::ScalarFloat);
+  instruction.execute = is_scalar ? SimdVersions<execute_on_scalars>::best() : with_modifiers();
+  if (is_scalar || !has_plain_result(instruction)) return;
   const auto& modifiers = instruction.source_modifiers[0];
   if (opcode.has(Trait::Packed)) {
     instruction.execute = SimdVersions<execute_with_source_modifiers<2>>::best();

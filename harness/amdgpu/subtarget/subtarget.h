@@ -16,13 +16,16 @@ namespace lanediff {
 // By LLVM's names, in AMDGPU.td and GCNSubtarget.
 enum class Feature : u8 {
   // Each instruction set includes the one before it in its line: GFX9, GFX90A, GFX940, GFX950; and GFX9,
-  // GFX10, GFX11.
+  // GFX10, GFX10_3, GFX11, GFX12. GCN 3 has none of them.
   GFX9Insts,
   GFX90AInsts,
   GFX940Insts,
   GFX950Insts,
   GFX10Insts,
+  GFX10_3Insts,
   GFX11Insts,
+  GFX12Insts,
+  SALUFloatInsts,
   MAIInsts,
   Dot10Insts,
   XF32Insts,
@@ -38,6 +41,11 @@ enum class Feature : u8 {
   SupportsSRAMECC,
   PackedTID,
   ArchitectedFlatScratch,
+  ArchitectedSGPRs,
+  ForceStoreSC0SC1,
+  UnalignedDSAccess,
+  UnpackedD16VMem,
+  LDSRequiresM0Init,
   KernargPreload,
   Vscnt,
   RequiresAlignedVGPRs,
@@ -60,17 +68,30 @@ enum class Feature : u8 {
   CvtFP8VOP1Bug,
   DOTOpSelHazard,
   UserSGPRInit16Bug,
+  VMEMtoScalarWriteHazard,
+  SMEMtoVectorWriteHazard,
+  VcmpxExecWARHazard,
+  LdsBranchVmemWARHazard,
+  InstFwdPrefetchBug,
+  Offset3fBug,
+  FlatSegmentOffsetBug,
+  LdsMisalignedBug,
+  NegativeUnalignedScratchOffsetBug,
+  VALUReadSGPRHazard,
+  WaitsBeforeSystemScopeStores,
 
   // LLVM has no name for these.
   GlobalAtomicsFlushF32,
   GlobalAtomicsObeyMode,
   WaveIndexInWorkgroupInfo,
+  // fp8 and bf8 have no infinity and no negative zero.
+  FnuzFloats,
 };
 
 class Features {
  public:
   constexpr Features(std::initializer_list<Feature> features = {}) {
-    for (const Feature feature : features) bits_ |= u64{1} << static_cast<unsigned>(feature);
+    for (const Feature feature : features) bits_ |= __uint128_t{1} << static_cast<unsigned>(feature);
   }
 
   constexpr Features operator|(Features other) const {
@@ -82,14 +103,27 @@ class Features {
   auto operator<=>(const Features&) const = default;
 
  private:
-  u64 bits_ = 0;
+  __uint128_t bits_ = 0;
 };
 
 // Each has a manual of its own. They have no order: RDNA 2 lacks much that CDNA 1 has.
-enum class Generation : u8 { Vega, Vega7nm, Cdna1, Cdna2, Cdna3, Cdna4, Rdna2, Rdna3 };
+enum class Generation : u8 {
+  Gcn3,
+  Vega,
+  Vega7nm,
+  Cdna1,
+  Cdna2,
+  Cdna3,
+  Cdna4,
+  Rdna1,
+  Rdna2,
+  Rdna3,
+  Rdna35,
+  Rdna4
+};
 
 // Picks the row in the tables of instruction formats, buffer resources and wait counters.
-enum class Family : u8 { Gfx9, Gfx10, Gfx11 };
+enum class Family : u8 { Gfx8, Gfx9, Gfx10, Gfx11, Gfx12 };
 
 // For a parameter that may leave the choice to the processor.
 constexpr unsigned kDefaultWaveSize = 0;
@@ -102,6 +136,8 @@ struct Subtarget {
   u32 lds_bytes = 64 * 1024;
   // In each SIMD, for a wave of 64.
   unsigned simd_vgprs = 256;
+  // For a processor that LLVM has dropped: one with the same instructions.
+  std::string_view decodes_as = name;
 
   bool has(Feature feature) const { return features.has_all({feature}); }
 
@@ -115,13 +151,18 @@ struct Subtarget {
     return has(Feature::GFX10Insts) ? std::nullopt : std::optional<unsigned>(align_up(8 * granules, 16));
   }
   // What a workgroup's LDS is rounded up to.
-  u32 lds_granule() const { return has(Feature::GFX950Insts) ? 1280 : has(Feature::GFX10Insts) ? 1024 : 512; }
+  u32 lds_granule() const {
+    return has(Feature::GFX950Insts) ? 1280 : has(Feature::GFX10_3Insts) ? 1024 : 512;
+  }
   // What the kernel descriptor counts in.
   unsigned vgpr_granule(unsigned lanes) const { return (has_unified_vgprs() ? 8 : 4) * 64 / lanes; }
   // VGPRs and AGPRs share one allocation, and memory instructions reach both.
   bool has_unified_vgprs() const { return has(Feature::GFX90AInsts); }
   // In a compute unit, or on RDNA in a workgroup processor.
-  unsigned most_waves() const { return has(Feature::SupportsWGP) ? 64 : has(Feature::GFX90AInsts) ? 32 : 40; }
+  unsigned most_waves() const {
+    if (has(Feature::SupportsWGP)) return has(Feature::GFX10_3Insts) ? 64 : 80;
+    return has(Feature::GFX90AInsts) ? 32 : 40;
+  }
 };
 
 // The processors that a row of some table holds for.
@@ -137,7 +178,7 @@ struct SubtargetPredicate {
 std::span<const Subtarget> emulated_subtargets();
 // Null for a GPU that the emulator does not run.
 const Subtarget* find_subtarget(std::string_view processor);
-// Throws Unsupported for such a GPU.
+// Throws Unsupported for such a GPU, and names the nearest one that it runs.
 const Subtarget& subtarget_of(const Target& target);
 
 // Of a GPU that the emulator does not run, it knows only what the ISA version implies.

@@ -25,6 +25,8 @@ struct Pending {
 
 struct WaveState {
   View view;
+  // What it tells the others at the coming barrier.
+  std::optional<View> at_signal;
   // It has issued or completed something since its last moment.
   bool has_moved = false;
   std::deque<Pending> pending;
@@ -76,7 +78,7 @@ class Tracer final : public Observer {
         land(state, counters_.counts_of(instruction, instruction.sources[0].uniform(wave.registers)));
     }
     if (last.opcode->control == Control::End) land(state, {});
-    if (last.opcode->control == Control::Barrier) arrive(state);
+    if (last.opcode->arrives_at_barrier()) arrive(wave);
     if (!is_memory(last.format)) return;
     state.access = counters_.issue(last);
     state.event = 0;
@@ -91,13 +93,22 @@ class Tracer final : public Observer {
   void barrier_released() override {
     if (ledger_.is_full()) return;
     View all{workgroup_};
-    for (unsigned wave = 0; wave < waves_.size(); ++wave) add_news(all, told_by(wave));
-    for (WaveState& state : waves_) {
-      const View own = std::exchange(state.view, all);
-      for (unsigned i = 0; i < own.clean.size(); ++i)
-        state.view.clean[i] = is_shared(i) ? all.clean[i] : own.clean[i];
+    // Since its signal, a wave may have done what the others do not hear of.
+    std::vector<bool> has_run_on(waves_.size());
+    for (unsigned wave = 0; wave < waves_.size(); ++wave) {
+      const View now = told_by(wave);
+      const View told = std::exchange(waves_[wave].at_signal, {}).value_or(now);
+      has_run_on[wave] = told.head != now.head || told.clean != now.clean;
+      add_news(all, told);
     }
-    last_barrier_ = causality_.now();
+    for (unsigned wave = 0; wave < waves_.size(); ++wave) {
+      View& view = waves_[wave].view;
+      const View own = std::exchange(view, all);
+      for (unsigned i = 0; i < own.clean.size(); ++i)
+        view.clean[i] = is_shared(i) ? all.clean[i] : own.clean[i];
+      if (has_run_on[wave]) add_news(view, own);
+    }
+    if (std::ranges::count(has_run_on, true) == 0) last_barrier_ = causality_.now();
     first_lds_write_ += lds_writes_.size();
     lds_writes_.clear();
   }
@@ -145,7 +156,9 @@ class Tracer final : public Observer {
     state.has_moved |= event.issued != 0;
   }
 
-  void arrive(WaveState& state) {
+  void arrive(const Wave& wave) {
+    WaveState& state = waves_[wave.index];
+    state.at_signal = told_by(wave.index);
     state.may_be_acquiring = false;
     // Another rule has those to LDS.
     std::erase_if(state.pending, [](const Pending& pending) { return pending.is_lds_store; });

@@ -48,16 +48,12 @@ Format Encoded::format() const {
   if (bits(word, 31, 28) == 0b1011) return Format::Sopk;
   if (!bit(word, 30)) return Format::Sop2;
   for (const FieldLayout::Tag& tag : layout.tags) {
-    if (bits(word, 31, 32 - tag.width) == tag.value) return tag.format;
+    if (bits(word, 31, 32 - tag.width) != tag.value) continue;
+    constexpr std::array kSegments{Format::Flat, Format::Scratch, Format::Global, Format::Unknown};
+    if (tag.format == Format::Flat) return kSegments[(*this)[layout.flat.segment]];
+    return tag.format == Format::Mubuf && (*this)[layout.buffer.is_typed] != 0 ? Format::Mtbuf : tag.format;
   }
-  constexpr std::array kSegments{Format::Flat, Format::Scratch, Format::Global, Format::Unknown};
-  switch (bits(word, 31, 26)) {
-    case 0b110110: return Format::Ds;
-    case 0b110111: return kSegments[bits(word, layout.flat.segment + 1, layout.flat.segment)];
-    case 0b111000: return Format::Mubuf;
-    case 0b111010: return Format::Mtbuf;
-    default: return Format::Unknown;
-  }
+  return Format::Unknown;
 }
 
 void read_fields(Instruction& instruction, const Encoded& encoded) {

@@ -20,6 +20,12 @@ struct Encoded {
   // The next 64.
   u64 tail = 0;
 
+  u32 operator[](Field field) const {
+    return static_cast<u32>((__uint128_t{tail} << 64 | word) >> field.low & low_bits(field.width));
+  }
+  i32 signed_field(Field field) const {
+    return field.width == 0 ? 0 : static_cast<i32>(sign_extend((*this)[field], field.width));
+  }
   Format format() const;
   // From a field that can only name a scalar register.
   Operand scalar_result(unsigned code, unsigned dwords) const;

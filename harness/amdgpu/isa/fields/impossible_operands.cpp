@@ -32,7 +32,7 @@ bool has_impossible_operand(const Encoded& encoded) {
              (bits(word, 40, 32) == kLiteralCode || bits(word, 49, 41) == kLiteralCode ||
               bits(word, 58, 50) == kLiteralCode);
     case Format::Mubuf:
-    case Format::Mtbuf: return bits(word, 63, 56) == kLiteralCode;
+    case Format::Mtbuf: return encoded[encoded.layout.buffer.scalar_offset] == kLiteralCode;
     default: return false;
   }
 }

@@ -7,12 +7,17 @@
 
 namespace lanediff::fields {
 
-// How one family's microcode formats differ from another's. A number is a bit's position unless it says
-// otherwise.
-struct FieldLayout {
-  using Position = std::optional<u8>;
+// Some bits of an instruction. A format that lacks the field leaves it empty, and it reads as 0.
+struct Field {
+  u8 low = 0;
+  u8 width = 0;
 
-  // The leading bits of a 64-bit format.
+  bool operator==(const Field&) const = default;
+};
+
+// How one family's microcode formats differ from another's.
+struct FieldLayout {
+  // The leading bits of a format.
   struct Tag {
     u8 width;
     u16 value;
@@ -47,40 +52,61 @@ struct FieldLayout {
     bool (*has_op_sel)(unsigned opcode);
   } vector;
 
+  // What every memory instruction outside LDS has.
+  struct Policy {
+    // It asks an atomic for the old value.
+    Field returns;
+    // See Addressing.
+    Field near_bit;
+    Field far_bit;
+  };
+
   struct {
-    u8 glc;
-    u8 far_bit;
+    Policy policy;
+    Field offset;
     // Otherwise bits say which of the two offsets there are.
     bool has_both_offsets = false;
   } scalar_memory;
 
-  u8 gds;
+  Field gds;
 
   struct {
-    u8 segment;
-    // Their number. A flat instruction has one fewer, and no sign.
-    u8 offset_bits;
-    u8 glc;
-    u8 far_bit;
-    Position to_lds;
+    Policy policy;
+    // Flat, scratch or global.
+    Field segment;
+    Field offset;
+    Field scalar_address{48, 7};
+    Field address{32, 8};
+    Field data{40, 8};
+    Field result{56, 8};
+    // Otherwise that of a flat instruction has no sign bit.
+    bool is_flat_offset_signed = false;
+    Field to_lds;
     // Says, where scratch is architected, whether there is a vector address.
-    Position scratch_vector;
+    Field scratch_vector;
     // The scalar address that leaves a scratch instruction with no address at all.
     std::optional<u8> no_address_code;
   } flat;
 
   struct {
-    u8 has_vector_offset;
-    u8 has_index;
-    u8 texture_fail;
-    u8 far_bit;
-    u8 typed_far_bit;
-    Position to_lds;
+    Policy policy;
+    Field typed_far_bit;
+    Field has_vector_offset;
+    Field has_index;
+    Field texture_fail;
+    Field to_lds;
+    Field offset{0, 12};
+    Field format{19, 7};
+    Field address{32, 8};
+    Field data{40, 8};
+    // It counts in fours.
+    Field resource{48, 5};
+    Field scalar_offset{56, 8};
+    // Where one format holds both, this tells a typed instruction from an untyped one.
+    Field is_typed;
   } buffer;
 };
 
 const FieldLayout& layout_of(Family family);
-
-inline bool is_set(u64 word, FieldLayout::Position position) { return position && bit(word, *position); }
 
 }  // namespace lanediff::fields

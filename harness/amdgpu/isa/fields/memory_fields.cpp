@@ -13,17 +13,27 @@ constexpr OperandType kAddressType{Type::U64, 2};
 constexpr OperandType kResourceType{Type::Int32, 4};
 
 unsigned data_dwords(const MemoryOperation& operation) {
+  if (operation.is_unpacked) return operation.bytes / 2;
+  // M0 says how many of a block are moved.
+  if (operation.variant == Variant::Block) return 1;
   return operation.variant == Variant::DataFromLds ? 0 : (operation.bytes + 3) / 4;
 }
 
-// Outside LDS, an atomic's second data follows its first, and the GLC bit asks for the old value.
-void set_data(Instruction& instruction, Reg data, Reg result, bool glc) {
+// Returns whether an atomic would give the old value.
+bool read_policy(Instruction& instruction, const Encoded& encoded, const FieldLayout::Policy& policy) {
+  instruction.addressing.has_near_bit = encoded[policy.near_bit] != 0;
+  instruction.addressing.has_far_bit = encoded[policy.far_bit] != 0;
+  return encoded[policy.returns] != 0;
+}
+
+// Outside LDS, an atomic's second data follows its first.
+void set_data(Instruction& instruction, Reg data, Reg result, bool returns) {
   const MemoryOperation& operation = instruction.opcode->memory;
   const unsigned dwords = data_dwords(operation);
-  instruction.addressing.has_near_bit = glc;
   if (operation.kind != Kind::Load) instruction.sources[kData] = Operand::of(data, dwords);
   if (operation.has_second_data) instruction.sources[kSecondData] = Operand::of(data + dwords, dwords);
-  if (operation.kind == Kind::Load ? !instruction.addressing.to_lds : operation.kind == Kind::Atomic && glc) {
+  if (operation.kind == Kind::Load ? !instruction.addressing.to_lds
+                                   : operation.kind == Kind::Atomic && returns) {
     instruction.result = Operand::of(result, dwords);
   }
 }
@@ -35,13 +45,13 @@ void read_smem(Instruction& instruction, const Encoded& encoded) {
   instruction.result = encoded.scalar_result(bits(word, 12, 6), opcode.result.dwords);
   if (opcode.memory.kind == Kind::None && opcode.source_count() == 0) return;
   const Reg data = encoded.scalar_result(bits(word, 12, 6), data_dwords(opcode.memory)).reg;
-  set_data(instruction, data, data, bit(word, layout.glc));
-  instruction.addressing.has_far_bit = bit(word, layout.far_bit);
+  set_data(instruction, data, data, read_policy(instruction, encoded, layout.policy));
+  if (data == kDiscarded) instruction.result = Operand::discarded(instruction.result.dwords);
   instruction.sources[kScalarBase] =
       encoded.source(bits(word, 5, 0) * 2, opcode.memory.through_resource ? kResourceType : kAddressType);
   const bool has_immediate = layout.has_both_offsets || bit(word, 17);
   const bool has_offset_field = layout.has_both_offsets || bit(word, 14);
-  if (has_immediate) instruction.addressing.offset = static_cast<i32>(sign_extend(bits(word, 52, 32), 21));
+  if (has_immediate) instruction.addressing.offset = encoded.signed_field(layout.offset);
   if (has_offset_field || !has_immediate) {
     const unsigned code = has_offset_field ? bits(word, 63, 57) : bits(word, 38, 32);
     if (!encoded.is_null(code)) instruction.sources[kScalarOffset] = encoded.source(code, kOffsetType);
@@ -52,7 +62,7 @@ void read_ds(Instruction& instruction, const Encoded& encoded, Reg data_file) {
   const u64 word = encoded.word;
   const Opcode& opcode = *instruction.opcode;
   const MemoryOperation& operation = opcode.memory;
-  if (bit(word, encoded.layout.gds)) {
+  if (encoded[encoded.layout.gds] != 0) {
     instruction.op_class = OpClass::Message;
     throw Unsupported("the emulator has no global data share");
   }
@@ -87,55 +97,55 @@ unsigned vector_address_dwords(const Instruction& instruction, const Encoded& en
   const bool has_scalar = static_cast<bool>(instruction.sources[kScalarBase]);
   if (instruction.opcode->memory.lds_address == MemoryOperation::LdsAddress::LaneId) return 0;
   if (instruction.format != Format::Scratch) return has_scalar ? 1 : 2;
-  if (encoded.subtarget.has(Feature::ArchitectedFlatScratch))
-    return is_set(encoded.word, layout.scratch_vector);
-  return !has_scalar && layout.no_address_code != bits(encoded.word, 54, 48);
+  if (encoded.subtarget.has(Feature::ArchitectedFlatScratch)) return encoded[layout.scratch_vector];
+  return !has_scalar && layout.no_address_code != encoded[layout.scalar_address];
 }
 
 // Flat, global and scratch.
 void read_flat(Instruction& instruction, const Encoded& encoded, Reg data_file) {
-  const u64 word = encoded.word;
   const auto& layout = encoded.layout.flat;
-  instruction.addressing.has_far_bit = bit(word, layout.far_bit);
-  const unsigned scalar = bits(word, 54, 48);
+  const bool returns = read_policy(instruction, encoded, layout.policy);
+  if (instruction.opcode->memory.kind == Kind::None) return;
+  const unsigned scalar = encoded[layout.scalar_address];
   if (instruction.format != Format::Flat && scalar != kNoScalarAddress && !encoded.is_null(scalar)) {
     instruction.sources[kScalarBase] =
         encoded.source(scalar, instruction.format == Format::Global ? kAddressType : kOffsetType);
   }
   instruction.sources[kAddress] =
-      Operand::of(kVgpr0 + bits(word, 39, 32), vector_address_dwords(instruction, encoded));
-  instruction.addressing.offset =
-      static_cast<i32>(instruction.format == Format::Flat ? bits(word, layout.offset_bits - 2, 0)
-                                                          : sign_extend(word, layout.offset_bits));
+      Operand::of(kVgpr0 + encoded[layout.address], vector_address_dwords(instruction, encoded));
+  const i32 offset = encoded.signed_field(layout.offset);
+  const bool drops_sign = offset < 0 && instruction.format == Format::Flat && !layout.is_flat_offset_signed;
+  instruction.addressing.offset = drops_sign ? offset + (1 << (layout.offset.width - 1)) : offset;
   instruction.addressing.to_lds =
       instruction.opcode->memory.to_lds ||
-      (!encoded.subtarget.has(Feature::ArchitectedFlatScratch) && is_set(word, layout.to_lds));
-  set_data(instruction, data_file + bits(word, 47, 40), data_file + bits(word, 63, 56),
-           bit(word, layout.glc));
+      (!encoded.subtarget.has(Feature::ArchitectedFlatScratch) && encoded[layout.to_lds] != 0);
+  set_data(instruction, data_file + encoded[layout.data], data_file + encoded[layout.result], returns);
 }
 
 void read_buffer(Instruction& instruction, const Encoded& encoded, Reg data_file) {
-  const u64 word = encoded.word;
   const auto& layout = encoded.layout.buffer;
+  const bool is_typed = instruction.format == Format::Mtbuf;
   Addressing& addressing = instruction.addressing;
-  addressing.has_near_bit = bit(word, 14);
-  addressing.has_far_bit =
-      bit(word, instruction.format == Format::Mubuf ? layout.far_bit : layout.typed_far_bit);
+  const bool returns = read_policy(instruction, encoded, layout.policy);
+  if (is_typed) addressing.has_far_bit = encoded[layout.typed_far_bit] != 0;
   if (instruction.opcode->memory.kind == Kind::None) return;
-  if (data_file == kVgpr0 && bit(word, layout.texture_fail))
+  if (data_file == kVgpr0 && encoded[layout.texture_fail] != 0)
     throw Unsupported("the emulator has no partly resident textures");
-  addressing.offset = static_cast<i32>(bits(word, 11, 0));
-  addressing.has_vector_offset = bit(word, layout.has_vector_offset);
-  addressing.has_index = bit(word, layout.has_index);
-  addressing.to_lds = instruction.format == Format::Mubuf && is_set(word, layout.to_lds) &&
-                      instruction.opcode->memory.variant != Variant::DataFromLds;
-  if (instruction.format == Format::Mtbuf) instruction.immediate = bits(word, 25, 19);
+  // RDNA4, section 9.1: it is signed there, and must not be negative.
+  if (layout.offset.width > 12 && encoded.signed_field(layout.offset) < 0)
+    throw Unsupported("the manual gives a negative buffer offset no meaning");
+  addressing.offset = static_cast<i32>(encoded[layout.offset]);
+  addressing.has_vector_offset = encoded[layout.has_vector_offset] != 0;
+  addressing.has_index = encoded[layout.has_index] != 0;
+  addressing.to_lds =
+      !is_typed && encoded[layout.to_lds] != 0 && instruction.opcode->memory.variant != Variant::DataFromLds;
+  if (is_typed) instruction.immediate = encoded[layout.format];
   instruction.sources[kAddress] =
-      Operand::of(kVgpr0 + bits(word, 39, 32), addressing.has_vector_offset + addressing.has_index);
-  instruction.sources[kScalarBase] = encoded.source(bits(word, 52, 48) * 4, kResourceType);
-  instruction.sources[kScalarOffset] = encoded.source(bits(word, 63, 56), kOffsetType);
-  const Reg data = data_file + bits(word, 47, 40);
-  set_data(instruction, data, data, addressing.has_near_bit);
+      Operand::of(kVgpr0 + encoded[layout.address], addressing.has_vector_offset + addressing.has_index);
+  instruction.sources[kScalarBase] = encoded.source(encoded[layout.resource] * 4, kResourceType);
+  instruction.sources[kScalarOffset] = encoded.source(encoded[layout.scalar_offset], kOffsetType);
+  const Reg data = data_file + encoded[layout.data];
+  set_data(instruction, data, data, returns);
 }
 
 }  // namespace

@@ -20,6 +20,14 @@ void read_sopk_sources(Instruction& instruction, const Encoded& encoded) {
   }
 }
 
+// A third source is the literal, unless it is the destination.
+void read_float_sources(Instruction& instruction, u32 literal) {
+  const Opcode& opcode = *instruction.opcode;
+  if (opcode.source_count() == 3) instruction.sources[2] = Operand::of_constant(literal);
+  if (opcode.has(Trait::LiteralSecond)) std::swap(instruction.sources[1], instruction.sources[2]);
+  if (opcode.has(Trait::ReadsHighHalf)) instruction.source_modifiers[0][0].part = Part::Word1;
+}
+
 }  // namespace
 
 void read_scalar_fields(Instruction& instruction, const Encoded& encoded) {
@@ -36,6 +44,7 @@ void read_scalar_fields(Instruction& instruction, const Encoded& encoded) {
       instruction.sources[1] = encoded.source(bits(word, 15, 8), opcode.sources[1], literal);
     }
   }
+  if (opcode.has(Trait::ScalarFloat)) read_float_sources(instruction, literal);
   if (opcode.has(Trait::Accumulates)) instruction.sources[opcode.source_count() - 1] = instruction.result;
   if (opcode.has(Trait::ReadsExec)) instruction.sources[1] = Operand::of(kExec, opcode.result.dwords);
   if (opcode.reads_flag) instruction.flag_source = Operand::of(kScc, 1);

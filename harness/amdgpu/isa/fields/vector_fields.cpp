@@ -6,19 +6,26 @@
 namespace lanediff::fields {
 namespace {
 
-// Two f32 halves take a register each, and a matrix takes half as many in a wave of 64.
-OperandType in_registers(const Instruction& instruction, OperandType type, bool is_sum) {
+// RDNA 3 repeats a matrix's factors in every 16 lanes, and gives each sum a dword. RDNA 4 packs them all.
+bool packs_matrices(const Instruction& instruction, const Encoded& encoded) {
+  return instruction.opcode->has(Trait::WaveMatrix) && encoded.subtarget.has(Feature::GFX12Insts);
+}
+
+// Two f32 halves take a register each, and a matrix that fills the wave takes half as many in a wave of 64.
+OperandType in_registers(const Instruction& instruction, OperandType type, bool fills_wave) {
   if (instruction.opcode->has(Trait::Packed) && !type.is_16_bit()) type.dwords *= 2;
-  if (instruction.opcode->has(Trait::WaveMatrix) && is_sum) type.dwords /= instruction.mask_dwords;
+  if (instruction.opcode->has(Trait::WaveMatrix) && fills_wave && type.dwords > 1)
+    type.dwords /= instruction.mask_dwords;
   return type;
 }
 
 // The exponent of v_ldexp_f16 and the mask of v_cmp_class_f16 take float constants as f16 too.
-OperandType source_type(const Instruction& instruction, unsigned source) {
+OperandType source_type(const Instruction& instruction, const Encoded& encoded, unsigned source) {
   const Opcode& opcode = *instruction.opcode;
   const bool follows_half = opcode.sources[0].type == Type::F16 && opcode.sources[source].type == Type::Int16;
   if (follows_half || instruction.source_modifiers[0][source].widens) return {Type::F16, 1};
-  return in_registers(instruction, opcode.sources[source], source == 2);
+  return in_registers(instruction, opcode.sources[source],
+                      source == 2 || packs_matrices(instruction, encoded));
 }
 
 Operand result_operand(const Instruction& instruction, const Encoded& encoded, unsigned code) {
@@ -66,27 +73,44 @@ void read_masks(Instruction& instruction, const Encoded& encoded, const Codes& c
   instruction.flag_result = encoded.scalar_result(is_exec ? kExec : codes.flag_result, mask.dwords);
 }
 
+// RDNA4, sections 7.7 and 7.7.2.
+void check_dot_of_8_bit_floats(const Instruction& instruction, const Codes& codes) {
+  const OwnModifiers modifiers{instruction.immediate};
+  for (unsigned i = 0; i < 2; ++i) {
+    if (instruction.sources[i].constant != 0 && codes.sources[i] != kLiteralCode)
+      throw Unsupported("the manual gives an inline constant no meaning as floats of 8 bits");
+    if (modifiers.neg(i) || modifiers.neg_hi(i) || modifiers.op_sel(i) || instruction.result_modifiers.clamp)
+      throw Unsupported("the manual gives one of its modifiers no meaning");
+  }
+}
+
 void read_operands(Instruction& instruction, const Encoded& encoded, const Codes& codes) {
   const Opcode& opcode = *instruction.opcode;
   instruction.result = result_operand(instruction, encoded, codes.result);
   for (unsigned i = 0; i < opcode.source_count(); ++i) {
     const bool is_accumulator = opcode.has(Trait::Accumulates) && i + 1 == opcode.source_count();
     instruction.sources[i] =
-        is_accumulator ? instruction.result
-                       : encoded.source(codes.sources[i], source_type(instruction, i), codes.literal);
+        is_accumulator
+            ? instruction.result
+            : encoded.source(codes.sources[i], source_type(instruction, encoded, i), codes.literal);
     if (has_halves(opcode, i)) pick_halves(instruction, i, codes.sources[i], encoded.layout);
   }
   if (opcode.has(Trait::AgprSource) && instruction.sources[0].kind == Operand::Kind::Vector) {
     instruction.sources[0].reg += kAgpr0 - kVgpr0;
   }
+  if (opcode.op_class == OpClass::Dot && opcode.result.is_float() && !opcode.has(Trait::PairedSources))
+    check_dot_of_8_bit_floats(instruction, codes);
+  // A sparse product has its indices where a dense one has C.
+  if (opcode.has(Trait::WaveMatrix) && opcode.has(Trait::Accumulates))
+    instruction.sources[3] = encoded.source(codes.sources[2], {Type::Int32, 1}, codes.literal);
   read_masks(instruction, encoded, codes);
-  keep_other_half(instruction, encoded.layout);
+  if (!packs_matrices(instruction, encoded)) keep_other_half(instruction, encoded.layout);
 }
 
 // CDNA3, section 12.8.
 bool is_short_fp8_to_f32(const Encoded& encoded) {
   const u64 number = bits(encoded.word, 16, 9);
-  return encoded.format() == Format::Vop1 && encoded.subtarget.has(Feature::FP8ConversionInsts) &&
+  return encoded.format() == Format::Vop1 && encoded.subtarget.has(Feature::GFX940Insts) &&
          (number == 84 || number == 85);
 }
 

@@ -141,6 +141,13 @@ T picked(T old, T x, Mode mode) {
   return std::isnan(x) || bits_of(winner) == bits_of(seen) ? old : x;
 }
 
+// RDNA4, sections 13.2 and 13.3.
+template <bool IsMax, class T>
+T picked_number(T old, T x, Mode mode) {
+  if (std::isnan(old) && std::isnan(x)) return quieted(x);
+  return float_extreme<IsMax>(as_input(old, mode), as_input(x, mode), 0);
+}
+
 template <class T>
 void add_float(OpcodeTable& table, const std::string& type) {
   const auto add_to_both = [&](const std::string& stem, const MemoryOperation& operation) {
@@ -150,6 +157,8 @@ void add_float(OpcodeTable& table, const std::string& type) {
   add_to_both("add", atomic<T>([](T old, T x, Mode mode) { return float_sum(old, x, mode); }));
   add_to_both("min", atomic<T>([](T old, T x, Mode mode) { return picked<false>(old, x, mode); }));
   add_to_both("max", atomic<T>([](T old, T x, Mode mode) { return picked<true>(old, x, mode); }));
+  add_to_both("min_num", atomic<T>([](T old, T x, Mode mode) { return picked_number<false>(old, x, mode); }));
+  add_to_both("max_num", atomic<T>([](T old, T x, Mode mode) { return picked_number<true>(old, x, mode); }));
   const auto swap_if_equal = [](T old, T x, T wanted, Mode mode) {
     return as_input(as_input(old, mode) == as_input(wanted, mode) ? x : old, mode);
   };
@@ -176,13 +185,21 @@ void add_atomics(OpcodeTable& table) {
   add_float<double>(table, "f64");
   add_packed_sum<Half>(table, "f16");
   add_packed_sum<BFloat16>(table, "bf16");
-  add_to_vector_memory(table, "csub", atomic<u32>([](u32 old, u32 x) { return old < x ? 0 : old - x; }));
+  const MemoryOperation clamped = atomic<u32>([](u32 old, u32 x) { return old < x ? 0 : old - x; });
+  add_to_vector_memory(table, "csub", clamped);
+  add_to_lds(table, "sub_clamp", "u32", clamped);
+  const MemoryOperation conditional = atomic<u32>([](u32 old, u32 x) { return old < x ? old : old - x; });
+  add_to_vector_memory(table, "cond_sub_u32", conditional);
+  add_to_lds(table, "cond_sub", "u32", conditional);
   const auto wrap = [](u32 old, u32 step, u32 refill) { return old >= step ? old - step : old + refill; };
   table.memory("ds_wrap_rtn_b32", atomic<u32>(wrap)).memory.returns = true;
   // The data is the number of active lanes.
   for (const auto& [name, original] :
        {std::pair{"ds_append", "ds_add_rtn_u32"}, {"ds_consume", "ds_sub_rtn_u32"}}) {
-    table.like(name, original).with(Trait::ReadsM0).memory.lds_address = MemoryOperation::LdsAddress::M0;
+    Opcode& row = table.like(name, original);
+    row.memory.lds_address = MemoryOperation::LdsAddress::M0;
+    // RDNA4, section 16.15: the offset alone is its address.
+    if (!table.has(Feature::GFX12Insts)) row.with(Trait::ReadsM0);
   }
 }
 

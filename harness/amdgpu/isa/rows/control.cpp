@@ -33,13 +33,38 @@ void add_waits(OpcodeTable& table) {
   using enum WaitOperand;
   for (const auto& [name, operand] : {std::pair{"s_waitcnt_vmcnt", VmCount},
                                       {"s_waitcnt_vscnt", VsCount},
-                                      {"s_waitcnt_expcnt", ExpCount},
+                                      {"s_waitcnt_expcnt", GraphicsCount},
                                       {"s_waitcnt_lgkmcnt", LgkmCount}}) {
     Opcode& row = table.like(name, "s_waitcnt");
     row.sources = {kDword};
     row.wait_operand = operand;
   }
   table.no_effect("s_waitcnt_depctr").control = Control::DependencyWait;
+  if (!table.has(Feature::GFX12Insts)) return;
+  // RDNA4, sections 5.7 and 16.5.
+  table.at("s_waitcnt").wait_operand = Idle;
+  for (const auto& [counter, operand] : {std::pair{"loadcnt", VmCount},
+                                         {"dscnt", LgkmCount},
+                                         {"storecnt", VsCount},
+                                         {"kmcnt", KmCount},
+                                         {"loadcnt_dscnt", LoadsAndDs},
+                                         {"storecnt_dscnt", StoresAndDs},
+                                         {"samplecnt", GraphicsCount},
+                                         {"bvhcnt", GraphicsCount},
+                                         {"expcnt", GraphicsCount}})
+    table.like(std::string("s_wait_") + counter, "s_waitcnt").wait_operand = operand;
+}
+
+// RDNA4, section 5.6. The source or the immediate names the barrier. Its state comes as a scalar load does.
+void add_barriers(OpcodeTable& table) {
+  add_flow(table, "s_barrier", Control::Barrier);
+  add_flow(table, "s_barrier_wait", Control::BarrierWait);
+  add_flow(table, "s_barrier_signal", Control::BarrierSignal).sources = {kDword};
+  table.like("s_barrier_signal_isfirst", "s_barrier_signal").writes_flag = true;
+  Opcode& state = add_flow(table, "s_get_barrier_state", Control::BarrierState);
+  state.result = kDword;
+  state.sources = {kDword};
+  state.wait_event = WaitEvent::SmemAccess;
 }
 
 }  // namespace
@@ -62,10 +87,11 @@ void add_control(OpcodeTable& table) {
 
   for (const char* name : {"s_endpgm", "s_endpgm_saved", "s_endpgm_ordered_ps_done"})
     add_flow(table, name, Control::End);
-  add_flow(table, "s_barrier", Control::Barrier);
+  add_barriers(table);
   // The last two pad code, and raise an illegal-instruction exception.
   for (const char* name : {"s_trap", "s_code_end", "v_illegal"}) add_flow(table, name, Control::Trap);
   add_flow(table, "s_sleep", Control::Sleep);
+  table.like("s_sleep_var", "s_sleep").sources = {kDword};
   table.no_effect("s_nop").control = Control::Nop;
   table.no_effect("s_clause").control = Control::Clause;
   add_waits(table);
@@ -82,8 +108,9 @@ void add_control(OpcodeTable& table) {
     table.no_effect(name);
   }
   // Hints, and a wait for what only graphics has.
-  for (const char* name : {"s_inst_prefetch", "s_version", "s_ttracedata_imm", "v_pipeflush", "s_wait_event"})
+  for (const char* name : {"s_version", "s_ttracedata_imm", "v_pipeflush", "s_wait_event"})
     table.no_effect(name);
+  table.no_effect("s_inst_prefetch").in(OpClass::InstPrefetch);
   table.no_effect("s_ttracedata").with(Trait::ReadsM0).in(OpClass::Message);
   table.no_effect("v_nop").in(OpClass::VectorNop);
   table.no_effect("s_delay_alu").in(OpClass::DelayAlu);

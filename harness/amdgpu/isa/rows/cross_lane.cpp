@@ -80,11 +80,12 @@ void route(Registers& registers, const Instruction& instruction) {
 // The same for ds_bpermute_b32, which every shuffle of HIP is.
 LANEDIFF_INLINE void pull(Registers& registers, const Instruction& instruction) {
   const u64 exec = registers.exec();
-  const u32 within = instruction.opcode->routed_lanes - 1;
+  const u32 within = std::min<u32>(instruction.opcode->routed_lanes, registers.wave_size) - 1;
   const u32 offset = instruction.addressing.offset;
   const Lanes& addresses = registers.vector(instruction.sources[kAddress].reg);
   Lanes data{};
-  merge(data, registers.vector(instruction.sources[kData].reg), exec);
+  merge(data, registers.vector(instruction.sources[kData].reg),
+        instruction.opcode->fetches_inactive ? registers.all_lanes : exec);
   Lanes pulled;
   for (unsigned lane = 0; lane < kMaxLanes; ++lane)
     pulled[lane] = (lane & ~within) | ((addresses[lane] + offset) / 4 & within);
@@ -93,10 +94,13 @@ LANEDIFF_INLINE void pull(Registers& registers, const Instruction& instruction) 
 }
 
 void permute(Registers& registers, const Instruction& instruction) {
-  if (instruction.sources[0].kind != Operand::Kind::Vector ||
-      instruction.sources[1].kind == Operand::Kind::Vector ||
-      instruction.sources[2].kind == Operand::Kind::Vector) {
-    throw Unsupported("`{}` needs its data in a VGPR, and scalar selects", instruction.text);
+  const auto is_vgpr = [&](unsigned source) {
+    return instruction.sources[source].kind == Operand::Kind::Vector;
+  };
+  const bool has_lane_selects = instruction.opcode->source_count() == 2;
+  if (!is_vgpr(0) || is_vgpr(1) != has_lane_selects || is_vgpr(2)) {
+    throw Unsupported("`{}` needs its data in a VGPR, and {} selects", instruction.text,
+                      has_lane_selects ? "vector" : "scalar");
   }
   route(registers, instruction);
 }
@@ -132,6 +136,8 @@ void add_cross_lane(OpcodeTable& table) {
   table.wave("v_swap_b16", kHalf, {kHalf, kHalf}, swap_halves).with(Trait::Accumulates, Trait::Swaps);
   add_permlane(table, "v_permlane16_b32", Routing::OwnRow, kDword);
   add_permlane(table, "v_permlanex16_b32", Routing::OtherRow, kDword);
+  for (const std::string stem : {"v_permlane16", "v_permlanex16"})
+    table.like(stem + "_var_b32", stem + "_b32").sources[2] = {};
   add_permlane(table, "v_permlane64_b32", Routing::OtherHalf, {});
   Opcode& swizzle = table.wave("ds_swizzle_b32", kDword, {kDword}, route);
   swizzle.routing = Routing::Swizzle;
@@ -139,10 +145,11 @@ void add_cross_lane(OpcodeTable& table) {
   Opcode& gather = table.like("ds_bpermute_b32", swizzle.name);
   gather.sources = {kDword, kDword};
   gather.routing = Routing::Gather;
-  // RDNA3, section 12.5.2.
-  if (table.has(Feature::GFX10Insts)) gather.routed_lanes = 32;
+  // RDNA3, section 12.5.2. RDNA 4 spans the wave again.
+  if (table.has(Feature::GFX10Insts) && !table.has(Feature::GFX12Insts)) gather.routed_lanes = 32;
   table.like("ds_permute_b32", gather.name).routing = Routing::Scatter;
   gather.execute = SimdVersions<pull>::best();
+  table.like("ds_bpermute_fi_b32", gather.name).fetches_inactive = true;
 }
 
 }  // namespace lanediff

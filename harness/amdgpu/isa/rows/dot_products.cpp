@@ -1,7 +1,8 @@
-// Dot products (Vega 7nm, section 12.10; CDNA4, section 12.10; RDNA3, sections 16.10 and 16.12).
+// Dot products (Vega 7nm, section 12.10; CDNA4, section 12.10; RDNA3 and RDNA4, sections 16.10 and 16.12).
 
 #include "isa/aligned_dot.h"
 #include "isa/bit_math.h"
+#include "isa/grouped_dot.h"
 #include "isa/opcode_table.h"
 #include "isa/rows/half_denormals.h"
 
@@ -50,7 +51,7 @@ Opcode& add_float_dot(OpcodeTable& table, const std::string& name) {
       .with(Trait::PairedSources, Trait::Approximate);
 }
 
-// MODE has no say in RDNA3's.
+// MODE has no say in those of RDNA3 and RDNA4.
 template <class Function>
 Opcode& add_aligned_dot(OpcodeTable& table, const std::string& name, Function function) {
   return table.vector(name, function)
@@ -81,9 +82,52 @@ void add_16_bit_dots(OpcodeTable& table) {
   }).with(Trait::Approximate);
 }
 
+template <class Float, class Sum>
+[[gnu::always_inline]] inline double dot_of_one_group(Pair<Float> a, Pair<Float> b, double c) {
+  const auto of = [](Float x) __attribute__((always_inline)) { return unflushed_factor(x); };
+  return grouped_dot<Sum, 16>(
+      c, ProductGroup::of(DotProduct(of(a.low), of(b.low)), DotProduct(of(a.high), of(b.high))));
+}
+
+template <class Float>
+void add_grouped_dots(OpcodeTable& table, const std::string& type) {
+  add_aligned_dot(table, "v_dot2_f32_" + type,
+                  [](Pair<Float> a, Pair<Float> b, float c) __attribute__((always_inline)) -> float {
+                    return dot_of_one_group<Float, float>(a, b, c);
+                  })
+      .unfused_kernel = lane_kernel<StepwiseDot<Float, false, true>>();
+  add_aligned_dot(table, "v_dot2_" + type + '_' + type, [](Pair<Float> a, Pair<Float> b, Float c) {
+    return Float::from(dot_of_one_group<Float, Float>(a, b, c.value()));
+  });
+}
+
+// Only the addend has modifiers, and neg_hi is its abs (RDNA4, section 7.7).
+template <NarrowFloat A, NarrowFloat B>
+void add_8_bit_dot(OpcodeTable& table, const std::string& types) {
+  const auto dot = [](u32 a, u32 b, float c, Immediate fields) __attribute__((always_inline)) -> float {
+    const OwnModifiers modifiers{fields.value};
+    if (modifiers.neg_hi(2)) c = std::fabs(c);
+    const auto at = [=](unsigned low) __attribute__((always_inline)) {
+      return DotProduct(unflushed_factor<A>(a >> low), unflushed_factor<B>(b >> low));
+    };
+    return grouped_dot<float, 8>(modifiers.neg(2) ? -c : c, ProductGroup::of(at(0), at(8), at(16), at(24)));
+  };
+  table.vector("v_dot4_f32_" + types, dot)
+      .in(OpClass::Dot)
+      .with(Trait::OwnModifiers, Trait::RoundsToNearest, Trait::KeepsDenormals);
+}
+
 // CDNA2 and its successors flush denormals whatever MODE says (section 6.4 there).
 void add_float_dots(OpcodeTable& table) {
-  if (table.has(Feature::GFX11Insts)) {
+  if (table.has(Feature::GFX12Insts)) {
+    add_grouped_dots<Half>(table, "f16");
+    add_grouped_dots<BFloat16>(table, "bf16");
+    table.like("v_dot2c_f32_bf16", "v_dot2_f32_bf16").with(Trait::Accumulates);
+    add_8_bit_dot<kFp8, kFp8>(table, "fp8_fp8");
+    add_8_bit_dot<kFp8, kBf8>(table, "fp8_bf8");
+    add_8_bit_dot<kBf8, kFp8>(table, "bf8_fp8");
+    add_8_bit_dot<kBf8, kBf8>(table, "bf8_bf8");
+  } else if (table.has(Feature::GFX11Insts)) {
     add_aligned_f32_dot<Half>(table, "v_dot2_f32_f16");
     add_aligned_f32_dot<BFloat16>(table, "v_dot2_f32_bf16");
     table.like("v_dot2c_f32_bf16", "v_dot2_f32_bf16").with(Trait::Accumulates);

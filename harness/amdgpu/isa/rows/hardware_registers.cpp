@@ -8,12 +8,14 @@
 namespace lanediff {
 namespace {
 
-enum class Holds : u8 { Nothing, Mode, Apertures, Place, Cycles, ScratchLow, ScratchHigh };
+enum class Holds : u8 { Nothing, Mode, Apertures, Place, Cycles, CyclesHigh, ScratchLow, ScratchHigh };
 
 Holds hardware_register(Family family, unsigned id) {
   if (id == 1) return Holds::Mode;
-  if (id == 15) return Holds::Apertures;
+  if (family == Family::Gfx8) return id == 4 ? Holds::Place : Holds::Nothing;
+  if (id == 15 && family != Family::Gfx12) return Holds::Apertures;
   if (family == Family::Gfx9) return id == 4 || id == 20 ? Holds::Place : Holds::Nothing;
+  if (id == 30 && family == Family::Gfx12) return Holds::CyclesHigh;
   switch (id) {
     case 20: return Holds::ScratchLow;
     case 21: return Holds::ScratchHigh;
@@ -37,6 +39,12 @@ struct HardwareField {
 
 void replace_bits(u32& word, u32 mask, u32 value) { word = (word & ~mask) | (value & mask); }
 
+// The bits of Registers::mode that are MODE's. RDNA has no indexing modes.
+constexpr u32 mode_bits_of(Family family) {
+  if (family == Family::Gfx8 || family == Family::Gfx9) return ~mode::kAlwaysTakesOmod;
+  return ~(kIndexingModes | (family == Family::Gfx12 ? mode::kImpliedOnGfx12 : mode::kAlwaysTakesOmod));
+}
+
 u64 read_clock(Registers& registers) {
   registers.has_read_environment = true;
   return registers.clock;
@@ -47,10 +55,11 @@ void get_register(Registers& registers, const Instruction& instruction) {
   const HardwareField field(instruction.immediate);
   u32 value = 0;
   switch (hardware_register(Of, field.id)) {
-    case Holds::Mode: value = registers.mode; break;
+    case Holds::Mode: value = registers.mode & mode_bits_of(Of); break;
     case Holds::Apertures: value = kLdsAperture >> 48 << 16 | kScratchAperture >> 48; break;
     case Holds::Place: registers.has_read_environment = true; break;
-    case Holds::Cycles: value = read_clock(registers) & low_bits(20); break;
+    case Holds::Cycles: value = read_clock(registers) & low_bits(Of == Family::Gfx12 ? 32 : 20); break;
+    case Holds::CyclesHigh: value = read_clock(registers) >> 32; break;
     case Holds::ScratchLow: value = registers.scalars[kFlatScratch]; break;
     case Holds::ScratchHigh: value = registers.scalars[kFlatScratch + 1]; break;
     case Holds::Nothing:
@@ -65,8 +74,7 @@ void set_register(Registers& registers, const Instruction& instruction) {
   const u32 value = instruction.sources[0].uniform(registers) << field.offset;
   const Holds holds = hardware_register(Of, field.id);
   if (holds == Holds::Mode) {
-    // RDNA has no indexing modes.
-    replace_bits(registers.mode, field.mask & (Of == Family::Gfx9 ? ~0U : ~kIndexingModes), value);
+    replace_bits(registers.mode, field.mask & mode_bits_of(Of), value);
   } else if (Of == Family::Gfx10 && (holds == Holds::ScratchLow || holds == Holds::ScratchHigh)) {
     replace_bits(registers.scalars[kFlatScratch + (holds == Holds::ScratchHigh)], field.mask, value);
   } else {
@@ -105,9 +113,11 @@ void set_indexed_operands(Registers& registers, u32 operands) {
 
 void add_hardware_registers(OpcodeTable& table) {
   switch (table.subtarget().family) {
+    case Family::Gfx8: add_accesses<Family::Gfx8>(table); break;
     case Family::Gfx9: add_accesses<Family::Gfx9>(table); break;
     case Family::Gfx10: add_accesses<Family::Gfx10>(table); break;
     case Family::Gfx11: add_accesses<Family::Gfx11>(table); break;
+    case Family::Gfx12: add_accesses<Family::Gfx12>(table); break;
   }
   table.wave("s_round_mode", {}, {}, set_float_mode<0>).with(Trait::WritesMode);
   table.wave("s_denorm_mode", {}, {}, set_float_mode<4>).in(OpClass::DenormMode).with(Trait::WritesMode);
@@ -149,6 +159,7 @@ void add_hardware_registers(OpcodeTable& table) {
             })
       .wait_event = WaitEvent::SmemAccess;
   table.like("s_memrealtime", "s_memtime");
+
   // The answer to a message comes back as a scalar load's does.
   table.wave("s_sendmsg_rtn_b32", kDword, {}, ask_for_time).wait_event = WaitEvent::SmemAccess;
   table.like("s_sendmsg_rtn_b64", "s_sendmsg_rtn_b32").result = kQword;

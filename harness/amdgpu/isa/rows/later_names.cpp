@@ -1,4 +1,4 @@
-// What RDNA2 and RDNA3 call the instructions of earlier generations.
+// What RDNA calls the instructions of earlier generations.
 
 #include <fmt/core.h>
 
@@ -139,6 +139,19 @@ void add_gfx11_atomic_names(OpcodeTable& table) {
   }
 }
 
+void add_gfx12_names(OpcodeTable& table) {
+  rename(table, {"s_{}_u32", "s_{}_i32"},
+         {{"add_co", "add"},
+          {"sub_co", "sub"},
+          {"addk_co", "addk"},
+          {"add_co_ci", "addc"},
+          {"sub_co_ci", "subb"}});
+  rename(table, {"v_{}_u64_u32", "v_{}_i64_i32"}, {{"mad_co", "mad"}});
+  rename(table, kAtomics, {{"sub_clamp_u32", "csub"}});
+  table.like("s_wait_alu", "s_waitcnt_depctr");
+  for (const std::string name : {"max_num_f32", "min_num_f32"}) table.like("v_dual_" + name, "v_" + name);
+}
+
 }  // namespace
 
 void add_later_names(OpcodeTable& table) {
@@ -148,6 +161,7 @@ void add_later_names(OpcodeTable& table) {
   add_gfx11_vector_names(table);
   add_gfx11_load_and_store_names(table);
   add_gfx11_atomic_names(table);
+  if (table.has(Feature::GFX12Insts)) add_gfx12_names(table);
 }
 
 }  // namespace lanediff

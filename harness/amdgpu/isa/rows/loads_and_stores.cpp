@@ -75,7 +75,7 @@ void add_lds(OpcodeTable& table) {
 void add_scalar_memory(OpcodeTable& table) {
   for (const bool through_resource : {false, true}) {
     const std::string family = through_resource ? "s_buffer" : "s";
-    for (const u8 dwords : {1, 2, 4, 8, 16}) {
+    for (const u8 dwords : {1, 2, 3, 4, 8, 16}) {
       const std::string size = dwords == 1 ? "dword" : "dwordx" + std::to_string(dwords);
       MemoryOperation operation{
           .kind = Kind::Load, .bytes = static_cast<u8>(dwords * 4), .through_resource = through_resource};
@@ -83,23 +83,34 @@ void add_scalar_memory(OpcodeTable& table) {
       operation.kind = Kind::Store;
       if (dwords <= 4) table.memory(family + "_store_" += size, operation);
     }
+    for (const Size& size : std::span(kSizes).first(4)) {
+      table.memory(family + "_load_" + size.load, {.kind = Kind::Load,
+                                                   .bytes = size.bytes,
+                                                   .is_signed = size.is_signed,
+                                                   .through_resource = through_resource});
+    }
   }
 }
 
 // An undisturbed run has no caches, so these change nothing in it.
 void add_cache_operations(OpcodeTable& table) {
-  using enum CacheOperation::Action;
-  for (const char* name : {"buffer_wbinvl1", "buffer_wbinvl1_vol", "buffer_gl0_inv"})
-    table.no_effect(name).cache = {Invalidate, kNearCache};
-  for (const char* name : {"buffer_invl2", "buffer_gl1_inv", "s_gl1_inv"})
-    table.no_effect(name).cache = {Invalidate, kFarCache};
-  for (const char* name : {"s_dcache_inv", "s_dcache_inv_vol"})
-    table.no_effect(name).cache = {Invalidate, kScalarCache};
-  table.no_effect("buffer_inv").cache = {Invalidate};
+  const auto add_invalidations = [&](std::initializer_list<const char*> names, u8 caches) {
+    for (const char* name : names) table.no_effect(name).cache = {.invalidates = true, .caches = caches};
+  };
+  add_invalidations({"buffer_wbinvl1", "buffer_wbinvl1_vol", "buffer_gl0_inv"}, kNearCache);
+  add_invalidations({"buffer_invl2", "buffer_gl1_inv", "s_gl1_inv"}, kFarCache);
+  add_invalidations({"s_dcache_inv", "s_dcache_inv_vol"}, kScalarCache);
+  add_invalidations({"buffer_inv"}, 0);
   Opcode& write_back = table.no_effect("buffer_wbl2");
-  write_back.cache = {WriteBack};
+  write_back.cache = {.writes_back = true};
   write_back.wait_event = WaitEvent::VmemWrite;
-  for (const char* name : {"s_dcache_wb", "s_dcache_wb_vol", "s_atc_probe", "s_atc_probe_buffer"})
+  // RDNA4, section 5.7.1.2.
+  table.like("global_inv", "buffer_inv").wait_event = WaitEvent::VmemRead;
+  table.like("global_wb", "buffer_wbl2");
+  table.like("global_wbinv", "buffer_wbl2").cache.invalidates = true;
+  for (const char* name :
+       {"s_dcache_wb", "s_dcache_wb_vol", "s_atc_probe", "s_atc_probe_buffer", "s_prefetch_inst",
+        "s_prefetch_inst_pc_rel", "s_prefetch_data", "s_prefetch_data_pc_rel", "s_buffer_prefetch_data"})
     table.no_effect(name);
 }
 

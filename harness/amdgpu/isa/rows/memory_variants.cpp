@@ -22,6 +22,10 @@ void add_formatted(OpcodeTable& table, const std::string& stem, Kind kind) {
                         .half = count * width % 32 == 0 ? HalfOf::Whole : HalfOf::Low,
                         .variant = Variant::Formatted,
                         .element_bits = width});
+      if (width == 16 && table.has(Feature::UnpackedD16VMem)) {
+        row.memory.is_unpacked = true;
+        row.memory.half = HalfOf::Whole;
+      }
       // These round, and the manuals do not say how.
       if (kind == Kind::Store || width == 16) row.with(Trait::Approximate);
     }
@@ -76,6 +80,17 @@ void add_memory_variants(OpcodeTable& table) {
                  {.kind = Kind::Load, .bytes = bytes, .variant = Variant::Transposed, .element_bits = width});
   }
 
+  // RDNA4, sections 11.5 and 11.6.
+  for (const std::string family : {"global", "scratch"}) {
+    table.memory(family + "_load_block", {.kind = Kind::Load, .bytes = 128, .variant = Variant::Block})
+        .with(Trait::ReadsM0);
+    table.memory(family + "_store_block", {.kind = Kind::Store, .bytes = 128, .variant = Variant::Block})
+        .with(Trait::ReadsM0);
+  }
+  for (const u8 width : {8, 16}) {
+    table.memory(fmt::format("global_load_tr_b{}", width * 8),
+                 {.kind = Kind::Load, .bytes = width, .variant = Variant::Transposed, .element_bits = width});
+  }
   for (const char* access : {"load_dword", "store_dword"}) {
     for (const char* size : {"", "x2", "x4"}) {
       table.like(fmt::format("s_scratch_{}{}", access, size), fmt::format("s_{}{}", access, size))

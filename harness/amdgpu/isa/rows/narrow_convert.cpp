@@ -9,13 +9,27 @@
 namespace lanediff {
 namespace {
 
+u64 widened_pair(const NarrowFloat& format, u32 codes) {
+  return bits_of<float>(format.value(codes)) | u64{bits_of<float>(format.value(codes >> 8))} << 32;
+}
+
 // These have SDWA and DPP forms, so they go through the lane loop.
 template <const NarrowFloat& kFormat>
 void add_unscaled_widening(OpcodeTable& table, const std::string& type) {
   table.vector("v_cvt_f32_" + type, [](u32 a) -> float { return kFormat.value(a); });
-  table.vector("v_cvt_pk_f32_" + type, [](u32 a) {
-    return bits_of<float>(kFormat.value(a)) | u64{bits_of<float>(kFormat.value(a >> 8))} << 32;
-  });
+  table.vector("v_cvt_pk_f32_" + type, [](u32 a) { return widened_pair(kFormat, a); });
+}
+
+// RDNA 4 has no SDWA, so op_sel picks the byte, with its two bits exchanged, or the half (section 16.12).
+template <const NarrowFloat& kFormat>
+void add_selecting_widening(OpcodeTable& table, const std::string& type) {
+  table
+      .vector("v_cvt_f32_" + type,
+              [](u32 a, Immediate op_sel) -> float {
+                return kFormat.value(a >> (16 * bit(op_sel.value, 0) + 8 * bit(op_sel.value, 1)));
+              })
+      .with(Trait::OwnOpSel);
+  table.vector("v_cvt_pk_f32_" + type, [](u16 a) { return widened_pair(kFormat, a); });
 }
 
 OperandType operand_type(const std::optional<NarrowFloat>& format, unsigned width) {
@@ -74,7 +88,12 @@ void add_narrow_convert(OpcodeTable& table) {
     add_row(table, "pk", narrow, "f32");
     add_row(table, "sr", narrow, "f32");
   }
-  if (!table.has(Feature::GFX950Insts)) {
+  if (table.has(Feature::GFX12Insts)) {
+    add_selecting_widening<kFp8>(table, "fp8");
+    add_selecting_widening<kBf8>(table, "bf8");
+    return;
+  }
+  if (table.has(Feature::FnuzFloats)) {
     add_unscaled_widening<kFp8Fnuz>(table, "fp8");
     add_unscaled_widening<kBf8Fnuz>(table, "bf8");
     return;

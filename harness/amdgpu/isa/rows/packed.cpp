@@ -7,9 +7,7 @@ namespace lanediff {
 namespace {
 
 Opcode& add_packed_form(OpcodeTable& table, const std::string& stem) {
-  Opcode& row = table.like("v_pk_" + stem, "v_" + stem);
-  row.traits &= ~(u64{1} << static_cast<unsigned>(Trait::KeepsOtherHalf));
-  return row.with(Trait::Packed);
+  return table.like("v_pk_" + stem, "v_" + stem).without(Trait::KeepsOtherHalf).with(Trait::Packed);
 }
 
 template <class Function>
@@ -46,8 +44,9 @@ void add_packed(OpcodeTable& table) {
     add_packed_form(table, stem);
   }
   table.like("v_pk_fmac_f16", "v_pk_fma_f16").with(Trait::Accumulates);
-  table.at("v_pk_minimum3_f16").with(Trait::Packed);
-  table.at("v_pk_maximum3_f16").with(Trait::Packed);
+  for (const char* stem :
+       {"min_num_f16", "max_num_f16", "minimum_f16", "maximum_f16", "minimum3_f16", "maximum3_f16"})
+    add_packed_form(table, stem);
   table.wave("v_pk_mov_b32", kDword, {kDword, kDword}, SimdVersions<move_halves>::best()).with(Trait::Packed);
 
   add_mixed(table, "v_mad_mix", [](float a, float b, float c) { return unfused_mad(a, b, c); });

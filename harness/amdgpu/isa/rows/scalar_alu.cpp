@@ -153,6 +153,9 @@ void add_scalar_alu(OpcodeTable& table) {
   table.scalar("s_addc_u32", [](u32 a, u32 b, bool scc) { return overflowing<u32>(i64{a} + b + scc); });
   table.scalar("s_subb_u32", [](u32 a, u32 b, bool scc) { return overflowing<u32>(i64{a} - b - scc); });
   table.scalar("s_mul_i32", [](u32 a, u32 b) { return a * b; });
+  table.scalar("s_add_nc_u64", [](u64 a, u64 b) { return a + b; }).in(OpClass::ScalarAdd);
+  table.scalar("s_sub_nc_u64", [](u64 a, u64 b) { return a - b; });
+  table.scalar("s_mul_u64", [](u64 a, u64 b) { return a * b; });
   table.scalar("s_mul_hi_u32", [](u32 a, u32 b) -> u32 { return u64{a} * b >> 32; });
   table.scalar("s_mul_hi_i32", [](i32 a, i32 b) -> i32 { return i64{a} * b >> 32; });
   table.scalar("s_abs_i32", [](u32 a) { return magnitude(a); });

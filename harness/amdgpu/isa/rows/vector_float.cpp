@@ -5,32 +5,70 @@
 namespace lanediff {
 namespace {
 
-template <class T>
-T minimum(T a, T b, Mode mode) {
-  return float_extreme<false, HostFloat<T>>(a, b, mode.value);
+// The three kinds of minimum and maximum. In the oldest, IEEE mode makes a signalling NaN win.
+struct ByMode {
+  template <bool IsMax, class T>
+  static T of(T a, T b, Mode mode) {
+    return float_extreme<IsMax>(a, b, mode.value);
+  }
+};
+
+// IEEE 754-2019's minimumNumber: any NaN loses.
+struct NumberWins {
+  template <bool IsMax, class T>
+  static T of(T a, T b, Mode) {
+    return std::isnan(a) && std::isnan(b) ? quieted(a) : float_extreme<IsMax>(a, b, 0);
+  }
+};
+
+// Its minimum: any NaN wins, and a signalling one first.
+struct NanWins {
+  template <bool IsMax, class T>
+  static T of(T a, T b, Mode) {
+    if (is_signalling(a) || is_signalling(b)) return quieted(is_signalling(a) ? a : b);
+    return std::isnan(a) ? a : std::isnan(b) ? b : float_extreme<IsMax>(a, b, 0);
+  }
+};
+
+template <class Rule, bool FirstIsMax, bool SecondIsMax, class T>
+T extreme_of_three(T a, T b, T c, Mode mode) {
+  return Rule::template of<SecondIsMax>(Rule::template of<FirstIsMax>(a, b, mode), c, mode);
 }
 
-template <class T>
-T maximum(T a, T b, Mode mode) {
-  return float_extreme<true, HostFloat<T>>(a, b, mode.value);
-}
-
-template <class T>
+template <class Rule, class T>
 T median(T a, T b, T c, Mode mode) {
-  if (std::isnan(HostFloat<T>{a}) || std::isnan(HostFloat<T>{b}) || std::isnan(HostFloat<T>{c})) {
-    return minimum(minimum(a, b, mode), c, mode);
-  }
-  const T highest = maximum(maximum(a, b, mode), c, mode);
-  return highest == a ? maximum(b, c, mode) : highest == b ? maximum(a, c, mode) : maximum(a, b, mode);
+  if (std::isnan(a) || std::isnan(b) || std::isnan(c))
+    return extreme_of_three<Rule, false, false>(a, b, c, mode);
+  const T highest = extreme_of_three<Rule, true, true>(a, b, c, mode);
+  return Rule::template of<true>(highest == a ? b : a, highest == a || highest == b ? c : b, mode);
 }
 
-// IEEE 754-2019's minimum and maximum: any NaN wins.
-template <bool IsMax, class T>
-T propagating_extreme(T a, T b, T c) {
-  for (const HostFloat<T> x : {a, b, c}) {
-    if (std::isnan(x)) return quieted(x);
+// `min` and `max` are the stems of their names, and `suffix` is what follows those.
+template <class T, class Rule>
+void add_extremes(OpcodeTable& table, const std::string& min, const std::string& max,
+                  const std::string& suffix) {
+  using Host = HostFloat<T>;
+  const auto add = [&](const std::string& stem, auto function) {
+    Opcode& row = table.vector("v_" + stem + suffix, function);
+    // RDNA4, section 16.7. GCN 3 is by LLVM's supportsMinMaxDenormModes.
+    if (table.has(Feature::GFX12Insts)) row.with(Trait::KeepsDenormalResult);
+    if (!table.has(Feature::GFX9Insts)) row.with(Trait::KeepsDenormals);
+  };
+  const auto add_three = [&]<bool FirstIsMax, bool SecondIsMax>(const std::string& stem) {
+    add(stem, [](T a, T b, T c, Mode mode) -> T {
+      return extreme_of_three<Rule, FirstIsMax, SecondIsMax, Host>(a, b, c, mode);
+    });
+  };
+  add(min, [](T a, T b, Mode mode) -> T { return Rule::template of<false, Host>(a, b, mode); });
+  add(max, [](T a, T b, Mode mode) -> T { return Rule::template of<true, Host>(a, b, mode); });
+  if constexpr (!std::is_same_v<T, double>) {
+    add_three.template operator()<false, false>(min + '3');
+    add_three.template operator()<true, true>(max + '3');
+    add_three.template operator()<false, true>(min + max);
+    add_three.template operator()<true, false>(max + min);
+    if constexpr (!std::is_same_v<Rule, NanWins>)
+      add("med3", [](T a, T b, T c, Mode mode) -> T { return median<Rule, Host>(a, b, c, mode); });
   }
-  return float_extreme<IsMax, HostFloat<T>>(float_extreme<IsMax, HostFloat<T>>(a, b, 0), c, 0);
 }
 
 // DirectX 9's product: zero times anything is zero.
@@ -47,8 +85,9 @@ void add_common(OpcodeTable& table, const std::string& type) {
       .with(Trait::PassesNans, Trait::Multiplies);
   const auto unfused = [](T a, T b, T c) -> T { return rounded<T>(a * b) + c; };
   table.at("v_fma_" + type).unfused_kernel = lane_kernel<decltype(unfused)>();
-  table.vector("v_min_" + type, [](T a, T b, Mode mode) { return minimum(a, b, mode); });
-  table.vector("v_max_" + type, [](T a, T b, Mode mode) { return maximum(a, b, mode); });
+  add_extremes<T, ByMode>(table, "min", "max", '_' + type);
+  add_extremes<T, NumberWins>(table, "min", "max", "_num_" + type);
+  add_extremes<T, NanWins>(table, "minimum", "maximum", '_' + type);
   table.vector("v_trunc_" + type, [](T a) -> T { return std::trunc(Host{a}); });
   table.vector("v_ceil_" + type, [](T a) -> T { return std::ceil(Host{a}); });
   table.vector("v_floor_" + type, [](T a) -> T { return std::floor(Host{a}); });
@@ -78,20 +117,6 @@ void add_narrow(OpcodeTable& table, const std::string& type) {
   table.vector("v_sub_" + type, [](T a, T b) -> T { return a - b; }).with(Trait::PassesNans);
   table.vector("v_subrev_" + type, [](T a, T b) -> T { return b - a; }).with(Trait::PassesNans);
   table.vector("v_mad_" + type, [](T a, T b, T c) { return unfused_mad(a, b, c); });
-  table.vector("v_min3_" + type,
-               [](T a, T b, T c, Mode mode) { return minimum(minimum(a, b, mode), c, mode); });
-  table.vector("v_max3_" + type,
-               [](T a, T b, T c, Mode mode) { return maximum(maximum(a, b, mode), c, mode); });
-  table.vector("v_med3_" + type, [](T a, T b, T c, Mode mode) { return median(a, b, c, mode); });
-  table.vector("v_minmax_" + type,
-               [](T a, T b, T c, Mode mode) { return maximum(minimum(a, b, mode), c, mode); });
-  table.vector("v_maxmin_" + type,
-               [](T a, T b, T c, Mode mode) { return minimum(maximum(a, b, mode), c, mode); });
-  // For f16 these exist only in their packed form.
-  const std::string prefix = std::is_same_v<T, F16> ? "v_pk_" : "v_";
-  table.vector(prefix + "minimum3_" + type,
-               [](T a, T b, T c) { return propagating_extreme<false>(a, b, c); });
-  table.vector(prefix + "maximum3_" + type, [](T a, T b, T c) { return propagating_extreme<true>(a, b, c); });
   table.like("v_mac_" + type, "v_mad_" + type).with(Trait::Accumulates);
   table.like("v_madak_" + type, "v_mad_" + type);
   table.like("v_madmk_" + type, "v_mad_" + type).with(Trait::LiteralSecond);

@@ -5,6 +5,7 @@
 #include "isa/aligned_dot.h"
 #include "isa/narrow_float.h"
 #include "isa/opcode_table.h"
+#include "isa/rows/rdna4_wave_matrix.h"
 #include "support/error.h"
 
 namespace lanediff {
@@ -96,7 +97,7 @@ double addend_of(u32 dword, const Instruction& instruction) {
 template <class Sum>
 u32 dword_of(double sum, u32 old, const Instruction& instruction) {
   if constexpr (std::is_same_v<Sum, i32>) {
-    return instruction.result_modifiers.clamp ? saturating_cast<i32>(sum) : static_cast<i64>(sum);
+    return static_cast<i64>(sum);
   } else if constexpr (std::is_same_v<Sum, float>) {
     return bits_of(static_cast<float>(sum));
   } else {
@@ -105,10 +106,11 @@ u32 dword_of(double sum, u32 old, const Instruction& instruction) {
   }
 }
 
-// Integers are exact in a double. Floats go through one dot product for each pair.
-template <class Sum>
-[[gnu::always_inline]] inline void add_products(Line& sums, const Factors& a, unsigned row,
-                                                const Factors& b) {
+// Integers are exact in a double. clamp saturates them after every 16 bits of a line. Floats go through one
+// dot product for each pair.
+template <class T, class Sum>
+[[gnu::always_inline]] inline void add_products(Line& sums, const Factors& a, unsigned row, const Factors& b,
+                                                bool clamps) {
   for (unsigned k = 0; k < kSize; k += 2) {
     for (unsigned j = 0; j < kSize; ++j) {
       if constexpr (std::is_same_v<Sum, i32>) {
@@ -116,6 +118,9 @@ template <class Sum>
       } else {
         sums[j] = aligned_dot<Sum>(a.at(k, row), b.at(k, j), a.at(k + 1, row), b.at(k + 1, j), sums[j]);
       }
+    }
+    if (std::is_same_v<Sum, i32> && clamps && (k + 2) * Element<T>::kWidth % 16 == 0) {
+      for (double& sum : sums) sum = saturating_cast<i32>(sum);
     }
   }
 }
@@ -139,7 +144,7 @@ template <class T, class Sum>
       sums[j] = addend_of<Sum>(
           c.kind == Operand::Kind::Vector ? registers.vector(c.reg + reg)[first + j] : c.constant,
           instruction);
-    add_products<Sum>(sums, a, row, b);
+    add_products<T, Sum>(sums, a, row, b, instruction.result_modifiers.clamp);
     for (unsigned j = 0; j < kSize; ++j)
       result[reg][first + j] = dword_of<Sum>(sums[j], result[reg][first + j], instruction);
   }
@@ -158,6 +163,7 @@ void add_product(OpcodeTable& table, const std::string& sum, const std::string& 
 }  // namespace
 
 void add_wave_matrix(OpcodeTable& table) {
+  if (table.has(Feature::GFX12Insts)) return add_rdna4_wave_matrix(table);
   add_product<Half, float>(table, "f32", "f16");
   add_product<BFloat16, float>(table, "f32", "bf16");
   add_product<Half, Half>(table, "f16", "f16");
