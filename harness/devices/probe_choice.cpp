@@ -14,7 +14,9 @@ struct Sample {
   SubtargetPredicate subtargets;
 };
 
-constexpr SubtargetPredicate kGfx9Only{.without = {Feature::GFX10Insts}};
+constexpr SubtargetPredicate kBeforeGfx10{.without = {Feature::GFX10Insts}};
+constexpr SubtargetPredicate kGfx9Only{{Feature::GFX9Insts}, {Feature::GFX10Insts}};
+constexpr SubtargetPredicate kGfx9Plus{{Feature::GFX9Insts}};
 constexpr SubtargetPredicate kBeforeGfx11{.without = {Feature::GFX11Insts}};
 constexpr SubtargetPredicate kGfx10Plus{{Feature::GFX10Insts}};
 constexpr SubtargetPredicate kGfx11Plus{{Feature::GFX11Insts}};
@@ -27,10 +29,10 @@ constexpr Sample kSamples[]{
     {"v_mov_b32_dpp v0, v0 row_ror:5 row_mask:0xa"},
     {"v_mov_b32_dpp v0, v0 row_mirror"},
     {"v_mov_b32_dpp v0, v0 row_half_mirror"},
-    {"v_mov_b32_dpp v0, v0 wave_shl:1", kGfx9Only},
-    {"v_mov_b32_dpp v0, v0 wave_ror:1", kGfx9Only},
-    {"v_mov_b32_dpp v0, v0 row_bcast:15", kGfx9Only},
-    {"v_mov_b32_dpp v0, v0 row_bcast:31", kGfx9Only},
+    {"v_mov_b32_dpp v0, v0 wave_shl:1", kBeforeGfx10},
+    {"v_mov_b32_dpp v0, v0 wave_ror:1", kBeforeGfx10},
+    {"v_mov_b32_dpp v0, v0 row_bcast:15", kBeforeGfx10},
+    {"v_mov_b32_dpp v0, v0 row_bcast:31", kBeforeGfx10},
     {"v_mov_b32_dpp v0, v0 row_share:9", kGfx10Plus},
     {"v_mov_b32_dpp v0, v0 row_xmask:6 bound_ctrl:1", kGfx10Plus},
     {"v_mov_b32_dpp v0, v0 row_shl:2 fi:1", kGfx10Plus},
@@ -51,10 +53,10 @@ constexpr Sample kSamples[]{
     {"v_add_f32_e64 v0, -|v0|, v0 clamp"},
     {"v_add_u32_e64 v0, v0, v0 clamp", kGfx9Only},
     {"v_add_nc_u32_e64 v0, v0, 0x80001234 clamp", kGfx10Plus},
-    {"v_mad_i16 v0, v0, v0, v0 op_sel:[1,0,1,1] clamp"},
-    {"v_pk_fma_f16 v0, v0, v0, v0 op_sel:[1,0,0] op_sel_hi:[0,1,1] neg_lo:[0,1,0] neg_hi:[0,0,1]"},
-    {"v_pk_add_i16 v0, v0, 7 clamp"},
-    {"v_dot2_f32_f16 v0, v0, 2.0, v0 clamp", kGfx10Plus},
+    {"v_mad_i16 v0, v0, v0, v0 op_sel:[1,0,1,1] clamp", kGfx9Plus},
+    {"v_pk_fma_f16 v0, v0, v0, v0 op_sel:[1,0,0] op_sel_hi:[0,1,1] neg_lo:[0,1,0] neg_hi:[0,0,1]", kGfx9Plus},
+    {"v_pk_add_i16 v0, v0, 7 clamp", kGfx9Plus},
+    {"v_dot2_f32_f16 v0, v0, 2.0, v0 clamp", {{Feature::GFX10Insts, Feature::Dot10Insts}}},
     {"v_dot4_i32_iu8 v0, v0, v0, v0 neg_lo:[1,0,0] clamp", kGfx11Plus},
     {"ds_swizzle_b32 v0, v0 offset:0x041f"}};
 
@@ -62,7 +64,9 @@ bool can_probe(const Opcode& opcode) {
   // What depends on where the code lies, on the hardware's state or on M0, and what is not defined for all
   // operands: sparse matrices, and conversions to formats that have no NaN.
   static const std::regex kUnfit(
-      "getpc|etreg|gpr_idx|vskip|memtime|memrealtime|sendmsg|screen_partition|smfmac|cvt.*_[bf][fp][46]_");
+      "getpc|etreg|gpr_idx|vskip|memtime|memrealtime|sendmsg|screen_partition|smfmac|swmmac|swmmac|cvt.*_[bf]"
+      "[fp]["
+      "46]_");
   if (opcode.control != Control::None || std::regex_search(opcode.name, kUnfit)) return false;
   for (const Trait trait :
        {Trait::ReadsM0, Trait::WritesM0, Trait::WritesMode, Trait::RelativeSource, Trait::RelativeResult}) {

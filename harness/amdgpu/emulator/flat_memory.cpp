@@ -4,7 +4,7 @@
 
 #include "emulator/memory_instructions.h"
 #include "emulator/transfer.h"
-#include "support/error.h"
+#include "emulator/transposed_load.h"
 
 namespace lanediff {
 namespace {
@@ -96,8 +96,8 @@ void execute_global(MemoryPort& port, Wave& wave, const Instruction& instruction
   Transfer transfer(port, wave, instruction);
   const Variant variant = instruction.opcode->memory.variant;
   if (variant == Variant::Block) return move_block(transfer, wave, instruction);
-  if (variant == Variant::Transposed) throw Unsupported("the emulator lacks `{}`", instruction.text);
   const Addresses addresses = addresses_of(wave.registers, instruction);
+  if (variant == Variant::Transposed) return load_transposed(port, wave, instruction, addresses);
   if (instruction.opcode->memory.lds_address != MemoryOperation::LdsAddress::LaneId)
     return transfer.move(Access::Space::Global, wave.registers.exec(), addresses, transfer.whole());
   LaneAddresses by_lane = copy_of(addresses);

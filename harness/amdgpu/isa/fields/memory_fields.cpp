@@ -120,6 +120,9 @@ void read_flat(Instruction& instruction, const Encoded& encoded, Reg data_file) 
       instruction.opcode->memory.to_lds ||
       (!encoded.subtarget.has(Feature::ArchitectedFlatScratch) && encoded[layout.to_lds] != 0);
   set_data(instruction, data_file + encoded[layout.data], data_file + encoded[layout.result], returns);
+  // What 32 lanes load is spread over the whole wave.
+  if (instruction.opcode->memory.variant == Variant::Transposed)
+    instruction.result.dwords /= instruction.mask_dwords;
 }
 
 void read_buffer(Instruction& instruction, const Encoded& encoded, Reg data_file) {
