@@ -81,8 +81,10 @@ void expect_lane_records(const std::string& name) {
 }
 
 TEST(RecordedResults, Arithmetic) { expect_lane_records("arithmetic.txt"); }
+TEST(RecordedResults, Rdna4Arithmetic) { expect_lane_records("rdna4-arithmetic.txt"); }
 TEST(RecordedResults, Division) { expect_lane_records("division.txt"); }
 TEST(RecordedResults, DotProducts) { expect_lane_records("dot-products.txt"); }
+TEST(RecordedResults, Rdna4DotProducts) { expect_lane_records("rdna4-dot-products.txt"); }
 TEST(RecordedResults, Transcendentals) { expect_lane_records("transcendentals.txt"); }
 
 // Every row of A is the record's first numbers, every column of B its next, and all of C its last. They are
@@ -142,6 +144,78 @@ TEST(RecordedResults, WmmaOfWholeNumbers) {
     for (int n = 0; n < 256; ++n) expected.v[16 + n / 32][n % 32] = number(rows[n / 16].results.at(n % 16));
     const std::string code = fmt::format("v_wmma_f32_16x16x16_{} v[16:23], v[0:7], v[8:15], v[16:23]", type);
     Bench(platform, {code}).expect(code, before, expected);
+  }
+}
+
+// The recorders drew a number of xorshift32 for each lane of 33 registers: eight each of A, B, C and D, and
+// one of indices. Floats have a width and the least magnitude that they avoid.
+void draw_matrices(State& x, const Words& inputs, bool is_sparse) {
+  constexpr std::array<u32, 8> kIntegerSums{0,          1,          ~0U,        0x7fffffff,
+                                            0x80000000, 0x7ffff000, 0x80001000, 0x12345678};
+  constexpr std::array<u32, 8> kFloatSums{0,          1,          0x80000000, 0x3f800001,
+                                          0xbf800001, 0x43800001, 0xc3800001, 0x80000001};
+  const bool is_float = inputs[1] == "floats";
+  const auto by_fields = [](u32 word, unsigned width, auto change) {
+    u32 changed = 0;
+    for (unsigned low = 0; low < 32; low += width) changed |= change(bits(word, low + width - 1, low)) << low;
+    return changed;
+  };
+  const auto finite = [&](u32 code) {
+    const u32 magnitude = code & low_bits(number(inputs[2]) - 1);
+    return code - magnitude + magnitude % number(inputs[3]);
+  };
+  const auto rising = [](u32 code) { return std::array{4U, 8U, 12U, 9U, 13U, 14U}[code % 6]; };
+  const unsigned lanes = x.platform.lanes;
+  u32 drawn = is_float ? 0x12056f10 : 0x12056101;
+  for (unsigned n = 0; n < (is_sparse ? 33 : 32) * lanes; ++n) {
+    drawn ^= drawn << 13, drawn ^= drawn >> 17, drawn ^= drawn << 5;
+    const unsigned reg = n / lanes, lane = n % lanes;
+    // A sparse product has no C, so here the later registers move down.
+    u32& word = x.v[is_sparse && reg >= 24 ? reg - 8 : reg][lane];
+    if (reg >= 16) {
+      word =
+          reg == 32 ? by_fields(drawn, 4, rising) : (is_float ? kFloatSums : kIntegerSums)[drawn >> 24 & 7];
+    } else if (lane >= 16 && !x.platform.has(Feature::GFX12Insts)) {
+      word = x.v[reg][lane % 16];
+    } else {
+      word = is_float ? by_fields(drawn, number(inputs[2]), finite) : drawn;
+    }
+  }
+}
+
+// The dwords of every row of A and of every column of B, and then C's. On RDNA 4 each 16 lanes take a share.
+void spread_lines(State& x, const Words& inputs) {
+  const unsigned length = (inputs.size() - 3) / 2;
+  const unsigned share = x.platform.has(Feature::GFX12Insts) ? length * 16 / x.platform.lanes : length;
+  for (unsigned n = 0; n < 2 * share * x.platform.lanes; ++n) {
+    const unsigned matrix = n % 2, reg = n / 2 % share, lane = n / 2 / share;
+    x.v[8 * matrix + reg][lane] = number(inputs[2 + matrix * length + (lane / 16 * share + reg) % length]);
+  }
+  for (unsigned reg = 16; reg < 24; ++reg) std::ranges::fill(x.v[reg], number(inputs.back()));
+}
+
+// A record has the wave size and the kind of its inputs. With `alike`, each word fills eight registers. It
+// gives some dwords of D, each after its place.
+TEST(RecordedResults, WmmaSamples) {
+  for (const Record& record : records_in("wmma-samples.txt")) {
+    const Platform platform(record.target.c_str(), number(record.inputs[0]));
+    State state = State::junk(platform);
+    if (record.inputs[1] == "lines") {
+      spread_lines(state, record.inputs);
+    } else if (record.inputs[1] == "alike") {
+      for (size_t reg = 0; reg / 8 + 2 < record.inputs.size(); ++reg)
+        std::ranges::fill(state.v[reg], number(record.inputs[2 + reg / 8]));
+    } else {
+      draw_matrices(state, record.inputs, record.code.starts_with("v_swmmac"));
+    }
+    state = Bench(platform, {record.code}).run(record.code, state);
+    const unsigned first = std::stoul(record.code.substr(record.code.find('[') + 1));
+    for (const std::string& sample : record.results) {
+      const u32 place = number(sample);
+      EXPECT_EQ(state.v[first + place / platform.lanes][place % platform.lanes],
+                number(sample.substr(sample.find(':') + 1)))
+          << record.code << ' ' << record.inputs[1] << ' ' << sample;
+    }
   }
 }
 

@@ -103,10 +103,12 @@ struct Product {
                                          : static_cast<i32>(held);
         if (bit(neg_hi, 2)) total = std::fabs(total);
         if (bit(neg_lo, 2)) total = -total;
-        for (unsigned k = 0; k < 16; k += 2)
+        for (unsigned k = 0; k < 16; k += 2) {
           total = with_pair(factors, kind, total, &a[16 * i + k], &b[16 * j + k]);
-        const auto whole = static_cast<Wide>(total);
-        const u32 bits = kind.is_float() ? kind.format.from(total) : clamps ? kind.saturated(whole) : whole;
+          if (clamps && (factors.width == 8 || k % 4 == 2))
+            total = static_cast<double>(kind.saturated(static_cast<Wide>(total)));
+        }
+        const u32 bits = kind.is_float() ? kind.format.from(total) : static_cast<Wide>(total);
         u32& word = x.v[result + reg][lane];
         word = (word & ~(low_bits(kind.width) << shift)) | bits << shift;
       }
@@ -134,8 +136,10 @@ std::vector<Script> products() {
         product.is_high = kind.width == 16 && random.one_in(2);
         product.clamps = !kind.is_float() && random.one_in(2);
       }
-      scripts.push_back(
-          {product.code(), [=](State& x) { product.prepare(x); }, [=](State& x) { product.apply(x); }});
+      scripts.push_back({product.code(),
+                         [=](State& x) { product.prepare(x); },
+                         [=](State& x) { product.apply(x); },
+                         {.without = {Feature::GFX12Insts}}});
     }
   }
   return scripts;
