@@ -27,8 +27,8 @@ FloatLatitude latitude_of(Tokens tokens) {
                          "exp2", "exp10", "log",  "log2",  "log10", "pow",  "powi"}))
     return Approximates;
   // Hardware cuts the terms of these sums.
-  const bool is_aligned =
-      is_any(intrinsic, {"fdot2", "wmma", "mfma", "smfmac"}) && !text::contains(word, ".i32.");
+  const bool is_aligned = is_any(intrinsic, {"fdot2", "dot4", "wmma", "swmmac", "mfma", "smfmac"}) &&
+                          !text::after(word, intrinsic).starts_with(".i32.");
   return word == "contract" || intrinsic == "fmuladd" || is_aligned ? Contracts : Exact;
 }
 

@@ -15,6 +15,15 @@ double slack_of_pair(Format format, double unit, double addend, double sum) {
   return 2 * lost + (format == Format::BFloat ? last_place(format, sum) : 0);
 }
 
+double slack_after_step(Format format, double slack, unsigned products, double unit, double addend,
+                        double sum) {
+  // The products lose a unit each, and so do their two partial sums and the addend.
+  const double off = slack + (products + kTermsOfDot) * std::max(unit, std::fabs(addend) * 0x1p-26);
+  if (off == 0) return 0;
+  const double place = last_place(format, std::fabs(sum) + off);
+  return off + (format == Format::BFloat ? place : std::min(off, place));
+}
+
 double slack_of_selected_dot(double a, double b) {
   if (rounded(Format::Half, a) != a || rounded(Format::Half, b) != b || !std::isfinite(a * b)) return 0;
   // It flushes its addend and its result, and on CDNA its factors too.

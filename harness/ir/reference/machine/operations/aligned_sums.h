@@ -18,6 +18,11 @@ inline double unit_of_product(double least, double a, double b) {
 // How far one dot product of two pairs may miss `sum`, where `unit` is the larger of its products'.
 double slack_of_pair(Format format, double unit, double addend, double sum);
 
+// How far RDNA 4 may miss `sum` after it adds that many products in one step, if it missed `addend` by
+// `slack`.
+double slack_after_step(Format format, double slack, unsigned products, double unit, double addend,
+                        double sum);
+
 // What a product of floats may lose in a dot product of halves that a build selects for it.
 double slack_of_selected_dot(double a, double b);
 
