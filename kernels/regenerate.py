@@ -9,8 +9,8 @@ from models import MODELS
 from models.case import Case
 
 KERNELS = Path(__file__).resolve().parent
-MODELLED_FOLDERS = ("hip", "hand-over", "opencl", "rdna", "vulkan", "regseq-phi", "uniform-phi", "sink-exec", "xnor",
-                    "xnack-clause")
+MODELLED_FOLDERS = ("hip", "hand-over", "opencl", "rdna", "rdna4", "vulkan", "regseq-phi", "uniform-phi", "sink-exec",
+                    "xnor", "xnack-clause")
 
 
 def stale_files(case: Case) -> list[Path]:

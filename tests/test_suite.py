@@ -29,6 +29,8 @@ def test_kernels_pass(project, index):
 @pytest.mark.parametrize("build, target, cases", [
     ("clang-22 -O3", "gfx1100", ["rdna", "hip/sort-radix", "vulkan/grid-3d"]),
     ("clang-22 -O0 -mwavefrontsize64", "gfx1100", ["rdna/wmma-gemm", "hip/recursion", "vulkan/subgroup-scan"]),
+    ("clang-22 -O3", "gfx1201", ["rdna4"]),
+    ("clang-22 -O0 -mwavefrontsize64", "gfx1200", ["rdna4/wmma-transposed"]),
     ("clang-22 -O0 -mno-wavefrontsize64", "gfx1030", ["hip/calls-indirect", "opencl/dot-product",
                                                       "vulkan/subgroup-compact", "vulkan/private-sort"]),
     ("clang-22 -O3 -mwavefrontsize64", "gfx1030", ["hip/scan-dpp", "hip/softmax", "vulkan/histogram"])])

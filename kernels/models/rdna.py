@@ -1,5 +1,7 @@
 """The kernels for instructions that only RDNA has."""
 
+from itertools import combinations
+
 from .case import Case, model
 from .numeric import chunks, unsigned
 
@@ -22,6 +24,7 @@ def row_permutes(case: Case) -> None:
 
 
 @model("rdna/wmma-gemm")
+@model("rdna4/wmma-transposed")
 def wmma_gemm(case: Case) -> None:
     size, depth = 2 * TILE, case.integer("depth")
     a = chunks(case.give("a", case.random.eighths(size * depth, 4)), depth)
@@ -37,6 +40,21 @@ def wmma_int8(case: Case) -> None:
     products = [[sum(x * y for x, y in zip(row, column)) for column in pixels] for row in weights]
     case.expect("out", [product + start for row, start in zip(products, bias) for product in row])
     case.expect("dots", [products[i][i] for i in range(TILE)])
+
+
+@model("rdna4/swmmac-int8")
+def swmmac_int8(case: Case) -> None:
+    depth = 4 * TILE
+    choices = list(combinations(range(4), 2))
+    places = [place for choice in case.random.integers(TILE * depth // 4, 0, 5) for place in choices[choice]]
+    case.give("places", [sum(place << 2 * i for i, place in enumerate(some)) for some in chunks(places, 16)])
+    weights = [0] * (TILE * depth)
+    for n, kept in enumerate(case.give("weights", case.random.signed(len(places), 8))):
+        weights[n // 2 * 4 + places[n]] = kept
+    pixels = chunks(case.give("pixels", case.random.unsigned(TILE * depth, 8)), depth)
+    bias = case.give("bias", case.random.signed(TILE, 20))
+    case.expect("out", [start + sum(x * y for x, y in zip(row, column))
+                        for row, start in zip(chunks(weights, depth), bias) for column in pixels])
 
 
 @model("rdna/dual-issue")
