@@ -48,6 +48,9 @@ text::Words assembler_command(const Job& job) {
     }
     words = {*assembler, "-filetype=obj"};
     text::append(words, job.target_flags_for_llvm_tool("-triple"));
+    for (const std::string& flag : job.flags.backend) {
+      if (flag.starts_with("-mattr=")) words.push_back(flag);
+    }
     if (version) words.push_back(fmt::format("-amdhsa-code-object-version={}", *version));
   }
   if (job.flags.has_front_end_flag({"-g"})) words.emplace_back("-g");

@@ -82,9 +82,11 @@ class WaveSetup {
     for (unsigned axis = 0; axis < 3; ++axis) {
       if (descriptor_.workgroup_id[axis] && !subtarget_.has(Feature::ArchitectedSGPRs)) push(id[axis]);
     }
+    const u32 place = (wave_.index == 0 ? 1U << 31 : 0) |
+                      (subtarget_.has(Feature::WaveIndexInWorkgroupInfo) ? wave_.index << 20 : 0);
+    // RDNA 4 has the wave's place in TTMP8 alone (RDNA4, section 3.5.3.4).
     if (descriptor_.workgroup_info)
-      push((wave_.index == 0 ? 1U << 31 : 0) |
-           (subtarget_.has(Feature::WaveIndexInWorkgroupInfo) ? wave_.index << 20 : 0) | wave_.index << 6 |
+      push((subtarget_.has(Feature::ArchitectedSGPRs) ? 0 : place) | wave_.index << 6 |
            dispatch_.waves_per_workgroup);
     if (descriptor_.enable_private_segment && !subtarget_.has(Feature::ArchitectedFlatScratch))
       push(wave_.scratch_address() - kScratchBase);

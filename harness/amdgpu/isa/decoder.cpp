@@ -8,6 +8,7 @@
 
 #include "isa/fields/fields.h"
 #include "support/error.h"
+#include "support/llvm_processors.h"
 
 namespace lanediff {
 namespace {
@@ -46,9 +47,12 @@ class Decoder::Disassembler {
       LLVMInitializeAMDGPUTargetMC();
       LLVMInitializeAMDGPUDisassembler();
     });
-    context_.reset(LLVMCreateDisasmCPUFeatures("amdgcn-amd-amdhsa", std::string(subtarget.decodes_as).c_str(),
-                                               fmt::format("+wavefrontsize{}", wave_size).c_str(), nullptr, 0,
-                                               nullptr, nullptr));
+    // Without that, LLVM decodes neither v_mov_b16 nor v_swap_b16 for RDNA 4.
+    const std::string features = fmt::format("+wavefrontsize{}{}", wave_size,
+                                             subtarget.has(Feature::GFX12Insts) ? ",+real-true16" : "");
+    context_.reset(LLVMCreateDisasmCPUFeatures("amdgcn-amd-amdhsa",
+                                               name_in_llvm(subtarget.name).str().c_str(), features.c_str(),
+                                               nullptr, 0, nullptr, nullptr));
   }
 
   struct Line {

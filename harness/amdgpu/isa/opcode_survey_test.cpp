@@ -1,9 +1,10 @@
 #include "isa/opcode_survey.h"
 
-#include <gmock/gmock.h>
+#include <gtest/gtest.h>
 
 #include <algorithm>
 #include <fstream>
+#include <map>
 
 #include "isa/decoder.h"
 
@@ -31,17 +32,28 @@ TEST(OpcodeSurvey, SupportsEverythingInShippedLibraries) {
   }
 }
 
-TEST(OpcodeSurvey, SupportsNearlyEveryComputeOpcodeOfRdna) {
-  for (const std::string target : {"gfx1030", "gfx1100"}) {
+TEST(OpcodeSurvey, SupportsNearlyEveryComputeOpcode) {
+  using Names = std::vector<std::string>;
+  const Names of_rdna{"s_sethalt", "s_setkill", "s_subvector_loop_begin", "s_subvector_loop_end"};
+  const std::map<std::string, Names> unsupported{
+      {"gfx803", {"s_cbranch_g_fork", "s_cbranch_i_fork", "s_cbranch_join", "s_sethalt", "s_setkill"}},
+      {"gfx1012",
+       {"s_get_waveid_in_workgroup", "s_sethalt", "s_setkill", "s_subvector_loop_begin",
+        "s_subvector_loop_end"}},
+      {"gfx1030", of_rdna},
+      {"gfx1100", of_rdna},
+      {"gfx1151", of_rdna},
+      {"gfx1201",
+       {"s_alloc_vgpr", "s_barrier_init", "s_barrier_join", "s_barrier_leave", "s_sethalt", "s_setkill"}}};
+  for (const auto& [target, expected] : unsupported) {
     std::vector<std::string> lacking;
     unsigned count = 0;
     for (const SurveyedOpcode& opcode : survey_opcodes({target})) {
       count += opcode.is_compute;
       if (opcode.is_compute && opcode.support == Support::Unsupported) lacking.push_back(opcode.name);
     }
-    EXPECT_GT(count, 1000);
-    EXPECT_THAT(lacking, testing::ElementsAre("s_sethalt", "s_setkill", "s_subvector_loop_begin",
-                                              "s_subvector_loop_end"));
+    EXPECT_GT(count, target == "gfx803" ? 800 : 1000) << target;
+    EXPECT_EQ(lacking, expected) << target;
   }
 }
 
@@ -57,6 +69,10 @@ TEST(OpcodeSurvey, FindsOpcodesThatDecodeOnlyWithCertainFields) {
     EXPECT_NE(find(cdna4, name), nullptr) << name;
     EXPECT_EQ(find(vega, name), nullptr) << name;
   }
+  const std::vector<SurveyedOpcode> rdna4 = survey_opcodes({"gfx1201"});
+  for (const char* name : {"v_mov_b16", "v_swap_b16", "tbuffer_load_format_x", "s_prefetch_inst_pc_rel",
+                           "scratch_load_block", "v_dual_max_num_f32"})
+    EXPECT_NE(find(rdna4, name), nullptr) << name;
 }
 
 TEST(OpcodeSurvey, ClassifiesAndSorts) {

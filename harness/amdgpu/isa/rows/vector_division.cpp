@@ -84,7 +84,7 @@ T fix_up(T quotient, T denominator, T numerator) {
   constexpr int kOutOfRange = 4000;
   if (WasScaled && exponent_field(numerator) - exponent_field(denominator) < Division<T>::kUnderflow)
     return std::ldexp(std::copysign(numerator, sign), -kOutOfRange);
-  if (WasScaled && !std::isfinite(quotient)) return std::ldexp(std::copysign(numerator, sign), kOutOfRange);
+  if (!std::isfinite(quotient)) return std::ldexp(std::copysign(numerator, sign), kOutOfRange);
   return std::copysign(quotient, sign);
 }
 

@@ -21,12 +21,11 @@ struct NumberWins {
   }
 };
 
-// Its minimum: any NaN wins, and a signalling one first.
+// Its minimum: the first NaN wins, as recorded.
 struct NanWins {
   template <bool IsMax, class T>
   static T of(T a, T b, Mode) {
-    if (is_signalling(a) || is_signalling(b)) return quieted(is_signalling(a) ? a : b);
-    return std::isnan(a) ? a : std::isnan(b) ? b : float_extreme<IsMax>(a, b, 0);
+    return std::isnan(a) ? quieted(a) : std::isnan(b) ? quieted(b) : float_extreme<IsMax>(a, b, 0);
   }
 };
 
@@ -39,6 +38,10 @@ template <class Rule, class T>
 T median(T a, T b, T c, Mode mode) {
   if (std::isnan(a) || std::isnan(b) || std::isnan(c))
     return extreme_of_three<Rule, false, false>(a, b, c, mode);
+  // As recorded, RDNA 4 tells the zeros apart.
+  if constexpr (std::is_same_v<Rule, NumberWins>)
+    return Rule::template of<true>(Rule::template of<false>(a, b, mode),
+                                   extreme_of_three<Rule, true, false>(a, b, c, mode), mode);
   const T highest = extreme_of_three<Rule, true, true>(a, b, c, mode);
   return Rule::template of<true>(highest == a ? b : a, highest == a || highest == b ? c : b, mode);
 }
@@ -161,6 +164,7 @@ void add_vector_float(OpcodeTable& table) {
   table.vector("v_mad_legacy_f32", [](float a, float b, float c) {
     return flushed(flushed(legacy_product(flushed(a), flushed(b))) + flushed(c));
   });
+  table.like("v_mac_legacy_f32", "v_mad_legacy_f32").with(Trait::Accumulates);
   table
       .vector("v_fma_legacy_f32",
               [](float a, float b, float c) { return a == 0 || b == 0 ? 0.0F + c : std::fma(a, b, c); })

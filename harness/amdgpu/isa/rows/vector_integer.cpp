@@ -101,6 +101,7 @@ void add_sums_of_differences(OpcodeTable& table) {
 
 void add_multiplies(OpcodeTable& table) {
   table.vector("v_mul_lo_u32", [](u32 a, u32 b) { return a * b; });
+  table.like("v_mul_lo_i32", "v_mul_lo_u32");
   table.vector("v_mul_hi_u32", [](u32 a, u32 b) -> u32 { return u64{a} * b >> 32; });
   table.vector("v_mul_hi_i32", [](i32 a, i32 b) -> i32 { return i64{a} * b >> 32; });
   table.vector("v_mul_lo_u16", [](u16 a, u16 b) { return Exact<u16>{i64{a} * b}; });
