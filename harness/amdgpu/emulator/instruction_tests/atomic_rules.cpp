@@ -39,6 +39,8 @@ void add_integers(Rules& r, const std::string& w) {
            });
 }
 
+Wide clamped_difference(In x) { return std::max<Wide>(x.old - x.data, 0); }
+
 u64 input(In x, const FloatFormat& f, u64 bits) { return x.flushes_inputs ? f.flushed(bits) : bits; }
 
 u64 float_sum(In x, const FloatFormat& f) {
@@ -49,8 +51,9 @@ u64 float_sum(In x, const FloatFormat& f) {
 
 // Flushing decides which one is picked, but does not change it.
 u64 lesser_or_greater(In x, const FloatFormat& f, bool greater) {
-  if (f.is_signaling(x.old)) return x.old | f.quiet_bit();
-  if (f.is_signaling(x.data)) return x.data | f.quiet_bit();
+  if (x.prefers_numbers && f.is_nan(x.old) && f.is_nan(x.data)) return x.data | f.quiet_bit();
+  if (!x.prefers_numbers && f.is_signaling(x.old)) return x.old | f.quiet_bit();
+  if (!x.prefers_numbers && f.is_signaling(x.data)) return x.data | f.quiet_bit();
   if (f.is_nan(x.data)) return x.old;
   if (f.is_nan(x.old)) return x.data;
   const auto rank = [&](u64 bits) { return f.is_negative(bits) ? -1 - Wide{f.magnitude(bits)} : Wide{bits}; };
@@ -67,7 +70,10 @@ void add_floats(Rules& r, const std::string& t) {
   if (kind.width == 16) return;
   const std::string x2 = t == "f64" ? "_x2" : "";
   for (const std::string stem : {"min", "max"}) {
-    const auto pick = [=](In x) { return lesser_or_greater(x, f, stem == "max"); };
+    const auto pick = [=](In x) {
+      const u64 picked = lesser_or_greater(x, f, stem == "max");
+      return x.prefers_numbers ? input(x, f, picked) : picked;
+    };
     r.push_back({fmt::format("f{}{}", stem, x2), fmt::format("{}_{}", stem, t), kind, pick});
     if (t == "f64") r.push_back({stem + "_f64", "", kind, pick});
   }
@@ -85,7 +91,10 @@ const std::vector<AtomicRule>& atomic_rules() {
   static const Rules all = [] {
     Rules rules{{"", "wrap_b32", Kind::named("u32"),
                  [](In x) { return x.old >= x.data ? x.old - x.data : x.old + x.second; }, true},
-                {"csub", "", Kind::named("u32"), [](In x) { return std::max<Wide>(x.old - x.data, 0); }}};
+                {"csub", "", Kind::named("u32"), clamped_difference},
+                {"sub_clamp_u32", "sub_clamp_u32", Kind::named("u32"), clamped_difference},
+                {"cond_sub_u32", "cond_sub_u32", Kind::named("u32"),
+                 [](In x) { return x.old >= x.data ? x.old - x.data : x.old; }}};
     for (const char* w : {"32", "64"}) add_integers(rules, w);
     for (const char* t : {"f16", "bf16", "f32", "f64"}) add_floats(rules, t);
     return rules;

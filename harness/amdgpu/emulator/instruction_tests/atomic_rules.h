@@ -1,7 +1,7 @@
 #pragma once
 
-// What each atomic leaves in memory, written from the manuals (Vega 7nm, 12.13 and 12.14; CDNA4, 9.2; RDNA3,
-// chapter 13).
+// What each atomic leaves in memory, written from the manuals (Vega 7nm, 12.13 and 12.14; CDNA4, 9.2; RDNA3
+// and RDNA4, chapter 13).
 
 #include <functional>
 
@@ -16,6 +16,8 @@ struct AtomicInputs {
   Wide second = 0;
   bool flushes_inputs = false;
   bool flushes_result = false;
+  // RDNA 4's min and max: a number beats any NaN, and what is flushed stays so.
+  bool prefers_numbers = false;
 };
 
 struct AtomicRule {

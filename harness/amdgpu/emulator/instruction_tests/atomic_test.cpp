@@ -27,20 +27,23 @@ Operands pointed_operands(const AtomicRule& rule, Random& random) {
   return operands;
 }
 
-// CDNA4, section 9.2.2, but for f32 in global memory on CDNA3 and later (docs/errata.md). RDNA obeys MODE
-// everywhere (docs/errata.md).
-u64 updated(const AtomicRule& rule, const Operands& operands, const State& state, Space space) {
+// CDNA4, section 9.2.2, but for f32 in global memory on CDNA3 and later (docs/errata.md). RDNA 1 to 3 obey
+// MODE everywhere (docs/errata.md), and RDNA 4 only in DS instructions (RDNA4, section 13.2).
+u64 updated(const AtomicRule& rule, const Operands& operands, const State& state, Space space, bool is_ds) {
   const Kind& kind = rule.kind;
   const u32 denormal_mode = state.mode >> (kind.width == 32 ? 4 : 6);
   const bool always_flushes =
       kind.width == 32 && !state.platform.subtarget->has(Feature::GFX940Insts) && !state.platform.is_rdna();
-  const bool obeys_mode = space == Space::Lds || state.platform.is_rdna();
+  const bool is_rdna4 = state.platform.has(Feature::GFX12Insts);
+  const bool obeys_mode = is_rdna4 ? is_ds : space == Space::Lds || state.platform.is_rdna();
   u64 result = 0;
   for (unsigned low = 0; low < 32; low += kind.width) {
-    const AtomicInputs inputs{kind.wrapped(operands.old >> low), kind.wrapped(operands.data >> low),
+    const AtomicInputs inputs{kind.wrapped(operands.old >> low),
+                              kind.wrapped(operands.data >> low),
                               kind.wrapped(operands.second >> low),
                               obeys_mode ? !bit(denormal_mode, 0) : always_flushes,
-                              obeys_mode ? !bit(denormal_mode, 1) : always_flushes};
+                              obeys_mode ? !bit(denormal_mode, 1) : always_flushes,
+                              is_rdna4};
     result |= field(rule.update(inputs), 0, kind.width) << low;
   }
   return result;
@@ -71,12 +74,12 @@ Script vector_atomic(const std::string& code, const AtomicRule& rule, const Memo
       u8* memory = route.memory(x, lane, place(lane));
       const Operands operands{load<u64>(memory), static_cast<u64>(x.vector(4, lane, dwords)),
                               static_cast<u64>(x.vector(4 + dwords, lane, dwords))};
-      const u64 result = updated(rule, operands, x, route.space);
+      const u64 result = updated(rule, operands, x, route.space, route.family == "ds");
       std::memcpy(memory, &result, 4 * dwords);
       if (returns) x.set_vector(route.family == "buffer" ? 4 : 12, lane, dwords, operands.old);
     }
   };
-  return {code, prepare, effect};
+  return {code, prepare, effect, route.only};
 }
 
 // The forms that give the old value back, or the form that does not.
@@ -93,8 +96,20 @@ std::vector<std::string> codes_of(const AtomicRule& rule, const MemoryRoute& rou
   if (rule.name.empty() || (rule.name == "csub" && route.family == "flat")) return {};
   const std::string code = route.code(route.family + "_atomic_" + rule.name, result,
                                       register_text('v', 4, rule.has_second ? 2 * dwords : dwords));
-  if (!returns) return {code};
-  return {code + " glc", code + " sc0"};
+  std::vector<std::string> codes;
+  const auto add = [&](const char* policy, const SubtargetPredicate& predicate) {
+    if (route.is_open_where(predicate)) codes.push_back(code + policy);
+  };
+  if (returns) {
+    add(" glc", {.without = {Feature::GFX12Insts}});
+    add(" sc0", {.with = {Feature::GFX940Insts}});
+    add(" th:TH_ATOMIC_RETURN", kRdna4);
+  } else {
+    codes.push_back(code);
+    // The other bits of RDNA 4's hint return nothing.
+    if (rule.name == "add") add(" th:TH_ATOMIC_CASCADE_NT scope:SCOPE_DEV", kRdna4);
+  }
+  return codes;
 }
 
 std::vector<Script> vector_atomics() {
@@ -130,7 +145,7 @@ Script scalar_atomic(const AtomicRule& rule, bool has_resource, bool returns, un
             std::memcpy(&x.s[4 + dwords], &operands.second, 4 * dwords);
           },
           [=, &rule](State& x) {
-            const u64 result = updated(rule, operands, x, Space::Global);
+            const u64 result = updated(rule, operands, x, Space::Global, false);
             std::memcpy(&x.global[40], &result, 4 * dwords);
             if (returns) std::memcpy(&x.s[4], &operands.old, 4 * dwords);
           }};
@@ -139,8 +154,9 @@ Script scalar_atomic(const AtomicRule& rule, bool has_resource, bool returns, un
 std::vector<Script> scalar_atomics() {
   std::vector<Script> scripts;
   for (const AtomicRule& rule : atomic_rules()) {
-    for (unsigned round = 0; round < 16 && !rule.name.empty() && rule.name != "csub" && !rule.kind.is_float();
-         ++round) {
+    if (rule.name.empty() || rule.name == "csub" || rule.name.ends_with("_u32") || rule.kind.is_float())
+      continue;
+    for (unsigned round = 0; round < 16; ++round) {
       scripts.push_back(scalar_atomic(rule, bit(round, 0), bit(round, 1), round));
     }
   }

@@ -22,7 +22,8 @@ TestKernel kernel_of(const Platform& platform, const std::vector<std::string>& s
           .lds = State::kMemoryBytes,
           .scratch = State::kScratchBytes,
           .vgprs = State::kVectors,
-          .wave_size = platform.is_rdna() ? platform.lanes : kDefaultWaveSize};
+          .wave_size = platform.is_rdna() ? platform.lanes : kDefaultWaveSize,
+          .names_halves = platform.has(Feature::GFX11Insts)};
 }
 
 std::span<u32> words_of(State& state, Reg reg) {
@@ -58,6 +59,9 @@ class Bench::Machine {
 
   State run(u64 address, const State& before) {
     State state = before;
+    // The emulator keeps these set, and an instruction that clears one shows as a change of MODE.
+    const u32 implied = platform_.has(Feature::GFX12Insts) ? mode::kImpliedOnGfx12 & ~before.mode : 0;
+    state.mode ^= implied;
     exchange(state, [](void* ours, void* theirs, size_t size) { std::memcpy(theirs, ours, size); });
     wave_.block = &kernel_.dispatch().program.block_at(address, platform_.lanes);
     wave_.state = Wave::State::Ready;
@@ -69,6 +73,7 @@ class Bench::Machine {
       throw std::runtime_error(interpreter_.current()->text + " traps");
     }
     exchange(state, [](void* ours, void* theirs, size_t size) { std::memcpy(ours, theirs, size); });
+    state.mode ^= implied;
     return state;
   }
 
@@ -160,8 +165,10 @@ class Bench::Machine {
   RunOptions options_;
   Observers observers_;
   MemoryPort port_{kernel_.dispatch(), global_, options_, observers_};
-  Interpreter interpreter_{port_, observers_};
-  Wave wave_{0, platform_.lanes, State::kScratchBytes};
+  std::deque<Wave> waves_;
+  Wave& wave_ = waves_.emplace_back(0, platform_.lanes, State::kScratchBytes);
+  Barrier barrier_{waves_};
+  Interpreter interpreter_{port_, barrier_, observers_};
 };
 
 Bench::Bench(const Platform& platform, const std::vector<std::string>& snippets)
@@ -181,8 +188,8 @@ u64 Bench::address_of(const std::string& snippet) const {
 State Bench::run(const std::string& snippet, const State& before) {
   const u64 address = address_of(snippet);
   State after = machine_->run(address, before);
-  const bool is_indexed =
-      (before.mode & kIndexingModes) != 0 || snippet.find("_movrel") == 1 || snippet.starts_with("v_swaprel");
+  const bool is_indexed = (before.mode & kIndexingModes) != 0 || snippet.find("_movrel") == 1 ||
+                          snippet.starts_with("v_swaprel") || snippet.find("_block ") != std::string::npos;
   const bool is_single = snippet.find('\n') == std::string::npos;
   if (is_single && !is_indexed && machine_->slots[snippet].runs++ < kRunsWithListsChecked) {
     machine_->check_register_lists(address, before, after);

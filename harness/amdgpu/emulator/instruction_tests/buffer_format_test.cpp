@@ -73,11 +73,13 @@ void fill_elements(State& x, const Words& memory) {
 Script::Change elements(const Format& format, u32 selects, const Words& memory, u32 records = 64) {
   return [=](State& x) {
     BufferResource{.stride = 16,
-                   .records = records,
+                   // GCN 3 counts bytes.
+                   .records = x.platform.family() == Family::Gfx8 ? 16 * records : records,
                    .range_check = 1,
                    .selects = selects,
                    .format = {format.data << 3 | format.number, format.in_rdna2, format.in_rdna3}}
         .store_in(x);
+    x.s[12] = 0;
     for (const unsigned lane : LanesOf(x.exec())) x.v[2][lane] = lane;
     fill_elements(x, memory);
   };
@@ -89,11 +91,22 @@ struct Form {
   unsigned width;
   unsigned channels;
   bool is_high = false;
+  // GCN 3 gives each 16-bit channel a register.
+  bool is_unpacked = false;
+
+  unsigned spacing() const { return is_unpacked ? 32 : width; }
+  unsigned last_register() const { return 3 + (channels * spacing() + 31) / 32; }
+  SubtargetPredicate platforms() const {
+    constexpr Features kUnpacked{Feature::UnpackedD16VMem};
+    return width == 32   ? SubtargetPredicate{}
+           : is_unpacked ? SubtargetPredicate{.with = kUnpacked}
+                         : SubtargetPredicate{.without = kUnpacked};
+  }
 
   std::string code(const char* verb, const Example& example) const {
-    return fmt::format("{}buffer_{}_format_{}{}{:.{}} v[4:{}], v2, s[8:11], 0{} idxen", is_typed ? "t" : "",
+    return fmt::format("{}buffer_{}_format_{}{}{:.{}} v[4:{}], v2, s[8:11], s12{} idxen", is_typed ? "t" : "",
                        verb, width == 16 ? "d16_" : "", is_high ? "hi_" : "", "xyzw", channels,
-                       3 + (channels * width + 31) / 32, is_typed ? example.format.text() : "");
+                       last_register(), is_typed ? example.format.text() : "");
   }
 
   Script::Change resource(const Example& example, const Words& memory) const {
@@ -102,12 +115,13 @@ struct Form {
   }
 
   void place(State& x, const Example& example) const {
-    if (x.has_ecc()) std::ranges::fill(x.v[3 + (channels * width + 31) / 32], 0);
+    if (x.has_ecc()) std::ranges::fill(x.v[last_register()], 0);
+    for (unsigned i = 0; is_unpacked && i < channels; ++i) std::ranges::fill(x.v[4 + i], 0);
     for (unsigned i = 0; i < channels; ++i) {
       const double value = i < example.values.size() ? example.values[i] : 0;
       const bool is_integer = example.format.number == kUint || example.format.number == kSint;
       const u64 code = is_integer ? static_cast<i64>(value) : (width == 16 ? kHalf : kSingle).from(value);
-      const unsigned at = (i + is_high) * width;
+      const unsigned at = (i + is_high) * spacing();
       for (u32& word : x.v[4 + at / 32])
         std::memcpy(reinterpret_cast<u8*>(&word) + at % 32 / 8, &code, width / 8);
     }
@@ -117,15 +131,17 @@ struct Form {
 std::vector<Script> formatted_transfers() {
   std::vector<Form> forms{{false, 16, 1, true}};
   for (unsigned i = 0; i < 16; ++i) forms.push_back({bit(i, 3), bit(i, 2) ? 16U : 32U, i % 4 + 1});
+  for (unsigned i = 0; i < 8; ++i) forms.push_back({bit(i, 2), 16, i % 4 + 1, false, true});
   std::vector<Script> scripts;
   for (const Example& example : kExamples) {
     for (const Form& form : forms) {
       const auto place = [=](State& x) { form.place(x, example); };
-      scripts.push_back({form.code("load", example), form.resource(example, example.memory), place});
+      scripts.push_back(
+          {form.code("load", example), form.resource(example, example.memory), place, form.platforms()});
       if (form.channels < example.values.size()) continue;
       scripts.push_back({form.code("store", example),
                          [=](State& x) { form.resource(example, {})(x), place(x); },
-                         [=](State& x) { fill_elements(x, example.memory); }});
+                         [=](State& x) { fill_elements(x, example.memory); }, form.platforms()});
     }
   }
   return scripts;
@@ -145,8 +161,8 @@ Script::Change storing(u32 data, const Script::Change& resource) {
   return [=](State& x) { resource(x), holds({data})(x); };
 }
 
-constexpr const char* kLoad = "buffer_load_format_xyzw v[4:7], v2, s[8:11], 0 idxen";
-constexpr const char* kStore = "buffer_store_format_x v4, v2, s[8:11], 0 idxen";
+constexpr const char* kLoad = "buffer_load_format_xyzw v[4:7], v2, s[8:11], s12 idxen";
+constexpr const char* kStore = "buffer_store_format_x v4, v2, s[8:11], s12 idxen";
 
 TEST(BufferFormat, SelectsChannelsAndChecksTheRange) {
   constexpr u32 kTwo = 0x40000000;
@@ -159,9 +175,9 @@ TEST(BufferFormat, SelectsChannelsAndChecksTheRange) {
        [](State& x) { fill_elements(x, {0x112233ff}); }},
       {kStore, storing(kTwo, elements(kUnormByte, 4, {0x11223344}, 0)), nothing},
       // An f32 is truncated.
-      {"buffer_load_format_d16_x v4, v2, s[8:11], 0 idxen", storing(0, elements(kFloat32, 4, {0x3f801fff})),
+      {"buffer_load_format_d16_x v4, v2, s[8:11], s12 idxen", storing(0, elements(kFloat32, 4, {0x3f801fff})),
        holds({0x3c00})},
-      {"buffer_load_format_x v2, s[8:11], 0 idxen lds",
+      {"buffer_load_format_x v2, s[8:11], s12 idxen lds",
        [](State& x) { elements(kSintByte, 4, {0xfe})(x), x.s[kM0] = 16; },
        [](State& x) {
          for (const unsigned lane : LanesOf(x.exec())) store<u32>(&x.lds[16 + 4 * lane], 0xfffffffe);

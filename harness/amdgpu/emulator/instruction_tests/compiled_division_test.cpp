@@ -125,7 +125,8 @@ void expect_exact_results(const std::string& build, const Platform& platform) {
 }
 
 TEST(CompiledDivision, IsExactWithLlvm22) {
-  for (const Platform& platform : Platforms{"gfx900", "gfx950", {"gfx1030", 64}, {"gfx1100", 32}})
+  for (const Platform& platform :
+       Platforms{"gfx803", "gfx900", "gfx950", {"gfx1030", 64}, {"gfx1100", 32}, {"gfx1201", 32}})
     expect_exact_results("llc-22", platform);
 }
 

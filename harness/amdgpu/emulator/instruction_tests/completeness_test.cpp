@@ -6,33 +6,36 @@
 namespace lanediff::oracle {
 namespace {
 
-// The first of a generation stands for those of it that the tests leave out.
-bool stands_for(const Platform& platform, const Subtarget& subtarget) {
+// A processor that the tests leave out has all of its family to stand for it.
+std::set<std::string> tested_on(const Subtarget& subtarget, unsigned lanes) {
+  static std::map<std::string, std::set<std::string>> known;
   const Platforms& all = all_platforms();
-  const auto own = std::ranges::find(all, &subtarget, &Platform::subtarget);
-  const auto first = std::ranges::find(all, subtarget.generation,
-                                       [](const Platform& other) { return other.subtarget->generation; });
-  if (first == all.end()) ADD_FAILURE() << "no platform is like " << subtarget.name;
-  return first != all.end() && platform.subtarget == (own != all.end() ? own : first)->subtarget;
+  const bool has_own = std::ranges::count(all, &subtarget, &Platform::subtarget) != 0;
+  std::set<std::string> names;
+  for (const Platform& platform : all) {
+    if (platform.lanes != lanes ||
+        (has_own ? platform.subtarget != &subtarget : platform.family() != subtarget.family))
+      continue;
+    const auto [own, is_new] = known.try_emplace(platform.name());
+    if (is_new) own->second = TestedCode::mnemonics_on(platform);
+    names.insert(own->second.begin(), own->second.end());
+  }
+  return names;
 }
 
 TEST(Instructions, EverySupportedOpcodeHasATest) {
-  std::map<std::string, std::set<std::string>> tested;
-  for (const Platform& platform : all_platforms())
-    tested[platform.name()] = TestedCode::mnemonics_on(platform);
   for (const Subtarget& subtarget : emulated_subtargets()) {
     const std::vector<SurveyedOpcode> survey = survey_opcodes({std::string(subtarget.name)});
-    for (const Platform& platform : all_platforms()) {
-      if (!stands_for(platform, subtarget)) continue;
+    for (unsigned lanes = subtarget.wave_size(); lanes <= 64; lanes *= 2) {
+      const std::set<std::string> tested = tested_on(subtarget, lanes);
       std::string untested;
       for (const auto& [name, support, is_compute, example] : survey) {
-        const bool exists = platform.lanes == 32 || !name.starts_with("v_dual_");
+        const bool exists = lanes == 32 || !name.starts_with("v_dual_");
         const bool is_tested =
-            tested[platform.name()].contains(name) || (!platform.is_rdna() && TestedOpcodes::include(name));
+            tested.contains(name) || (subtarget.family == Family::Gfx9 && TestedOpcodes::include(name));
         if (exists && support != SurveyedOpcode::Support::Unsupported && !is_tested) untested += name + ' ';
       }
-      EXPECT_EQ(untested, "") << subtarget.name << " in waves of " << platform.lanes
-                              << "; see tested_opcodes.h";
+      EXPECT_EQ(untested, "") << subtarget.name << " in waves of " << lanes << "; see tested_opcodes.h";
     }
   }
 }

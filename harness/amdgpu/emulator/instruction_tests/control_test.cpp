@@ -40,49 +40,24 @@ std::vector<Script> branches() {
 
 std::vector<Script> without_effect() {
   std::vector<Script> scripts;
-  for (const char* code : {"s_nop 3",
-                           "s_waitcnt 0",
-                           "s_barrier",
-                           "s_sleep 2",
-                           "s_wakeup",
-                           "s_setprio 2",
-                           "s_trap 3",
-                           "s_icache_inv",
-                           "s_incperflevel 1",
-                           "s_decperflevel 1",
-                           "s_ttracedata",
-                           "v_nop",
-                           "v_clrexcp",
-                           "ds_nop",
-                           "s_dcache_inv",
-                           "s_dcache_inv_vol",
-                           "s_dcache_wb",
-                           "s_dcache_wb_vol",
-                           "s_atc_probe 7, s[4:5], 0",
-                           "s_atc_probe_buffer 7, s[4:7], 0",
-                           "buffer_wbinvl1",
-                           "buffer_wbinvl1_vol",
-                           "buffer_wbl2",
-                           "buffer_invl2",
-                           "buffer_inv sc1",
-                           "buffer_gl0_inv",
-                           "buffer_gl1_inv",
-                           "s_gl1_inv",
-                           "s_clause 1",
-                           "s_version 4",
-                           "s_inst_prefetch 1",
-                           "s_ttracedata_imm 1",
-                           "s_delay_alu instid0(VALU_DEP_1)",
-                           "s_wait_event 1",
-                           "s_wait_idle",
-                           "s_waitcnt_depctr 0",
-                           "s_waitcnt_vmcnt null, 0",
-                           "s_waitcnt_vscnt null, 1",
-                           "s_waitcnt_vscnt s5, 1",
-                           "s_waitcnt_expcnt null, 0",
-                           "s_waitcnt_lgkmcnt null, 0",
-                           "v_pipeflush",
-                           "s_sendmsg sendmsg(MSG_DEALLOC_VGPRS)"}) {
+  for (const char* code :
+       {"s_nop 3", "s_waitcnt 0", "s_barrier", "s_sleep 2", "s_wakeup", "s_setprio 2", "s_trap 3",
+        "s_icache_inv", "s_incperflevel 1", "s_decperflevel 1", "s_ttracedata", "v_nop", "v_clrexcp",
+        "ds_nop", "s_dcache_inv", "s_dcache_inv_vol", "s_dcache_wb", "s_dcache_wb_vol",
+        "s_atc_probe 7, s[4:5], 0", "s_atc_probe_buffer 7, s[4:7], 0", "buffer_wbinvl1", "buffer_wbinvl1_vol",
+        "buffer_wbl2", "buffer_invl2", "buffer_inv sc1", "buffer_gl0_inv", "buffer_gl1_inv", "s_gl1_inv",
+        "s_clause 1", "s_version 4", "s_inst_prefetch 1", "s_ttracedata_imm 1",
+        "s_delay_alu instid0(VALU_DEP_1)", "s_wait_event 1", "s_wait_idle", "s_waitcnt_depctr 0",
+        "s_waitcnt_vmcnt null, 0", "s_waitcnt_vscnt null, 1", "s_waitcnt_vscnt s5, 1",
+        "s_waitcnt_expcnt null, 0", "s_waitcnt_lgkmcnt null, 0", "v_pipeflush",
+        "s_dcache_discard s[4:5], 192", "s_dcache_discard_x2 s[4:5], s6", "s_wait_loadcnt 1",
+        "s_wait_storecnt 1", "s_wait_dscnt 1", "s_wait_kmcnt 0", "s_wait_expcnt 0", "s_wait_samplecnt 0",
+        "s_wait_bvhcnt 0", "s_wait_loadcnt_dscnt 0x101", "s_wait_storecnt_dscnt 0x101", "s_sleep_var s5",
+        "global_inv scope:SCOPE_DEV", "global_wb scope:SCOPE_SYS", "global_wbinv scope:SCOPE_SE",
+        // A prefetch may go anywhere (RDNA4, section 8.5).
+        "s_prefetch_data s[4:5], 64, s6, 3", "s_prefetch_data_pc_rel 64, null, 3",
+        "s_prefetch_inst s[4:5], 64, s6, 3", "s_prefetch_inst_pc_rel 64, m0, 3",
+        "s_buffer_prefetch_data s[4:7], 64, s8, 3", "s_sendmsg sendmsg(MSG_DEALLOC_VGPRS)"}) {
     scripts.push_back({code, nothing, nothing});
     scripts.push_back({code + std::string("\ns_mov_b32 s4, 1"), nothing, [](State& x) { x.s[4] = 1; }});
   }
@@ -90,13 +65,15 @@ std::vector<Script> without_effect() {
 }
 
 std::vector<Script> mode_register() {
+  // RDNA 4 has no bits for IEEE mode and DX10_CLAMP, and always acts as if they were set.
+  const auto absent = [](const State& x) { return x.platform.has(Feature::GFX12Insts) ? 0x300U : 0; };
   return {
-      {"s_getreg_b32 s4, hwreg(HW_REG_MODE)", nothing, [](State& x) { x.s[4] = 0x3f0; }},
+      {"s_getreg_b32 s4, hwreg(HW_REG_MODE)", nothing, [=](State& x) { x.s[4] = 0x3f0 & ~absent(x); }},
       {"s_getreg_b32 s4, hwreg(HW_REG_MODE, 2, 4)", nothing, [](State& x) { x.s[4] = 0xc; }},
       {"s_setreg_b32 hwreg(HW_REG_MODE, 4, 2), s4", [](State& x) { x.s[4] = 0xfffffffd; },
        [](State& x) { x.mode = 0x3d0; }},
       {"s_setreg_b32 hwreg(HW_REG_MODE), s4", [](State& x) { x.s[4] = 0x105; },
-       [](State& x) { x.mode = 0x105; }},
+       [=](State& x) { x.mode = 0x105 | absent(x); }},
       {"s_setreg_imm32_b32 hwreg(HW_REG_MODE, 1, 3), 0x15", nothing, [](State& x) { x.mode = 0x3fa; }},
       {"s_round_mode 9", [](State& x) { x.mode = 0x3f6; }, [](State& x) { x.mode = 0x3f9; }},
       {"s_denorm_mode 9", [](State& x) { x.mode = 0x366; }, [](State& x) { x.mode = 0x396; }},
@@ -138,6 +115,8 @@ std::vector<Script> special_operands() {
       {"s_mov_b64 s[104:105], s[102:103]", nothing, [](State& x) { x.set_pair(104, x.pair(102)); }},
       {"s_mov_b64 s[4:5], src_private_limit", nothing,
        [](State& x) { x.set_pair(4, kScratchAperture + 0xffffffff); }},
+      {"s_getreg_b32 s4, hwreg(HW_REG_SCRATCH_BASE_LO)\ns_getreg_b32 s5, hwreg(HW_REG_SCRATCH_BASE_HI)",
+       nothing, [](State& x) { x.set_pair(4, State::scratch_address()); }},
       {"s_getreg_b32 s4, hwreg(HW_REG_FLAT_SCR_LO)\ns_getreg_b32 s5, hwreg(HW_REG_FLAT_SCR_HI)", nothing,
        [](State& x) { x.set_pair(4, State::scratch_address()); }},
   };
@@ -158,8 +137,10 @@ std::string read_twice(const char* name, unsigned dwords, const char* tail = "")
 }
 
 const std::vector<std::string> kClockReads{
-    read_twice("s_memtime", 2), read_twice("s_memrealtime", 2),
+    read_twice("s_memtime", 2),
+    read_twice("s_memrealtime", 2),
     read_twice("s_getreg_b32", 1, ", hwreg(HW_REG_SHADER_CYCLES)"),
+    read_twice("s_getreg_b32", 1, ", hwreg(HW_REG_SHADER_CYCLES_LO)"),
     read_twice("s_sendmsg_rtn_b32", 1, ", sendmsg(MSG_RTN_GET_REALTIME)"),
     read_twice("s_sendmsg_rtn_b64", 2, ", sendmsg(MSG_RTN_GET_REALTIME)")};
 
@@ -175,6 +156,7 @@ TEST(Instructions, JumpsAndCalls) {
   for (const Platform& platform : all_platforms()) {
     Bench bench(platform, kJumps);
     for (const std::string& code : kJumps) {
+      if (code.starts_with("s_call") && !platform.has(Feature::GFX9Insts)) continue;
       State before = State::junk(platform);
       before.set_pair(4, bench.address_of(code) + 8);
       State expected = before;
@@ -198,11 +180,11 @@ TEST(Instructions, ClocksAdvance) {
 }
 
 // RDNA2, section 5.8; RDNA3, section 3.4.7.
-TEST(Instructions, OnlyRdna2MaySetFlatScratch) {
+TEST(Instructions, OnlyRdna1And2MaySetFlatScratch) {
   const Script script{
       "s_setreg_b32 hwreg(HW_REG_FLAT_SCR_LO), s4\ns_setreg_b32 hwreg(HW_REG_FLAT_SCR_HI), s5", nothing,
       [](State& x) { x.set_pair(kFlatScratch, x.pair(4)); }};
-  expect_scripts({script}, {{"gfx1030", 32}});
+  expect_scripts({script}, {{"gfx1012", 32}, {"gfx1030", 32}});
   EXPECT_THAT(refusal_of({"gfx1100", 32}, script.code, nothing), testing::HasSubstr("hardware register"));
 }
 

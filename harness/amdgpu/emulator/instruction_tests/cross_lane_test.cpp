@@ -39,12 +39,17 @@ unsigned swizzled(unsigned lane, unsigned pattern) {
 }
 
 void add_permutes(std::vector<Script>& scripts, u64 exec) {
-  // RDNA keeps each half of the wave to itself (RDNA3, section 12.5.2).
+  // RDNA 1 to 3 keep each half of the wave to itself (RDNA3 and RDNA4, section 12.5.2).
   const auto lane_in_v6 = [](const State& x, unsigned lane) {
     const unsigned index = (x.v[6][lane] + 22) / 4;
-    return x.platform.is_rdna() ? lane / 32 * 32 + index % 32 : index % 64;
+    const bool has_halves = x.platform.is_rdna() && !x.platform.has(Feature::GFX12Insts);
+    return has_halves ? lane / 32 * 32 + index % 32 : index % x.platform.lanes;
   };
   scripts.push_back({"ds_bpermute_b32 v4, v6, v5 offset:22", with_exec(exec), gathers(lane_in_v6)});
+  scripts.push_back({"ds_bpermute_fi_b32 v4, v6, v5 offset:22", with_exec(exec), [=](State& x) {
+                       for (const unsigned lane : LanesOf(x.exec()))
+                         x.v[4][lane] = x.v[5][lane_in_v6(x, lane)];
+                     }});
   scripts.push_back({"ds_permute_b32 v4, v6, v5 offset:22", with_exec(exec), [=](State& x) {
                        u32 arrived[kMaxLanes]{};
                        for (const unsigned lane : LanesOf(x.exec()))
@@ -62,22 +67,27 @@ void add_permutes(std::vector<Script>& scripts, u64 exec) {
 // RDNA3, section 16.12. op_sel holds DPP's bits for fetching from a lane that is off, and for reading it as
 // 0.
 void add_row_gathers(std::vector<Script>& scripts, u64 exec) {
-  for (unsigned variant = 0; variant < 16; ++variant) {
+  for (unsigned variant = 0; variant < 32; ++variant) {
     const bool fetches = bit(variant, 0), reads_zero = bit(variant, 1), crosses = bit(variant, 2);
-    const bool is_in_place = bit(variant, 3);
+    // With _var, each lane's select is in a VGPR (RDNA4, section 16.12).
+    const bool is_in_place = bit(variant, 3), varies = bit(variant, 4);
     const auto effect = [=](State& x) {
       const State old = x;
       const u64 selects = u64{is_in_place ? 0xfedc0189 : x.s[9]} << 32 | x.s[7];
       for (const unsigned lane : LanesOf(x.exec())) {
-        const unsigned from = (lane / 16 ^ crosses) * 16 + field(selects, lane % 16 * 4, 4);
+        const unsigned from =
+            (lane / 16 ^ crosses) * 16 + (varies ? x.v[6][lane] % 16 : field(selects, lane % 16 * 4, 4));
         const bool has_source = fetches || bit(exec, from);
         if (has_source || reads_zero) x.v[4 + is_in_place][lane] = has_source ? old.v[5][from] : 0;
       }
     };
-    scripts.push_back(
-        {fmt::format("v_permlane{}16_b32 v{}, v5, s7, {} op_sel:[{:d},{:d}]", crosses ? "x" : "",
-                     4 + is_in_place, is_in_place ? "0xfedc0189" : "s9", fetches, reads_zero),
-         with_exec(exec), effect});
+    scripts.push_back({fmt::format("v_permlane{}16{}_b32 v{}, v5, {} op_sel:[{:d},{:d}]", crosses ? "x" : "",
+                                   varies ? "_var" : "", 4 + is_in_place,
+                                   varies        ? "v6"
+                                   : is_in_place ? "s7, 0xfedc0189"
+                                                 : "s7, s9",
+                                   fetches, reads_zero),
+                       with_exec(exec), effect});
   }
   scripts.push_back({"v_permlane64_b32 v5, v5", with_exec(exec), [=](State& x) {
                        const State old = x;

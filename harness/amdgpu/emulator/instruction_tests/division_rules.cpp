@@ -47,7 +47,6 @@ Wide fixed_quotient(Lane& x) {
   const bool is_zero = f.is_infinite(denominator) || f.is_zero(numerator);
   if (is_infinite) return is_zero ? f.default_nan() : sign | f.infinity();
   if (is_zero) return sign;
-  if (f.width() == 16) return sign | f.magnitude(quotient);
   constexpr int kFarOutOfRange = 3000;
   if (f.exponent(numerator) - f.exponent(denominator) < (f.width() == 32 ? -150 : -1075)) {
     return x.out.scale(sign | f.one(), -kFarOutOfRange);

@@ -45,6 +45,12 @@ const std::vector<DppForm>& dpp_controls(const Platform& platform) {
   return controls[platform.is_rdna()];
 }
 
+bool permutes_second_source(const VectorRule& rule, const Platform& platform) {
+  const bool is_reversed = rule.name.find("rev_") != std::string::npos && rule.sources.size() == 2;
+  const bool is_shift = !rule.name.starts_with("v_sub");
+  return is_reversed && !rule.result.is_float() && !(is_shift && platform.has(Feature::GFX11Insts));
+}
+
 DppForm random_dpp_control(const Platform& platform, Random& random) {
   if (platform.is_rdna() && random.one_in(3)) {
     std::array<int, 8> selects{};

@@ -10,7 +10,7 @@
 namespace lanediff::oracle {
 namespace {
 
-const Platform kPlatform{"gfx1100", 32};
+const Platforms kPlatforms{{"gfx1100", 32}, {"gfx1151", 32}, {"gfx1201", 32}};
 
 // The last three can only come second.
 constexpr std::array kNames{
@@ -25,11 +25,11 @@ struct Operands {
 };
 
 struct Operation {
-  Operation(const std::string& name, const Operands& operands)
-      : rule(vector_rules(Family::Gfx11)
+  Operation(const Platform& platform, const std::string& name, const Operands& operands)
+      : rule(vector_rules(platform.family())
                  .named(name == "dot2acc_f32_bf16" ? "v_dot2c_f32_bf16" : "v_" + name)) {
     Random random(name);
-    form = make_form(rule, Encoding::Plain, kPlatform, random);
+    form = make_form(rule, Encoding::Plain, platform, random);
     form.result = operands.result;
     form.text = fmt::format("v_dual_{} v{}", name, form.result);
     for (SourceForm& source : form.sources) {
@@ -55,7 +55,7 @@ struct Operation {
   void set_sources(State& state, Random& random) const {
     for (size_t i = 0; i < form.sources.size(); ++i) {
       const Kind& kind = rule.sources[i];
-      for (unsigned lane = 0; lane < kPlatform.lanes; ++lane) {
+      for (unsigned lane = 0; lane < state.platform.lanes; ++lane) {
         const u32 value = pointed_value(kind, random) | pointed_value(kind, random) << kind.width;
         if (form.sources[i].file == 'v') state.v[form.sources[i].reg][lane] = value;
         if (form.sources[i].file == 's') state.s[form.sources[i].reg] = value;
@@ -74,7 +74,19 @@ struct Pair {
   std::string text() const { return x.form.text + " :: " + y.form.text; }
 };
 
-std::vector<Pair> pairs() {
+// RDNA 4's dot products have tests of their own.
+std::vector<std::string> names_on(const Platform& platform) {
+  std::vector<std::string> names(kNames.begin(), kNames.end());
+  if (!platform.has(Feature::GFX12Insts)) return names;
+  std::erase_if(names, [](const std::string& name) { return name.starts_with("dot2"); });
+  for (std::string& name : names) {
+    if (name == "min_f32" || name == "max_f32") name.insert(3, "_num");
+  }
+  return names;
+}
+
+std::vector<Pair> pairs(const Platform& platform) {
+  const std::vector<std::string> names = names_on(platform);
   const SourceForm literal{.file = 'c', .constant = constants_of(Kind::named("u32")).back()};
   const SourceForm two{.file = 'c', .constant = {"2.0", 0x40000000}};
   const auto v = [](unsigned reg) { return SourceForm{.reg = reg}; };
@@ -89,36 +101,37 @@ std::vector<Pair> pairs() {
       {{{16, v(19), 16}, {19, v(16), 19}}},
   };
   std::vector<Pair> all;
-  for (size_t x = 0; x + 3 < kNames.size(); ++x) {
-    for (size_t y = 0; y < kNames.size(); ++y) {
+  for (size_t x = 0; x + 3 < names.size(); ++x) {
+    for (size_t y = 0; y < names.size(); ++y) {
       for (size_t i = (x + y) % 2; i < layouts.size(); i += 2)
-        all.push_back({{kNames[x], layouts[i][0]}, {kNames[y], layouts[i][1]}});
+        all.push_back({{platform, names[x], layouts[i][0]}, {platform, names[y], layouts[i][1]}});
     }
   }
   return all;
 }
 
-std::vector<std::string> snippets() {
+std::vector<std::string> snippets(const Platform& platform) {
   std::vector<std::string> all;
-  for (const Pair& pair : pairs()) all.push_back(pair.text());
+  for (const Pair& pair : pairs(platform)) all.push_back(pair.text());
   return all;
 }
 
 const TestedCode kTested([](const Platform& platform) {
-  return platform.name() == kPlatform.name() ? snippets() : std::vector<std::string>();
+  return platform.has(Feature::GFX11Insts) && platform.lanes == 32 ? snippets(platform)
+                                                                   : std::vector<std::string>();
 });
 
-TEST(Instructions, DualIssue) {
-  Bench bench(kPlatform, snippets());
+void expect_pairs(const Platform& platform) {
+  Bench bench(platform, snippets(platform));
   unsigned refused = 0;
-  for (const Pair& pair : pairs()) {
+  for (const Pair& pair : pairs(platform)) {
     // Some would read more scalars than they may.
     if (!bench.has(pair.text())) {
       ++refused;
       continue;
     }
     Random random(pair.text());
-    State before = State::junk(kPlatform);
+    State before = State::junk(platform);
     if (random.one_in(2)) before.set_pair(kExec, pointed_exec(random));
     if (random.one_in(2)) before.mode = random.below(1 << 10);
     pair.x.set_sources(before, random);
@@ -127,9 +140,13 @@ TEST(Instructions, DualIssue) {
     State expected = expected_after(pair.x.rule, pair.x.form, before, actual);
     const unsigned second = pair.y.form.result;
     std::ranges::copy(expected_after(pair.y.rule, pair.y.form, before, actual).v[second], expected.v[second]);
-    EXPECT_EQ(difference(actual, expected), "") << pair.text();
+    EXPECT_EQ(difference(actual, expected), "") << platform.name() << ' ' << pair.text();
   }
-  EXPECT_LT(refused, 30);
+  EXPECT_LT(refused, 30) << platform.name();
+}
+
+TEST(Instructions, DualIssue) {
+  for (const Platform& platform : kPlatforms) expect_pairs(platform);
 }
 
 }  // namespace

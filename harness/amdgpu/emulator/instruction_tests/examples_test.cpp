@@ -18,7 +18,8 @@ struct Example {
 };
 
 void expect_examples(const std::vector<Example>& examples,
-                     const Platforms& platforms = {"gfx900", "gfx950", {"gfx1030", 64}, {"gfx1100", 32}}) {
+                     const Platforms& platforms = {
+                         "gfx900", "gfx950", {"gfx1030", 64}, {"gfx1100", 32}, {"gfx1201", 32}}) {
   std::vector<Script> scripts;
   for (const Example& example : examples) {
     const bool is_scalar = example.code.starts_with("s_");

@@ -115,7 +115,7 @@ const TestedCode kScalar = tested_by(scalar_indexing);
 const TestedCode kVector = tested_by(relative_moves);
 
 TEST(Instructions, ScalarIndexing) { expect_scripts(scalar_indexing()); }
-TEST(Instructions, VectorIndexing) { expect_scripts(vector_indexing(), gfx9_platforms()); }
+TEST(Instructions, VectorIndexing) { expect_scripts(vector_indexing(), platforms_where(kBeforeRdna)); }
 TEST(Instructions, RelativeVectorMoves) { expect_scripts(relative_moves()); }
 
 }  // namespace

@@ -100,6 +100,7 @@ void add_arithmetic(VectorRules& r) {
 void add_products(VectorRules& r) {
   const auto multiply_add = [](Lane& x) { return x.a * x.b + x.c; };
   r.add("u32", "v_mul_lo_#", "# # #", [](Lane& x) { return x.a * x.b; });
+  r.add("i32", "v_mul_lo_#", "# # #", [](Lane& x) { return x.a * x.b; });
   r.add("u16", "v_mul_lo_#", "# # #", [](Lane& x) { return x.a * x.b; }, kSaturates);
   for (const std::string s : {"u", "i"}) {
     const auto short_product = [part = s == "u" ? field : signed_field](Lane& x) {

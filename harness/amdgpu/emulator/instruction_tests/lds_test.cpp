@@ -1,7 +1,7 @@
 // The LDS instructions with addresses of their own kind (Vega 7nm, sections 10.3.3 and 12.13).
 
 #include <fmt/core.h>
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include "emulator/instruction_tests/operands.h"
 #include "emulator/instruction_tests/script.h"
@@ -80,6 +80,67 @@ Script conditional_exchange() {
           }};
 }
 
+// The src2 instructions take their data from a second address.
+void add_src2(std::vector<Script>& scripts) {
+  struct Row {
+    const char* name;
+    u64 old;
+    u64 data;
+    u64 result;
+  };
+  constexpr u64 kHigh = u64{1} << 32;
+  constexpr u64 kMinusOne = ~u64{0};
+  constexpr u64 kOneF64 = 0x3ff0'0000'0000'0000, kMinusTwoF64 = 0xc000'0000'0000'0000;
+  const std::vector<Row> rows{{"add_src2_u32", 0xffffffff, 3, 2},
+                              {"sub_src2_u32", 7, 3, 4},
+                              {"rsub_src2_u32", 3, 8, 5},
+                              {"inc_src2_u32", 3, 8, 4},
+                              {"dec_src2_u32", 0, 8, 8},
+                              {"min_src2_i32", 1, 0xffffffff, 0xffffffff},
+                              {"max_src2_i32", 0xffffffff, 1, 1},
+                              {"min_src2_u32", 0xffffffff, 1, 1},
+                              {"max_src2_u32", 1, 0xffffffff, 0xffffffff},
+                              {"and_src2_b32", 6, 3, 2},
+                              {"or_src2_b32", 6, 3, 7},
+                              {"xor_src2_b32", 6, 3, 5},
+                              {"write_src2_b32", 6, kHigh + 3, 3},
+                              {"min_src2_f32", 0xbf800000, 0xc0000000, 0xc0000000},
+                              {"max_src2_f32", 0xc0000000, 0xbf800000, 0xbf800000},
+                              {"add_src2_f32", 0x3f800000, 0x40000000, 0x40400000},
+                              {"add_src2_u64", 0xffffffff, 3, kHigh + 2},
+                              {"sub_src2_u64", 2, 3, kMinusOne},
+                              {"rsub_src2_u64", 1, kHigh, kHigh - 1},
+                              {"inc_src2_u64", 3, kHigh, 4},
+                              {"dec_src2_u64", 0, kHigh, kHigh},
+                              {"min_src2_i64", 1, kMinusOne, kMinusOne},
+                              {"max_src2_i64", kMinusOne, kHigh, kHigh},
+                              {"min_src2_u64", kMinusOne, kHigh, kHigh},
+                              {"max_src2_u64", 1, kMinusOne, kMinusOne},
+                              {"and_src2_b64", 6 * kHigh, 3 * kHigh, 2 * kHigh},
+                              {"or_src2_b64", 6 * kHigh, 3 * kHigh, 7 * kHigh},
+                              {"xor_src2_b64", 6 * kHigh, 3 * kHigh, 5 * kHigh},
+                              {"write_src2_b64", 6, kHigh + 3, kHigh + 3},
+                              {"min_src2_f64", kOneF64, kMinusTwoF64, kMinusTwoF64},
+                              {"max_src2_f64", kMinusTwoF64, kOneF64, kOneF64}};
+  // Two dwords up, by the offset; 256 down, by the offset; and 256 down, by the address's upper bits.
+  const std::array<std::tuple<unsigned, u32, unsigned>, 3> ways{
+      {{1032, 0, 2}, {0, 0, 0x7f00}, {0, 0x7f00U << 17, 0x8000}}};
+  for (const Row& row : rows) {
+    const auto [data_at, upper_bits, offset] = ways[scripts.size() % ways.size()];
+    const auto prepare = [=](State& x) {
+      for (const unsigned lane : LanesOf(x.exec())) {
+        x.v[2][lane] = upper_bits + 1024 + 16 * lane;
+        store(&x.lds[1024 + 16 * lane], row.old);
+        store(&x.lds[data_at + 16 * lane], row.data);
+      }
+    };
+    scripts.push_back({fmt::format("ds_{} v2 offset:{}", row.name, offset), prepare, [=](State& x) {
+                         for (const unsigned lane : LanesOf(x.exec()))
+                           store(&x.lds[1024 + 16 * lane], row.result);
+                       }});
+  }
+}
+
 std::vector<Script> lds_scripts() {
   const auto prepare = [](State& x) {
     x.set_pair(kExec, kSomeLanes);
@@ -105,9 +166,11 @@ std::vector<Script> lds_scripts() {
        }},
       {"ds_append v4 offset:12", with_m0_zero, counts(1)},
       {"ds_consume v4 offset:12", with_m0_zero, counts(-1)},
+      {"ds_append v4 offset:12", prepare, counts(1), kRdna4},
       {"ds_append v4 offset:12", [](State& x) { x.set_pair(kExec, 0); }, nothing},
   };
   add_pairs(scripts);
+  add_src2(scripts);
   scripts.push_back(conditional_exchange());
   return scripts;
 }
@@ -115,6 +178,25 @@ std::vector<Script> lds_scripts() {
 const TestedCode kTested = tested_by(lds_scripts);
 
 TEST(Instructions, LdsPairsCountersAndLaneAddresses) { expect_scripts(lds_scripts()); }
+
+// LLVM's AMDGPUUsage, under M0.
+TEST(Instructions, OnlyGcn3LimitsLdsByM0) {
+  const auto prepare = [](State& x) {
+    x.s[kM0] = 108;
+    for (const unsigned lane : LanesOf(x.exec())) x.v[2][lane] = 4 * lane;
+  };
+  const auto reads_lanes = [](unsigned count) {
+    return [=](State& x) {
+      for (const unsigned lane : LanesOf(x.exec()))
+        x.v[4][lane] = lane < count ? load<u32>(&x.lds[8 + 4 * lane]) : 0;
+    };
+  };
+  const std::string read = "ds_read_b32 v4, v2 offset:8";
+  expect_scripts({{read, prepare, reads_lanes(25)}}, {"gfx803"});
+  expect_scripts({{read, prepare, reads_lanes(64)}}, {"gfx900"});
+  EXPECT_THAT([&] { refusal_of("gfx803", "ds_write_b32 v2, v4", prepare); },
+              testing::ThrowsMessage<std::runtime_error>(testing::HasSubstr("M0")));
+}
 
 }  // namespace
 }  // namespace lanediff::oracle

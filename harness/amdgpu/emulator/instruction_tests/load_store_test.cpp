@@ -62,7 +62,11 @@ void add_script(std::vector<Script>& scripts, const std::string& code, const Mem
     scripts.push_back({code,
                        [=, &route](State& x) {
                          x.set_pair(kExec, exec);
-                         x.s[kM0] = 256;
+                         // It places a load to LDS. Otherwise GCN 3 takes it for the size of LDS.
+                         x.s[kM0] = code.find("lds") == std::string::npos &&
+                                            x.platform.has(Feature::LDSRequiresM0Init)
+                                        ? State::kMemoryBytes
+                                        : 256;
                          // Lanes that are off keep wild addresses.
                          for (const unsigned lane : LanesOf(x.exec()))
                            route.aim(x, lane, route.place_of(lane, alignment));
@@ -70,7 +74,8 @@ void add_script(std::vector<Script>& scripts, const std::string& code, const Mem
                        [=, &route](State& x) {
                          for (const unsigned lane : LanesOf(x.exec()))
                            each(x, lane, route.memory(x, lane, route.place_of(lane, alignment)));
-                       }});
+                       },
+                       route.only});
   }
 }
 
@@ -100,15 +105,18 @@ void add_store(std::vector<Script>& scripts, const MemoryRoute& route, const Tra
 
 void add_register_transfers(std::vector<Script>& scripts) {
   for (const MemoryRoute& route : memory_routes()) {
+    const bool has_agprs = route.is_open_where({.with = {Feature::GFX90AInsts}});
     for (const Transfer& load : kLoads) {
       add_load(scripts, route, load, 'v', 4);
-      if (load.dwords() != 4 && load.name != "load_short_d16_hi") continue;
-      add_load(scripts, route, load, 'a', 4);
+      if (load.dwords() != 4 &&
+          (load.name != "load_short_d16_hi" || !route.is_open_where({.with = {Feature::GFX9Insts}})))
+        continue;
+      if (has_agprs) add_load(scripts, route, load, 'a', 4);
       // Over its own address.
       add_load(scripts, route, load, 'v', 2);
     }
     for (const Transfer& store : kStores) add_store(scripts, route, store, 'v');
-    add_store(scripts, route, kStores[5], 'a');
+    if (has_agprs) add_store(scripts, route, kStores[5], 'a');
   }
 }
 
@@ -117,7 +125,7 @@ void add_loads_to_lds(std::vector<Script>& scripts) {
   for (const MemoryRoute& route : memory_routes()) {
     const size_t offset_at = route.tail.find("offset:");
     const int offset = offset_at == std::string::npos ? 0 : std::stoi(route.tail.substr(offset_at + 7));
-    if (route.family == "flat" || route.family == "ds" || offset < -256) continue;
+    if (route.family == "flat" || route.family == "ds" || offset < -256 || offset > 4096) continue;
     for (const Transfer& load : kLoads) {
       const bool is_wide = load.bytes > 4;
       if (load.is_half() || load.bytes == 8 || (is_wide && route.family == "scratch")) continue;
@@ -152,11 +160,61 @@ void add_lane_addresses(std::vector<Script>& scripts) {
                      }});
 }
 
+// M0 has a bit for each register, and one that is left out keeps its place in memory (RDNA4, section 11.5).
+void add_blocks(std::vector<Script>& scripts) {
+  // A block takes all of a lane's scratch.
+  static const std::vector<MemoryRoute> routes{
+      {"global", Space::Global, "v2", ", s[8:9] offset:-8",
+       [](State& x, unsigned lane, u32 at) {
+         x.set_pair(8, State::global_address()), x.v[2][lane] = at + 8;
+       }},
+      {"scratch", Space::Scratch, "v2", ", off offset:-8",
+       [](State& x, unsigned lane, u32 at) { x.v[2][lane] = at + 8; }},
+      {"scratch", Space::Scratch, "off", ", s8 offset:12",
+       [](State& x, unsigned, u32 at) { x.s[8] = at - 12; }},
+  };
+  for (const MemoryRoute& route : routes) {
+    const auto place = [&route](unsigned lane) {
+      return route.space == Space::Scratch ? 0 : route.place_of(lane, 4);
+    };
+    for (const u32 mask : {0x8d35'f0b2U, 0x7000'0001U, ~0U, 0U}) {
+      const auto prepare = [=, &route](State& x) {
+        x.set_pair(kExec, kSomeLanes);
+        x.s[kM0] = mask;
+        for (const unsigned lane : LanesOf(x.exec())) route.aim(x, lane, place(lane));
+      };
+      const auto for_each_dword = [=, &route](void (*act)(u32& reg, u8* memory)) {
+        return [=, &route](State& x) {
+          for (const unsigned lane : LanesOf(x.exec())) {
+            for (const unsigned reg : LanesOf(mask))
+              act(x.v[reg][lane], route.memory(x, lane, place(lane) + 4 * reg));
+          }
+        };
+      };
+      scripts.push_back({route.code(route.family + "_load_block", "v[0:31]", ""), prepare,
+                         for_each_dword([](u32& reg, u8* memory) { reg = load<u32>(memory); })});
+      scripts.push_back({route.code(route.family + "_store_block", "", "v[0:31]"), prepare,
+                         for_each_dword([](u32& reg, u8* memory) { store(memory, reg); })});
+    }
+  }
+}
+
+// The lane's id is its index, and M0 and the instruction's offset place the data in LDS.
+Script store_from_lds() {
+  return {"buffer_store_lds_dword s[8:11], 32 offset:8 lds",
+          [](State& x) { BufferResource{.stride = 12, .adds_lane = true}.store_in(x), x.s[kM0] = 16; },
+          [](State& x) {
+            for (const unsigned lane : LanesOf(x.exec()))
+              store(&x.global[40 + 12 * lane], load<u32>(&x.lds[24 + 4 * lane]));
+          }};
+}
+
 std::vector<Script> loads_and_stores() {
-  std::vector<Script> scripts;
+  std::vector<Script> scripts{store_from_lds()};
   add_register_transfers(scripts);
   add_loads_to_lds(scripts);
   add_lane_addresses(scripts);
+  add_blocks(scripts);
   return scripts;
 }
 
@@ -171,7 +229,7 @@ TEST(Instructions, LoadsAndStores) {
 // RDNA3, section 11.1.1.
 TEST(Instructions, AFlatOffsetCannotLeadIntoAnAperture) {
   const std::string code = "flat_load_dword v4, v[2:3] offset:8";
-  for (const Platform& platform : Platforms{"gfx90a", {"gfx1100", 32}}) {
+  for (const Platform& platform : Platforms{"gfx90a", {"gfx1100", 32}, {"gfx1201", 32}}) {
     Bench bench(platform, {code});
     for (const u64 aperture : {kLdsAperture, kScratchAperture}) {
       State state = State::junk_with_memory(platform);
@@ -179,9 +237,22 @@ TEST(Instructions, AFlatOffsetCannotLeadIntoAnAperture) {
       EXPECT_NO_THROW(bench.run(code, state));
       state.set_vector(2, 5, 2, aperture - 4);
       EXPECT_THAT([&] { bench.run(code, state); },
-                  testing::ThrowsMessage<std::runtime_error>(testing::HasSubstr("before its aperture")));
+                  testing::ThrowsMessage<std::runtime_error>(testing::HasSubstr("its aperture")));
     }
   }
+}
+
+// LLVM's AMDGPUUsage, under Flat Scratch. Such a unit is one dword of each lane.
+TEST(Instructions, Gcn3CountsFlatScratchIn256Bytes) {
+  const auto prepare = [](State& x) {
+    x.s[kFlatScratch + 1] = 3;
+    for (const unsigned lane : LanesOf(x.exec())) x.set_vector(2, lane, 2, kScratchAperture + 8);
+  };
+  const auto effect = [](State& x) {
+    for (const unsigned lane : LanesOf(x.exec()))
+      x.v[4][lane] = load<u32>(&x.scratch[lane * State::kScratchBytes + 20]);
+  };
+  expect_scripts({{"flat_load_dword v4, v[2:3]", prepare, effect}}, {"gfx803"});
 }
 
 TEST(Instructions, OneFlatAccessReachesAllThreeSpaces) {

@@ -18,7 +18,10 @@ struct MemoryRoute {
   std::function<void(State&, unsigned lane, u32 at)> aim;
   // All lanes use the same `at`.
   bool is_uniform = false;
+  SubtargetPredicate only;
 
+  // Whether it is open on some platform for which that holds.
+  bool is_open_where(const SubtargetPredicate& predicate) const;
   // Leaves out operands that are empty.
   std::string code(const std::string& name, const std::string& result, const std::string& data) const;
   u8* memory(State& state, unsigned lane, u32 at) const;
@@ -39,14 +42,16 @@ struct BufferResource {
 
   // RDNA's OOB_SELECT.
   u32 range_check = 3;
-  // In RDNA3, swizzling moves 16 bytes at a time.
+  // On GCN 3, and from RDNA 3 on, swizzling moves 16 bytes at a time.
   bool has_wide_elements = false;
+  // RDNA 4's: 0 to 3, for 1, 4, 8 and 32.
+  u32 stride_scale = 0;
   // An octal digit for each channel, w first.
   u32 selects = 07654;
-  // By Family. The default is 32 bits, unsigned.
+  // Before RDNA, from RDNA 1 on, and from RDNA 3 on. The default is 32 bits, unsigned.
   std::array<u32, 3> format{4 << 3 | 4, 20, 20};
 
-  // Puts it in s[8:11] (Vega 7nm and RDNA2, section 8.1.8; RDNA3, section 9.6).
+  // Puts it in s[8:11] (Vega 7nm and RDNA2, section 8.1.8; RDNA3 and RDNA4, section 9.6).
   void store_in(State& state) const;
 };
 

@@ -21,23 +21,25 @@ std::istringstream assembled(const Platform& platform, const std::vector<std::st
   std::string source;
   for (const std::string& snippet : snippets) source += snippet + '\n';
   const TemporaryFolder folder;
-  return std::istringstream(
-      run_process({{"llvm-mc-22", "-triple=amdgcn-amd-amdhsa", "-filetype=" + file_type, platform.wave_flag(),
-                    "-mcpu=" + platform.target.processor, folder.write("snippets.s", source)}})
-          .output);
-}
-
-Platforms platforms_where(bool is_rdna) {
-  Platforms platforms = all_platforms();
-  std::erase_if(platforms, [=](const Platform& platform) { return platform.is_rdna() != is_rdna; });
-  return platforms;
+  return std::istringstream(run_process({{"llvm-mc-22", "-triple=amdgcn-amd-amdhsa", "-filetype=" + file_type,
+                                          platform.assembler_flag(), "-mcpu=" + platform.target.processor,
+                                          folder.write("snippets.s", source)}})
+                                .output);
 }
 
 }  // namespace
 
 std::string Platform::name() const { return target.id() + (is_rdna() ? fmt::format("_wave{}", lanes) : ""); }
 
+bool Platform::is_near_twin() const {
+  return subtarget->generation == Generation::Rdna1 || subtarget->generation == Generation::Rdna35;
+}
+
 std::string Platform::wave_flag() const { return fmt::format("-mattr=+wavefrontsize{}", lanes); }
+
+std::string Platform::assembler_flag() const {
+  return wave_flag() + (has(Feature::GFX11Insts) ? ",+real-true16" : "");
+}
 
 bool Platform::supports(const std::string& mnemonic) const {
   static std::map<const Subtarget*, std::set<std::string>> known;
@@ -73,14 +75,18 @@ std::set<std::string> Platform::mnemonics_in(const std::vector<std::string>& sni
 }
 
 const Platforms& all_platforms() {
-  static const Platforms platforms{"gfx900",        "gfx906",       "gfx908",        "gfx90a",
-                                   "gfx942",        "gfx950",       {"gfx1030", 32}, {"gfx1030", 64},
-                                   {"gfx1100", 32}, {"gfx1100", 64}};
+  static const Platforms platforms{
+      "gfx900",        "gfx906",        "gfx908",        "gfx90a",        "gfx942",        "gfx950",
+      "gfx803",        {"gfx1030", 32}, {"gfx1030", 64}, {"gfx1012", 32}, {"gfx1012", 64}, {"gfx1100", 32},
+      {"gfx1100", 64}, {"gfx1151", 32}, {"gfx1151", 64}, {"gfx1201", 32}, {"gfx1201", 64}};
   return platforms;
 }
 
-Platforms gfx9_platforms() { return platforms_where(false); }
-
-Platforms rdna_platforms() { return platforms_where(true); }
+Platforms platforms_where(const SubtargetPredicate& predicate) {
+  Platforms platforms = all_platforms();
+  std::erase_if(platforms,
+                [&](const Platform& platform) { return !predicate.holds_for(*platform.subtarget); });
+  return platforms;
+}
 
 }  // namespace lanediff::oracle

@@ -14,11 +14,16 @@ struct Platform {
       : target(Target::parse(target_id)), subtarget(&subtarget_of(target)), lanes(wave_size) {}
 
   Family family() const { return subtarget->family; }
-  bool is_rdna() const { return family() != Family::Gfx9; }
+  bool has(Feature feature) const { return subtarget->has(feature); }
+  bool is_rdna() const { return has(Feature::GFX10Insts); }
+  // RDNA 1 and 3.5 have the encodings of RDNA 2 and 3, so they test at length only what those lack.
+  bool is_near_twin() const;
   // Such as gfx900 or gfx1100_wave32.
   std::string name() const;
-  // What tells a compiler or the assembler the wave size.
+  // What tells a compiler the wave size.
   std::string wave_flag() const;
+  // That, and what lets the assembler take halves of registers, such as v4.h.
+  std::string assembler_flag() const;
 
   // Whether it has the mnemonic, and the emulator supports it.
   bool supports(const std::string& mnemonic) const;
@@ -37,7 +42,11 @@ using Platforms = std::vector<Platform>;
 
 // One processor for each set of opcodes, in each wave size that it has.
 const Platforms& all_platforms();
-Platforms gfx9_platforms();
-Platforms rdna_platforms();
+Platforms platforms_where(const SubtargetPredicate& predicate);
+
+constexpr SubtargetPredicate kGcn3{.without = {Feature::GFX9Insts}};
+constexpr SubtargetPredicate kBeforeRdna{.without = {Feature::GFX10Insts}};
+constexpr SubtargetPredicate kRdna{.with = {Feature::GFX10Insts}};
+constexpr SubtargetPredicate kRdna4{.with = {Feature::GFX12Insts}};
 
 }  // namespace lanediff::oracle

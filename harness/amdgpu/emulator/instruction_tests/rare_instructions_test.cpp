@@ -12,7 +12,6 @@ using oracle::TestedOpcodes;
 using testing::HasSubstr;
 
 const TestedOpcodes kTested({"v_permlane16_swap_b32", "v_permlane32_swap_b32", "ds_read_b*_tr_b*",
-                             "ds_*_src2_*", "buffer_store_lds_dword", "s_scratch_*", "s_dcache_discard*",
                              "v_screen_partition_4se_b32"});
 
 // Random registers, which the test then changes in `after` as the code should.
@@ -68,92 +67,6 @@ TEST(TransposedLoad, GivesEachLaneAColumn) {
   expect_trials("gfx950", trials);
   EXPECT_THAT(refusal_of("gfx950", "s_mov_b32 exec_lo, 0\nds_read_b64_tr_b8 v[96:97], v64"),
               HasSubstr("all lanes"));
-}
-
-TEST(LdsVariant, Src2CombinesTwoAddresses) {
-  struct Row {
-    const char* name;
-    u64 old;
-    u64 data;
-    u64 result;
-  };
-  constexpr u64 kHigh = u64{1} << 32;
-  constexpr u64 kMinusOne = ~u64{0};
-  constexpr u64 kOneF64 = 0x3ff0'0000'0000'0000, kMinusTwoF64 = 0xc000'0000'0000'0000;
-  const std::vector<Row> rows{{"add_src2_u32", 0xffffffff, 3, 2},
-                              {"sub_src2_u32", 7, 3, 4},
-                              {"rsub_src2_u32", 3, 8, 5},
-                              {"inc_src2_u32", 3, 8, 4},
-                              {"dec_src2_u32", 0, 8, 8},
-                              {"min_src2_i32", 1, 0xffffffff, 0xffffffff},
-                              {"max_src2_i32", 0xffffffff, 1, 1},
-                              {"min_src2_u32", 0xffffffff, 1, 1},
-                              {"max_src2_u32", 1, 0xffffffff, 0xffffffff},
-                              {"and_src2_b32", 6, 3, 2},
-                              {"or_src2_b32", 6, 3, 7},
-                              {"xor_src2_b32", 6, 3, 5},
-                              {"write_src2_b32", 6, kHigh + 3, 3},
-                              {"min_src2_f32", 0xbf800000, 0xc0000000, 0xc0000000},
-                              {"max_src2_f32", 0xc0000000, 0xbf800000, 0xbf800000},
-                              {"add_src2_f32", 0x3f800000, 0x40000000, 0x40400000},
-                              {"add_src2_u64", 0xffffffff, 3, kHigh + 2},
-                              {"sub_src2_u64", 2, 3, kMinusOne},
-                              {"rsub_src2_u64", 1, kHigh, kHigh - 1},
-                              {"inc_src2_u64", 3, kHigh, 4},
-                              {"dec_src2_u64", 0, kHigh, kHigh},
-                              {"min_src2_i64", 1, kMinusOne, kMinusOne},
-                              {"max_src2_i64", kMinusOne, kHigh, kHigh},
-                              {"min_src2_u64", kMinusOne, kHigh, kHigh},
-                              {"max_src2_u64", 1, kMinusOne, kMinusOne},
-                              {"and_src2_b64", 6 * kHigh, 3 * kHigh, 2 * kHigh},
-                              {"or_src2_b64", 6 * kHigh, 3 * kHigh, 7 * kHigh},
-                              {"xor_src2_b64", 6 * kHigh, 3 * kHigh, 5 * kHigh},
-                              {"write_src2_b64", 6, kHigh + 3, kHigh + 3},
-                              {"min_src2_f64", kOneF64, kMinusTwoF64, kMinusTwoF64},
-                              {"max_src2_f64", kMinusTwoF64, kOneF64, kOneF64}};
-  // Two dwords up, by the offset; 256 down, by the offset; and 256 down, by the address's upper bits.
-  const std::array<std::tuple<unsigned, u32, unsigned>, 3> ways{
-      {{1032, 0, 2}, {0, 0, 0x7f00}, {0, 0x7f00U << 17, 0x8000}}};
-  std::vector<RegisterTrial> trials;
-  for (const Row& row : rows) {
-    const auto [data_at, upper_bits, offset] = ways[trials.size() % ways.size()];
-    trials.push_back(
-        on_pairs(fmt::format("v_lshlrev_b32 v8, 4, v0\nds_write_b64 v8, v[64:65] offset:1024\nds_write_b64 "
-                             "v8, v[66:67] offset:{}\n"
-                             "v_add_u32 v9, {}, v8\nds_{} v9 offset:{}\nds_read_b64 v[96:97], v8 offset:1024",
-                             data_at, upper_bits + 1024, row.name, offset),
-                 row.old, row.data, row.result));
-  }
-  expect_trials("gfx900", trials);
-}
-
-TEST(BufferVariant, StoresFromLds) {
-  RegisterTrial compiled_case = on_random_registers(
-      "s_mov_b64 s[32:33], s[18:19]\ns_or_b32 s33, s33, 4 << 16\ns_mov_b32 s34, 64\ns_mov_b32 s35, 1 << 23\n"
-      "ds_write_b32 v1, v64 offset:24\ns_mov_b32 m0, 16\nbuffer_store_lds_dword s[32:35], 32 offset:8 lds\n"
-      "global_load_dword v96, v1, s[18:19] offset:40");
-  for (unsigned lane = 0; lane < kMaxLanes; ++lane)
-    compiled_case.after.at(96, lane) = compiled_case.before.at(64, lane);
-  expect_trials("gfx900", {compiled_case});
-}
-
-TEST(ScalarVariant, ScratchOffsetRegisterCounts64Bytes) {
-  const std::string numbers = "s_mov_b32 s32, 1\ns_mov_b32 s33, 2\ns_mov_b32 s34, 3\ns_mov_b32 s35, 4\n";
-  TestKernel kernel{
-      .body =
-          numbers +
-          "s_scratch_store_dword s35, s[16:17], s32\ns_scratch_store_dwordx2 s[34:35], s[16:17], s32 "
-          "offset:4\n"
-          "s_scratch_store_dwordx4 s[32:35], s[16:17], s33\n"
-          "s_dcache_discard s[16:17], 192\ns_dcache_discard_x2 s[16:17], s34\n"
-          "s_scratch_load_dword s36, s[16:17], s33 offset:4\ns_scratch_load_dwordx2 s[38:39], s[16:17], s32\n"
-          "s_scratch_load_dwordx4 s[40:43], s[16:17], 128\ns_store_dword s36, s[16:17], 0\n"
-          "s_store_dwordx2 s[38:39], s[16:17], 4\ns_store_dwordx4 s[40:43], s[16:17], 12"};
-  std::vector<u32> wanted(64);
-  std::ranges::copy(std::array{2, 4, 3, 1, 2, 3, 4}, &wanted[0]);
-  std::ranges::copy(std::array{4, 3, 4}, &wanted[16]);
-  std::ranges::copy(std::array{1, 2, 3, 4}, &wanted[32]);
-  EXPECT_EQ(output_of(kernel), wanted);
 }
 
 TEST(WideMultiplyAdd, SaturatesWithClamp) {

@@ -1,4 +1,5 @@
-// The vector instructions that RDNA adds, renames or changes (RDNA2, chapter 12; RDNA3, chapter 16).
+// The vector instructions that RDNA adds, renames or changes (RDNA1 and RDNA2, chapter 12; RDNA3, chapter
+// 16).
 
 #include <algorithm>
 #include <cmath>
@@ -9,10 +10,6 @@
 
 namespace lanediff::oracle {
 namespace {
-
-void add_as(VectorRules& r, const std::string& name, const std::string& earlier) {
-  r.like(name, earlier, r.named(earlier).quirks);
-}
 
 // A zero factor gives +0, to which -0 adds nothing (docs/errata.md).
 Wide fused_legacy(Lane& x) {
@@ -30,18 +27,19 @@ Wide lighting_product(Lane& x) {
 
 void add_rdna2_rules(VectorRules& r) {
   for (const std::string t : {"u32", "i32", "u16", "i16"}) {
-    add_as(r, "v_add_nc_" + t, "v_add_" + t);
-    add_as(r, "v_sub_nc_" + t, "v_sub_" + t);
+    r.alias("v_add_nc_" + t, "v_add_" + t);
+    r.alias("v_sub_nc_" + t, "v_sub_" + t);
   }
-  add_as(r, "v_subrev_nc_u32", "v_subrev_u32");
-  add_as(r, "v_add_co_ci_u32", "v_addc_co_u32");
-  add_as(r, "v_sub_co_ci_u32", "v_subb_co_u32");
-  add_as(r, "v_subrev_co_ci_u32", "v_subbrev_co_u32");
+  r.alias("v_subrev_nc_u32", "v_subrev_u32");
+  r.alias("v_add_co_ci_u32", "v_addc_co_u32");
+  r.alias("v_sub_co_ci_u32", "v_subb_co_u32");
+  r.alias("v_subrev_co_ci_u32", "v_subbrev_co_u32");
   r.like("v_fmac_f16", "v_fma_f16", kAccumulates);
   r.like("v_fmamk_f16", "v_fma_f16", kLiteralSecond);
   r.like("v_fmaak_f16", "v_fma_f16", kLiteralThird);
   r.add("f32", "v_fma_legacy_#", "# # # #", fused_legacy);
   r.like("v_fmac_legacy_f32", "v_fma_legacy_f32", kAccumulates);
+  r.like("v_mac_legacy_f32", "v_mad_legacy_f32", kAlwaysFlushes | kAccumulates);
   r.add("f32", "v_mullit_#", "# # # #", lighting_product);
   r.add("u32", "v_xor3_b32", "# # # #", [](Lane& x) { return x.a ^ x.b ^ x.c; });
   // op_sel reaches the count (section 6.2.5).
@@ -76,20 +74,20 @@ void change_for_rdna3(VectorRules& r) {
 
 void add_rdna3_names(VectorRules& r) {
   for (const std::string t : {"f16", "f32", "f64"}) {
-    add_as(r, "v_cmp_t_" + t, "v_cmp_tru_" + t);
-    add_as(r, "v_cmpx_t_" + t, "v_cmpx_tru_" + t);
+    r.alias("v_cmp_t_" + t, "v_cmp_tru_" + t);
+    r.alias("v_cmpx_t_" + t, "v_cmpx_tru_" + t);
   }
   for (const std::string types : {"i16_f16", "u16_f16", "i16_f32", "u16_f32"})
-    add_as(r, "v_cvt_pk_norm_" + types, "v_cvt_pknorm_" + types);
-  add_as(r, "v_cvt_pk_rtz_f16_f32", "v_cvt_pkrtz_f16_f32");
-  add_as(r, "v_cvt_floor_i32_f32", "v_cvt_flr_i32_f32");
-  add_as(r, "v_cvt_nearest_i32_f32", "v_cvt_rpi_i32_f32");
-  add_as(r, "v_clz_i32_u32", "v_ffbh_u32");
-  add_as(r, "v_ctz_i32_b32", "v_ffbl_b32");
-  add_as(r, "v_cls_i32", "v_ffbh_i32");
-  add_as(r, "v_dot2acc_f32_f16", "v_dot2c_f32_f16");
+    r.alias("v_cvt_pk_norm_" + types, "v_cvt_pknorm_" + types);
+  r.alias("v_cvt_pk_rtz_f16_f32", "v_cvt_pkrtz_f16_f32");
+  r.alias("v_cvt_floor_i32_f32", "v_cvt_flr_i32_f32");
+  r.alias("v_cvt_nearest_i32_f32", "v_cvt_rpi_i32_f32");
+  r.alias("v_clz_i32_u32", "v_ffbh_u32");
+  r.alias("v_ctz_i32_b32", "v_ffbl_b32");
+  r.alias("v_cls_i32", "v_ffbh_i32");
+  r.alias("v_dot2acc_f32_f16", "v_dot2c_f32_f16");
   for (const std::string stem : {"v_mul", "v_fma", "v_fmac"})
-    add_as(r, stem + "_dx9_zero_f32", stem + "_legacy_f32");
+    r.alias(stem + "_dx9_zero_f32", stem + "_legacy_f32");
 }
 
 void add_halves(VectorRules& r) {

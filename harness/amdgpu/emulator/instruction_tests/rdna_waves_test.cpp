@@ -1,4 +1,5 @@
-// How RDNA's waves start and stop (RDNA2, section 3.12; RDNA3, section 3.5; LLVM's AMDGPUUsage).
+// How waves start and stop, above all RDNA's (RDNA2, section 3.12; RDNA3 and RDNA4, section 3.5; LLVM's
+// AMDGPUUsage).
 
 #include <gmock/gmock.h>
 
@@ -49,31 +50,42 @@ class RdnaWaves : public testing::TestWithParam<Platform> {
   }
 };
 
-TEST_P(RdnaWaves, HaveTheIdsAndTheScratchThatLlvmExpects) {
+void expect_stack_kernel(const char* build, const Platform& platform) {
   std::vector<u64> values;
   std::vector<u64> sums;
   for (u64 i = 0; i < CompiledKernels::kWorkItems; ++i) {
     values.push_back(i * 0x1234567891);
     sums.push_back(values.back() + values.back() % 99);
   }
-  for (const char* build : {"llc-22", "llc-22 -mattr=+enable-flat-scratch"}) {
-    const CompiledKernels kernels(build, GetParam(), "stack.ll", kStackKernel);
-    EXPECT_EQ(kernels.run("k", values, values, {2, 16, 8}), sums) << build;
-  }
+  const CompiledKernels kernels(build, platform, "stack.ll", kStackKernel);
+  EXPECT_EQ(kernels.run("k", values, values, {2, 16, 8}), sums) << build;
 }
+
+TEST_P(RdnaWaves, HaveTheIdsAndTheScratchThatLlvmExpects) {
+  expect_stack_kernel("llc-22", GetParam());
+  if (!GetParam().has(Feature::ArchitectedFlatScratch))
+    expect_stack_kernel("llc-22 -mattr=+enable-flat-scratch", GetParam());
+}
+
+TEST(Instructions, Gcn3HasTheIdsAndTheScratchThatLlvmExpects) { expect_stack_kernel("llc-22", "gfx803"); }
 
 TEST_P(RdnaWaves, KnowTheirPlaceInTheWorkgroup) {
   constexpr u32 kItems = 140;
-  // It follows the user SGPRs and the workgroup's id.
+  const bool is_rdna4 = GetParam().has(Feature::GFX12Insts);
+  // It follows the user SGPRs and, but on RDNA 4, the workgroup's id.
   TestKernel told = kernel(
       fmt::format("s_and_b32 s30, s{}, 0xfff0003f\nv_mov_b32 v2, s30\nglobal_store_dword v1, v2, s[16:17]",
-                  GetParam().family() == Family::Gfx10 ? 9 : 3));
+                  GetParam().family() == Family::Gfx10 ? 9
+                  : is_rdna4                           ? 2
+                                                       : 3));
   told.directives = ".amdhsa_system_sgpr_workgroup_info 1";
   told.block = {kItems, 1, 1};
   told.buffers = {std::vector<u32>(192)};
   const u32 lanes = GetParam().lanes;
   const auto information = [=](u32 item) {
-    return item >= kItems ? 0 : u32{item < lanes} << 31 | item / lanes << 20 | (kItems + lanes - 1) / lanes;
+    const u32 index = GetParam().has(Feature::GFX10_3Insts) ? item / lanes << 20 : 0;
+    return item >= kItems ? 0
+                          : (is_rdna4 ? 0 : u32{item < lanes} << 31 | index) | (kItems + lanes - 1) / lanes;
   };
   EXPECT_EQ(output_of(told), for_each_index(192, information));
 }
@@ -96,7 +108,27 @@ TEST_P(RdnaWaves, StopAtAnIllegalInstruction) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Instructions, RdnaWaves, testing::ValuesIn(rdna_platforms()),
+// RDNA4, section 3.5.3.4.
+TEST(Instructions, Rdna4HasItsIdsInTrapRegisters) {
+  for (const Platform& platform : platforms_where(kRdna4)) {
+    // Each work-item of a 3 by 2 by 4 grid stores its wave's number, plus 1, at the place that its ids give.
+    const TestKernel kernel{
+        .body =
+            "s_and_b32 s30, ttmp7, 0xffff\ns_lshr_b32 s31, ttmp7, 16\ns_lshl1_add_u32 s30, s31, s30\n"
+            "s_mul_i32 s30, s30, 3\ns_add_co_u32 s30, s30, ttmp9\nv_lshl_add_u32 v1, s30, 9, v1\n"
+            "s_bfe_u32 s31, ttmp8, 0x50019\nv_add_nc_u32_e64 v2, s31, 1\nglobal_store_b32 v1, v2, s[16:17]",
+        .target = platform.target.id(),
+        .buffers = {std::vector<u32>(24 * 128)},
+        .grid = {3, 2, 4},
+        .block = {128, 1, 1},
+        .directives = ".amdhsa_system_sgpr_workgroup_id_y 1\n.amdhsa_system_sgpr_workgroup_id_z 1",
+        .wave_size = platform.lanes};
+    EXPECT_EQ(output_of(kernel),
+              for_each_index(24 * 128, [&](u32 at) { return at % 128 / platform.lanes + 1; }));
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Instructions, RdnaWaves, testing::ValuesIn(platforms_where(kRdna)),
                          [](const auto& test) { return test.param.name(); });
 
 }  // namespace

@@ -1,7 +1,7 @@
 #pragma once
 
 // What each scalar ALU instruction computes, written from the manuals (Vega 7nm, sections 12.1 to 12.4;
-// RDNA3, sections 16.1 to 16.4). RDNA3 has the old names as aliases.
+// RDNA3 and RDNA4, sections 16.1 to 16.4). The later ones have the old names as aliases.
 
 #include <functional>
 

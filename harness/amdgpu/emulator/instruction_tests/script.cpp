@@ -2,10 +2,14 @@
 
 #include <gtest/gtest.h>
 
+#include <map>
+
 #include "support/error.h"
 
 namespace lanediff::oracle {
 namespace {
+
+constexpr unsigned kRunsOfATwinsMnemonic = 4;
 
 // The first word, and the rest.
 std::array<std::string, 2> parts_of(const std::string& code) {
@@ -13,24 +17,32 @@ std::array<std::string, 2> parts_of(const std::string& code) {
   return {code.substr(0, end), code.substr(end)};
 }
 
-std::vector<std::string> snippets_of(const std::vector<Script>& scripts) {
+std::vector<std::string> snippets_of(const std::vector<Script>& scripts, const Platform& platform) {
   std::vector<std::string> snippets;
-  snippets.reserve(scripts.size());
-  for (const Script& script : scripts) snippets.push_back(script.code);
+  for (const Script& script : scripts) {
+    if (script.only.holds_for(*platform.subtarget)) snippets.push_back(script.code);
+  }
   return snippets;
 }
 
 }  // namespace
 
 void expect_scripts(const std::vector<Script>& scripts, const Platforms& platforms) {
-  const std::vector<std::string> snippets = snippets_of(scripts);
   std::set<std::string> run;
   std::set<std::string> failed;
+  std::map<std::pair<Family, unsigned>, std::set<const Script*>> run_in_family;
   for (const Platform& platform : platforms) {
-    Bench bench(platform, snippets);
+    Bench bench(platform, snippets_of(scripts, platform));
+    std::set<const Script*>& run_alike = run_in_family[{platform.family(), platform.lanes}];
+    std::map<std::string, unsigned> repeats;
     for (const Script& script : scripts) {
-      if (!bench.has(script.code) || failed.contains(script.code)) continue;
-      for (const std::string& part : parts_of(script.code)) run.insert(part);
+      if (!script.only.holds_for(*platform.subtarget) || !bench.has(script.code) ||
+          failed.contains(script.code))
+        continue;
+      const std::array<std::string, 2> parts = parts_of(script.code);
+      const bool is_repeat = !run_alike.insert(&script).second && platform.is_near_twin();
+      if (is_repeat && ++repeats[parts[0]] > kRunsOfATwinsMnemonic) continue;
+      run.insert(parts.begin(), parts.end());
       State before = State::junk_with_memory(platform);
       script.prepare(before);
       State expected = before;
@@ -38,16 +50,20 @@ void expect_scripts(const std::vector<Script>& scripts, const Platforms& platfor
       if (!bench.expect(script.code, before, expected)) failed.insert(script.code);
     }
   }
-  for (const std::string& code : snippets) {
-    for (const std::string& part : parts_of(code))
-      EXPECT_FALSE(run.insert(part).second) << "no platform assembles " << code;
+  for (const Script& script : scripts) {
+    for (const std::string& part : parts_of(script.code))
+      EXPECT_FALSE(run.insert(part).second) << "no platform assembles " << script.code;
   }
 }
 
+void restrict_from(std::vector<Script>& scripts, size_t first, const SubtargetPredicate& predicate) {
+  for (size_t i = first; i < scripts.size(); ++i) scripts[i].only = predicate;
+}
+
 TestedCode tested_by(std::vector<Script> (*scripts)()) {
-  return TestedCode([scripts, lines = std::vector<std::string>()](const Platform&) mutable {
-    if (lines.empty()) lines = snippets_of(scripts());
-    return lines;
+  return TestedCode([scripts, all = std::vector<Script>()](const Platform& platform) mutable {
+    if (all.empty()) all = scripts();
+    return snippets_of(all, platform);
   });
 }
 

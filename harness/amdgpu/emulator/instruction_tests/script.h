@@ -14,11 +14,16 @@ struct Script {
   std::string code;
   Change prepare;
   Change effect;
+  // Of the platforms that assemble it.
+  SubtargetPredicate only;
 };
 
 // Runs each script on all of `platforms` that assemble it. Each mnemonic must run somewhere, and so must each
 // list of operands.
 void expect_scripts(const std::vector<Script>& scripts, const Platforms& platforms = all_platforms());
+
+// Has the scripts from `first` on run only where `predicate` holds.
+void restrict_from(std::vector<Script>& scripts, size_t first, const SubtargetPredicate& predicate);
 
 // For scripts that a test runs on all platforms.
 TestedCode tested_by(std::vector<Script> (*scripts)());

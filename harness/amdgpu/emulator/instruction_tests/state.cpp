@@ -20,6 +20,16 @@ std::string memory_difference(const char* name, const Bytes& actual, const Bytes
                      load<u32>(&expected[at]));
 }
 
+State on(const Platform& platform, State state) {
+  state.platform = platform;
+  // GCN 3 wants the size of LDS in M0, and in FLAT_SCRATCH a size and an offset (LLVM's AMDGPUUsage).
+  if (platform.family() == Family::Gfx8) {
+    state.s[kM0] = ~0U;
+    state.set_pair(kFlatScratch, State::kScratchBytes);
+  }
+  return state;
+}
+
 }  // namespace
 
 Random::Random(std::string_view seed) {
@@ -46,9 +56,7 @@ State State::junk(const Platform& platform) {
     state.set_pair(kFlatScratch, scratch_address());
     return state;
   }();
-  State state = junk;
-  state.platform = platform;
-  return state;
+  return on(platform, junk);
 }
 
 State State::junk_with_memory(const Platform& platform) {
@@ -60,9 +68,7 @@ State State::junk_with_memory(const Platform& platform) {
     state.scratch = random_bytes(kScratchBytes * kMaxLanes, random);
     return state;
   }();
-  State state = with_memory;
-  state.platform = platform;
-  return state;
+  return on(platform, with_memory);
 }
 
 // Half of it lies below a multiple of 4 GiB, so that address arithmetic must carry.

@@ -132,11 +132,12 @@ std::vector<CompiledCase> trials_on(const Platform& platform, Encoding encoding,
   for (const VectorRule& rule : vector_rules(platform.family())) {
     if (!platform.supports(rule.name) || (encoding == Encoding::Sdwa && rule.has(kPacked))) continue;
     Random random(platform.name() + rule.name);
-    // The many compares differ only in their rules, and RDNA has fields of its own for every opcode.
+    // The many compares differ only in their rules, and each family has fields of its own for every opcode.
     const bool is_like_others = rule.result.width == 0 && rule.name.find("_lt_") == std::string::npos;
+    const bool has_own_fields = platform.family() != Family::Gfx9 && !platform.is_near_twin();
     const unsigned forms = is_like_others                       ? 1
                            : is_first_with(platform, rule.name) ? most_forms
-                           : platform.is_rdna()                 ? (most_forms + 3) / 4
+                           : has_own_fields                     ? (most_forms + 3) / 4
                                                                 : 1;
     for (unsigned i = 0; i < forms; ++i) all.push_back({rule, make_form(rule, encoding, platform, random)});
   }
@@ -189,7 +190,7 @@ TEST_P(VectorAlu, EveryOpcodeInEveryMode) {
     if (agrees_on_edges(bench, rule, form, State::kDefaultMode) && has_floats)
       agrees_on_edges(bench, rule, form, 0);
   }
-  EXPECT_GT(plain.size(), 400);
+  EXPECT_GT(plain.size(), 380);
 }
 
 TEST_P(VectorAlu, ScalarSourcesConstantsAndLiterals) {
@@ -200,9 +201,9 @@ TEST_P(VectorAlu, ModifiersAndOpSel) {
   EXPECT_GT(run_trials(GetParam(), trials(Encoding::Long, 16), 2), 200);
 }
 
-// RDNA3 has DPP on the long forms in place of SDWA.
+// From RDNA 3 on there is DPP on the long forms in place of SDWA.
 TEST_P(VectorAlu, SdwaOrLongDpp) {
-  const Encoding encoding = GetParam().family() == Family::Gfx11 ? Encoding::LongDpp : Encoding::Sdwa;
+  const Encoding encoding = GetParam().has(Feature::GFX11Insts) ? Encoding::LongDpp : Encoding::Sdwa;
   EXPECT_GT(run_trials(GetParam(), trials(encoding, 8), 2), 150);
 }
 
@@ -232,9 +233,11 @@ TEST(Instructions, ModifiersWithNoStatedMeaningAreRefused) {
 }
 
 TEST(Instructions, EveryVectorRuleNamesAnOpcode) {
-  for (const VectorRule& rule : vector_rules(Family::Gfx11)) {
-    const auto has_it = [&](const Platform& platform) { return platform.supports(rule.name); };
-    EXPECT_TRUE(std::ranges::any_of(all_platforms(), has_it)) << rule.name;
+  for (const Family family : {Family::Gfx8, Family::Gfx11, Family::Gfx12}) {
+    for (const VectorRule& rule : vector_rules(family)) {
+      const auto has_it = [&](const Platform& platform) { return platform.supports(rule.name); };
+      EXPECT_TRUE(std::ranges::any_of(all_platforms(), has_it)) << rule.name;
+    }
   }
 }
 

@@ -12,8 +12,8 @@ constexpr Slice kHighHalf{16, 16};
 
 // RDNA3, sections 7.2.1 and 7.5.1: where no op_sel picks from it, and for bf16.
 bool repeats_inline_halves(const VectorRule& rule, const Platform& platform) {
-  return platform.family() == Family::Gfx11 && ((rule.has(kAccumulates) && rule.has(kPacked)) ||
-                                                rule.has_half_result() || rule.name.ends_with("bf16"));
+  return platform.has(Feature::GFX11Insts) && ((rule.has(kAccumulates) && rule.has(kPacked)) ||
+                                               rule.has_half_result() || rule.name.ends_with("bf16"));
 }
 
 class FormMaker {
@@ -53,17 +53,21 @@ class FormMaker {
 
   VectorForm long_dpp_form(DppForm dpp) {
     if (written_sources() == 3 && random_.one_in(3)) vary_source(2, false);
+    // From RDNA 3.5 on, the second source may be a scalar too.
+    if (platform_.has(Feature::SALUFloatInsts) && written_sources() > 1 &&
+        !permutes_second_source(rule_, platform_) && random_.one_in(2))
+      vary_source(1, false);
     add_long_modifiers();
     add_dpp(std::move(dpp));
     return finish("_e64_dpp");
   }
 
   VectorForm sdwa_form() {
-    if (random_.one_in(4)) vary_source(random_.below(written_sources()), false);
-    if (!rule_.result.width && random_.one_in(2)) form_.flag_out = 20;
+    if (has_vega_forms() && random_.one_in(4)) vary_source(random_.below(written_sources()), false);
+    if (has_vega_forms() && !rule_.result.width && random_.one_in(2)) form_.flag_out = 20;
     form_.result_slice = {};
     add_neg_and_abs();
-    add_output_modifiers();
+    add_output_modifiers(has_vega_forms());
     if (rule_.result.width != 0) {
       form_.rest = static_cast<Rest>(random_.below(3));
       trailer_ += " dst_sel:" + pick_slice(form_.result_slice) + " dst_unused:UNUSED_" +
@@ -86,7 +90,9 @@ class FormMaker {
 
  private:
   static bool is_dpp8(const DppForm& dpp) { return dpp.control.starts_with("dpp8"); }
-  bool names_halves() const { return platform_.family() == Family::Gfx11; }
+  // GCN 3 has no op_sel, and its SDWA has no scalar operands or output modifier.
+  bool has_vega_forms() const { return platform_.has(Feature::GFX9Insts); }
+  bool names_halves() const { return platform_.has(Feature::GFX11Insts); }
   bool writes_only_exec() const { return platform_.is_rdna() && rule_.has(kWritesExec); }
   // The dot products with a 16-bit result have pairs, but not the fields for them.
   bool is_vop3p() const { return rule_.has(kPacked | kMixed | kHalfPairs) && !is_narrow_dot(); }
@@ -113,7 +119,7 @@ class FormMaker {
     if (random_.one_in(2) && !rule_.has(kImpliedFlag)) form_.flag_in = 22 + odd;
     form_.drops_flag |= platform_.is_rdna() && random_.one_in(5);
     add_neg_and_abs();
-    if (random_.one_in(2)) add_op_sel();
+    if (has_vega_forms() && random_.one_in(2)) add_op_sel();
     add_output_modifiers();
   }
 
@@ -172,12 +178,14 @@ class FormMaker {
     }
   }
 
-  void add_output_modifiers() {
+  void add_output_modifiers(bool has_omod = true) {
     if (is_narrow_dot()) return;
     const bool is_float = rule_.result.is_float();
     form_.clamp = (is_float || rule_.has(kSaturates)) && random_.one_in(3);
     if (form_.clamp) trailer_ += " clamp";
-    if (!is_float || rule_.has(kPacked | kMixed | kHalfPairs | kHalfPairResult) || !random_.one_in(3)) return;
+    if (!has_omod || !is_float || rule_.has(kPacked | kMixed | kHalfPairs | kHalfPairResult) ||
+        !random_.one_in(3))
+      return;
     const unsigned choice = random_.below(3);
     form_.output_power = std::array{1, 2, -1}[choice];
     trailer_ += std::array{" mul:2", " mul:4", " div:2"}[choice];

@@ -66,6 +66,8 @@ VectorForm make_dpp_form(const VectorRule& rule, const DppForm& dpp, const Platf
 // Every control but DPP8's, with all rows and banks on (CDNA4, section 13.3.9; RDNA3, section 7.7.1). The
 // quad permutes come last.
 const std::vector<DppForm>& dpp_controls(const Platform& platform);
+// DPP does that for some reversed opcodes (docs/errata.md).
+bool permutes_second_source(const VectorRule& rule, const Platform& platform);
 DppForm random_dpp_control(const Platform& platform, Random& random);
 
 // The state after `form` runs. Where the manuals leave a choice, it takes the one made in `actual`.

@@ -9,13 +9,6 @@ namespace {
 
 using Rest = VectorForm::Rest;
 
-// LLVM pull request 216835.
-unsigned dpp_source_of(const VectorRule& rule, const Platform& platform) {
-  const bool is_reversed = rule.name.find("rev_") != std::string::npos && rule.sources.size() == 2;
-  const bool is_shift = !rule.name.starts_with("v_sub");
-  return is_reversed && !rule.result.is_float() && !(is_shift && platform.family() == Family::Gfx11) ? 1 : 0;
-}
-
 class Model {
  public:
   Model(const VectorRule& rule, const VectorForm& form, const State& before, const State& actual)
@@ -24,9 +17,11 @@ class Model {
         before_(before),
         actual_(actual),
         exec_(before.exec()),
+        is_rdna4_(before.platform.has(Feature::GFX12Insts)),
+        mode_(before.mode | (is_rdna4_ ? mode::kIeee | mode::kDx10Clamp : 0)),
         always_flushes_(rule.has(kAlwaysFlushes) ||
                         (rule.has(kHalfPairs) && before.platform.subtarget->has(Feature::GFX90AInsts))),
-        dpp_source_(dpp_source_of(rule, before.platform)) {}
+        dpp_source_(permutes_second_source(rule, before.platform) ? 1 : 0) {}
 
   State after() const {
     State state = before_;
@@ -51,7 +46,7 @@ class Model {
 
   // MODE has each field for f32, and two bits further up for f16 and f64.
   unsigned mode_field(const FloatFormat& format, unsigned low) const {
-    return before_.mode >> (low + (format.width() == 32 ? 0 : 2)) & 3;
+    return mode_ >> (low + (format.width() == 32 ? 0 : 2)) & 3;
   }
   bool keeps_inputs(const FloatFormat& format) const {
     if (always_flushes_) return false;
@@ -107,7 +102,7 @@ class Model {
             .b_high = static_cast<u64>(rule_.has(kHalfPairs) ? operand(1, lane, 1) : 0),
             .flag = rule_.has(kFlagIn) && bit(before_.pair(form_.flag_in), lane),
             .id = lane,
-            .mode = before_.mode,
+            .mode = mode_,
             .truth_table = form_.truth_table,
             .signed_sources = form_.signed_sources,
             .in = rule_.sources[0].format,
@@ -117,8 +112,9 @@ class Model {
   u64 with_output_modifiers(u64 value, const FloatFormat& f) const {
     const bool mode_flushes = !bit(mode_field(f, 4), 1) && !rule_.has(kNeverFlushesResult);
     if (always_flushes_) value = f.flushed(value);
-    if (form_.output_power != 0 && (mode_flushes || rule_.has(kAlwaysScales)) &&
-        (before_.mode & mode::kIeee) == 0) {
+    const bool scales =
+        is_rdna4_ || ((mode_flushes || rule_.has(kAlwaysScales)) && (mode_ & mode::kIeee) == 0);
+    if (form_.output_power != 0 && scales) {
       const bool underflows = f.exponent(value) + form_.output_power <= 0;
       value = f.exponent(value) == 0 ? 0 : underflows ? value & f.sign() : f.scale(value, form_.output_power);
     }
@@ -127,7 +123,7 @@ class Model {
 
   u64 clamped(u64 value, const FloatFormat& f) const {
     if (!form_.clamp) return value;
-    if (f.is_nan(value)) return (before_.mode & mode::kDx10Clamp) != 0 ? 0 : value;
+    if (f.is_nan(value)) return (mode_ & mode::kDx10Clamp) != 0 ? 0 : value;
     return f.is_negative(value) ? 0 : std::min(value, f.one());
   }
 
@@ -138,7 +134,7 @@ class Model {
     const u64 seen = field(actual_.vector(form_.result, lane, 2), slice.low + half * f.width(), shown);
     const auto agrees = [&](u64 candidate) { return (candidate & low_bits(shown)) == seen; };
     if (f.is_nan(expected)) {
-      const bool is_ieee = (before_.mode & mode::kIeee) != 0;
+      const bool is_ieee = (mode_ & mode::kIeee) != 0;
       if (rule_.has(kExactNan) && is_ieee && !form_.clamp && form_.output_power == 0) return expected;
       const bool may_signal = f.is_signaling(expected) || !is_ieee;
       return shown < f.width() || (f.is_nan(seen) && (may_signal || !f.is_signaling(seen))) ? seen : expected;
@@ -174,6 +170,9 @@ class Model {
   const State& before_;
   const State& actual_;
   u64 exec_;
+  // It always makes NaNs quiet, clamps them to zero, and obeys the output modifier (RDNA4, section 7.2.3.1).
+  bool is_rdna4_;
+  u32 mode_;
   // Float dot products do on CDNA2 and its successors (section 6.4 there).
   bool always_flushes_;
   unsigned dpp_source_;

@@ -55,7 +55,9 @@ const VectorRules& vector_rules(Family family) {
   add_division_rules(rules);
   add_compare_rules(rules);
   add_packed_rules(rules);
-  if (family != Family::Gfx9) add_rdna_rules(rules, family);
+  if (family == Family::Gfx8) add_gcn3_rules(rules);
+  if (family >= Family::Gfx10) add_rdna_rules(rules, family);
+  if (family >= Family::Gfx12) add_rdna4_rules(rules);
   return rules;
 }
 

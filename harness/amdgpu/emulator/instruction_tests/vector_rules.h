@@ -104,6 +104,9 @@ class VectorRules : public std::vector<VectorRule> {
   }
   // Computes as an earlier rule does. `quirks` replace that rule's.
   void like(const std::string& name, const std::string& earlier, u32 quirks);
+  void alias(const std::string& name, const std::string& earlier) {
+    like(name, earlier, named(earlier).quirks);
+  }
   const VectorRule& named(const std::string& name) const;
   VectorRule& named(const std::string& name);
 };
@@ -114,8 +117,10 @@ void add_conversion_rules(VectorRules& rules);
 void add_division_rules(VectorRules& rules);
 void add_compare_rules(VectorRules& rules);
 void add_packed_rules(VectorRules& rules);
-// Adds to the others, and changes some.
+// These add to the others, and change some.
 void add_rdna_rules(VectorRules& rules, Family family);
+void add_rdna4_rules(VectorRules& rules);
+void add_gcn3_rules(VectorRules& rules);
 
 const VectorRules& vector_rules(Family family);
 
