@@ -24,7 +24,15 @@ bool is_global(const Opcode& opcode) { return opcode.name.starts_with("global_")
 // What differs between the processors in the code around an instruction.
 struct Dialect {
   explicit Dialect(const Subtarget& subtarget) {
-    if (subtarget.has(Feature::GFX10Insts)) {
+    if (subtarget.has(Feature::GFX12Insts)) {
+      settle = wait + "\nv_nop\ns_wait_alu 0\ns_nop 15";
+      past_caches = " scope:SCOPE_SYS";
+    } else if (!subtarget.has(Feature::GFX9Insts)) {
+      const std::string address =
+          "v_mov_b32 v7, s9\nv_add_u32 v6, s[16:17], s8, v0\nv_addc_u32 v7, s[16:17], v7, 0, s[16:17]\n";
+      load_slot = address + "flat_load_dword v4, v[6:7]";
+      store_slot = address + "flat_store_dword v[6:7], v4";
+    } else if (subtarget.has(Feature::GFX10Insts)) {
       wait += "\ns_waitcnt_vscnt null, 0";
       settle = wait + "\nv_nop\ns_waitcnt_depctr 0\ns_nop 15";
       past_caches = " glc dlc";
@@ -37,6 +45,8 @@ struct Dialect {
   // It covers every hazard, so that the instruction meets none.
   std::string settle = wait + "\ns_nop 15\ns_nop 15";
   std::string past_caches = " glc";
+  std::string load_slot = "global_load_dword v4, v0, s[8:9]";
+  std::string store_slot = "global_store_dword v0, v4, s[8:9]";
 };
 
 class ProbeWriter {
@@ -78,8 +88,8 @@ class ProbeWriter {
     const std::string next = fmt::format("{}\ns_add_u32 s8, s8, {}\ns_addc_u32 s9, s9, 0\n", dialect_.wait,
                                          4 * subtarget_.wave_size());
     probe_.slots.push_back(std::move(slot));
-    before_ += fmt::format("global_load_dword v4, v0, s[8:9]\ns_waitcnt 0\n{}\n{}", take, next);
-    after_ += fmt::format("{}\ns_waitcnt 0\ns_nop 2\nglobal_store_dword v0, v4, s[8:9]\n{}", give, next);
+    before_ += fmt::format("{}\ns_waitcnt 0\n{}\n{}", dialect_.load_slot, take, next);
+    after_ += fmt::format("{}\ns_waitcnt 0\ns_nop 2\n{}\n{}", give, dialect_.store_slot, next);
   }
 
   void add_window() {
@@ -117,7 +127,8 @@ class ProbeWriter {
     const bool has_address = memory.kind != MemoryOperation::Kind::None;
     const bool has_result =
         has_address ? memory.kind == MemoryOperation::Kind::Load || memory.returns ||
-                          (is_global(opcode) && std::regex_search(example, std::regex(" (glc|sc0)")))
+                          (is_global(opcode) &&
+                           std::regex_search(example, std::regex(" (glc|sc0|th:TH_ATOMIC_RETURN)")))
                     : opcode.result.dwords != 0 || opcode.routing != Routing::None;
     unsigned position = 0;
     unsigned source = 0;
@@ -220,7 +231,7 @@ ProbeKernel kernel_of(std::span<const ProbeWriter> writers, const Subtarget& sub
   }
   constexpr unsigned kLastRegister = kFirstOperandRegister + 6 * kRegistersPerOperand - 1;
   kernel.ir = fmt::format(kKernel, lanes, slots.size() / kRounds, code,
-                          clobbers('v', 4, kLastRegister) + clobbers('s', 8, 15) +
+                          clobbers('v', 4, kLastRegister) + clobbers('s', 8, 17) +
                               clobbers('s', kFirstOperandRegister, 63) +
                               (!subtarget.has(Feature::MAIInsts) ? "" : clobbers('a', 0, kLastRegister)));
   const auto add_buffer = [&](const char* name, Bytes content) {

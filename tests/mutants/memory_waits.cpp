@@ -78,7 +78,7 @@ class GhostWatcher final : public Observer {
       if (instruction.opcode->control == Control::Wait)
         wait(state, instruction, counters_.counts_of(instruction));
       const PendingAccess pending =
-          is_memory(instruction.format) ? counters_.issue(instruction) : PendingAccess{};
+          is_memory(instruction.format) ? counters_.issue(instruction, &wave.registers) : PendingAccess{};
       for (const Operation& operation : state.operations) {
         if (operation.wait != nullptr) pass(wave, operation, instruction, pending);
       }

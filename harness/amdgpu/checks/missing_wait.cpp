@@ -105,7 +105,7 @@ class MissingWaitChecker final : public Observer {
                          !is_memory(last.format);
     set_idle(wave, is_idle);
     if (is_idle || last.opcode == nullptr) return;
-    if (is_memory(last.format)) flight.pending = counters_.issue(last);
+    if (is_memory(last.format)) flight.pending = counters_.issue(last, &wave.registers);
     walk(wave, flight, block);
     if (is_memory(last.format)) issue(wave, flight, last);
     if (!last.opcode->arrives_at_barrier()) return;

@@ -36,6 +36,13 @@ constexpr size_t row_of(WaitEvent event) { return static_cast<size_t>(event); }
 
 u32 split_vmcnt(u32 word) { return bits(word, 3, 0) | bits(word, 15, 14) << 4; }
 
+bool reaches_lds(const Instruction& flat, const Registers& registers) {
+  const Lanes& highs = registers.vector(flat.sources[kAddress].reg + 1);
+  bool reaches = false;
+  for_each_lane(registers.exec(), [&](unsigned lane) { reaches |= highs[lane] == kLdsAperture >> 32; });
+  return reaches;
+}
+
 }  // namespace
 
 WaitCounters::WaitCounters(const Subtarget& subtarget, const KernelDescriptor& descriptor)
@@ -43,6 +50,7 @@ WaitCounters::WaitCounters(const Subtarget& subtarget, const KernelDescriptor& d
   switch (subtarget.family) {
     case Family::Gfx8:
       limits[kVmCount] = limits[kLgkmCount] = 15;
+      flat_stands_for_global = true;
       unpack = [](u32 word) { return std::array{bits(word, 3, 0), bits(word, 11, 8)}; };
       break;
     case Family::Gfx9:
@@ -66,8 +74,11 @@ WaitCounters::WaitCounters(const Subtarget& subtarget, const KernelDescriptor& d
   }
 }
 
-PendingAccess WaitCounters::issue(const Instruction& instruction) const {
+PendingAccess WaitCounters::issue(const Instruction& instruction, const Registers* registers) const {
   WaitEvent event = instruction.opcode->wait_event;
+  if (flat_stands_for_global && instruction.format == Format::Flat &&
+      (registers == nullptr || !reaches_lds(instruction, *registers)))
+    event = event == WaitEvent::FlatRead ? WaitEvent::VmemRead : WaitEvent::VmemWrite;
   if (instruction.result && event == WaitEvent::VmemWrite) event = WaitEvent::VmemRead;
   if (instruction.result && event == WaitEvent::FlatWrite) event = WaitEvent::FlatRead;
   return {events[row_of(event)]};

@@ -71,7 +71,8 @@ struct WaitCounters {
   explicit WaitCounters(const Dispatch& dispatch)
       : WaitCounters(dispatch.subtarget(), dispatch.kernel.descriptor) {}
 
-  PendingAccess issue(const Instruction& instruction) const;
+  // The registers are those before it runs, if they are known.
+  PendingAccess issue(const Instruction& instruction, const Registers* registers = nullptr) const;
   // `added` is the value of the wait's register, if it has one.
   Counts counts_of(const Instruction& wait, u32 added = 0) const;
   // Whether `later` is sure to fill its registers after `earlier`.
@@ -89,6 +90,8 @@ struct WaitCounters {
   // Each counter has a wait of its own. Vector loads then count down in order, but fill their registers in
   // any.
   bool has_extended_counts = false;
+  // GCN 3 has no global instructions. A flat one that stays out of LDS counts as a buffer instruction does.
+  bool flat_stands_for_global = false;
 };
 
 }  // namespace lanediff

@@ -124,11 +124,13 @@ class XnackReplayChecker final : public Observer {
     if (!overlap) return;
     const std::string reg = register_name(overlap->reg);
     const bool is_own = overlap->reader == overlap->writer;
+    // On RDNA 1 both the manual and LLVM keep the rule for scalar clauses alone.
+    const bool counts = harmful && !(is_vmem(members[0]->format) && subtarget_.has(Feature::GFX10Insts));
     Alarm alarm{.rule = !harmful                      ? &kMixedClause
                         : is_lone                     ? &kSplitLoad
                         : is_vmem(members[0]->format) ? &kVectorClause
                                                       : &kScalarClause,
-                .weight = harmful ? Alarm::Weight::Suspicion : Alarm::Weight::Note,
+                .weight = counts ? Alarm::Weight::Suspicion : Alarm::Weight::Note,
                 .site = wave.site(*overlap->writer),
                 .earlier = is_own ? nullptr : overlap->reader,
                 .reg = overlap->reg,
@@ -145,7 +147,7 @@ class XnackReplayChecker final : public Observer {
                             "it with `s_nop 0`"
                           : "put `s_nop 0` before the second instruction, or give it another destination";
     }
-    if (harmful)
+    if (counts)
       alarm.restart = Restart{replayed.front()->address, replayed.back()->address,
                               static_cast<unsigned>(replayed.size())};
     alarms_.raise(std::move(alarm));

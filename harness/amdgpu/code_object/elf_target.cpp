@@ -63,7 +63,7 @@ Target code_object_target(u32 elf_flags, int version) {
   if (version == 3) {
     // v3 has one bit a feature, so it cannot say "any" or "not on this processor".
     namespace gpu = llvm::AMDGPU;
-    const unsigned features = gpu::getArchAttrAMDGCN(gpu::parseArchAMDGCN(target.processor));
+    const unsigned features = gpu::getArchAttrAMDGCN(gpu::parseArchAMDGCN(name_in_llvm(target.processor)));
     if ((features & gpu::FEATURE_XNACK) != 0)
       target.xnack = (elf_flags & elf::EF_AMDGPU_FEATURE_XNACK_V3) != 0;
     if ((features & gpu::FEATURE_SRAMECC) != 0) {

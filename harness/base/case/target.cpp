@@ -29,11 +29,12 @@ Target Target::parse(std::string_view id) {
   const std::string lowered = llvm::StringRef(id).trim().lower();
   llvm::SmallVector<llvm::StringRef> parts;
   llvm::StringRef(lowered).split(parts, ':');
-  const llvm::AMDGPU::GPUKind kind = llvm::AMDGPU::parseArchAMDGCN(parts[0]);
+  const llvm::AMDGPU::GPUKind kind = llvm::AMDGPU::parseArchAMDGCN(name_in_llvm(parts[0]));
   if (kind == llvm::AMDGPU::GK_NONE) {
     throw InputError("unknown target '{}': write a processor such as gfx900 or gfx90a:xnack+", id);
   }
-  Target target{.processor = llvm::AMDGPU::getArchNameAMDGCN(kind).str()};
+  Target target{.processor =
+                    (parts[0].starts_with("gfx") ? parts[0] : llvm::AMDGPU::getArchNameAMDGCN(kind)).str()};
   for (llvm::StringRef feature : llvm::drop_begin(parts)) {
     const bool is_xnack = feature.drop_back(feature.empty() ? 0 : 1) == "xnack";
     const bool on = feature.consume_back("+");

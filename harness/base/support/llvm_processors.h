@@ -7,3 +7,12 @@
 #else
 #include <llvm/TargetParser/TargetParser.h>
 #endif
+
+namespace lanediff {
+
+// LLVM 21 dropped gfx940 and gfx941. They have gfx942's instructions and features.
+inline llvm::StringRef name_in_llvm(llvm::StringRef processor) {
+  return processor == "gfx940" || processor == "gfx941" ? "gfx942" : processor;
+}
+
+}  // namespace lanediff

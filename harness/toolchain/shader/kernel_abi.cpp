@@ -13,13 +13,26 @@ constexpr u32 kGfx11Format = 0x3001'6fac;
 
 // By the start of the processor's name; the first that fits counts.
 constexpr std::pair<std::string_view, ShaderProcessor> kProcessors[] = {
-    {"gfx902", {"raven", kGfx9Format}},           {"gfx906", {"vega20", kGfx9Format}},
-    {"gfx908", {"arcturus mi100", kGfx9Format}},  {"gfx90a", {"aldebaran mi200", kGfx9Format}},
-    {"gfx90", {"vega10", kGfx9Format}},           {"gfx94", {"aldebaran mi200", kGfx9Format}},
-    {"gfx95", {"aldebaran mi200", kGfx9Format}},  {"gfx103", {"navi21", kGfx10Format}},
-    {"gfx110", {"gfx1100 navi31", kGfx11Format}}, {"gfx9-4-", {"aldebaran mi200", kGfx9Format}},
-    {"gfx9-", {"vega10", kGfx9Format}},           {"gfx10-3-", {"navi21", kGfx10Format}},
-    {"gfx11-", {"gfx1100 navi31", kGfx11Format}},
+    {"gfx801", {"carrizo", kGfx9Format}},
+    {"gfx803", {"polaris10", kGfx9Format}},
+    {"gfx902", {"raven", kGfx9Format}},
+    {"gfx906", {"vega20", kGfx9Format}},
+    {"gfx908", {"arcturus mi100", kGfx9Format}},
+    {"gfx90a", {"aldebaran mi200", kGfx9Format}},
+    {"gfx90", {"vega10", kGfx9Format}},
+    {"gfx94", {"aldebaran mi200", kGfx9Format}},
+    {"gfx95", {"aldebaran mi200", kGfx9Format}},
+    {"gfx1011", {"navi12 navi14", kGfx10Format}},
+    {"gfx1012", {"navi14", kGfx10Format}},
+    {"gfx101", {"navi10", kGfx10Format}},
+    {"gfx103", {"navi21", kGfx10Format}},
+    {"gfx11", {"gfx1100 navi31", kGfx11Format}},
+    {"gfx120", {"gfx1200", kGfx11Format}},
+    {"gfx12-", {"gfx1200", kGfx11Format}},
+    {"gfx9-4-", {"aldebaran mi200", kGfx9Format}},
+    {"gfx9-", {"vega10", kGfx9Format}},
+    {"gfx10-1-", {"navi10", kGfx10Format}},
+    {"gfx10-3-", {"navi21", kGfx10Format}},
 };
 
 Argument descriptor_table(const std::vector<size_t>& bound, const Launch& launch, u32 format) {

@@ -43,7 +43,8 @@ class HazardRules {
 
  private:
   void raise(const PathRow& row, const Violation& violation, const Site& site) const {
-    const bool is_in_manual = !row.sections.cdna.empty() || !row.sections.rdna3.empty();
+    const bool is_in_manual =
+        !row.sections.cdna.empty() || !row.sections.rdna3.empty() || !row.sections.rdna4.empty();
     alarms_.raise(
         {.rule = &row.rule,
          .weight = violation.weight,
@@ -66,8 +67,8 @@ class HazardRules {
 
 std::vector<const PathRow*> all_path_rows() {
   std::vector<const PathRow*> rows;
-  for (const std::span<const PathRow> table :
-       {forwarding_rows(), sequence_rows(), operand_rows(), register_rows()}) {
+  for (const std::span<const PathRow> table : {forwarding_rows(), overwrite_rows(), sgpr_read_rows(),
+                                               sequence_rows(), operand_rows(), register_rows()}) {
     for (const PathRow& row : table) rows.push_back(&row);
   }
   return rows;

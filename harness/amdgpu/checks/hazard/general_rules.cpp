@@ -8,6 +8,7 @@ namespace {
 using enum Feature;
 
 constexpr SubtargetPredicate kAll{.without = {NoDataDepHazard}};
+constexpr SubtargetPredicate kFromVega{{GFX9Insts}, {NoDataDepHazard}};
 constexpr SubtargetPredicate kBeforeGfx940{.without = {NoDataDepHazard, GFX940Insts}};
 constexpr SubtargetPredicate kGfx950{{GFX950Insts}};
 constexpr SubtargetPredicate kVDecCoExec{{VDecCoExecHazard}};
@@ -76,10 +77,10 @@ constexpr Row kRows[]{
      kAll, kTable, kSaluWritesM0, {kMessage, kImplied, kM0Alone}, agreed(1)},
     {named("m0-lds", "ReadM0LdsDmaHazard",
            "an LDS address is taken from M0 too soon after the SALU wrote it"),
-     kAll, kTable, kSaluWritesM0, {kAddTid | kLdsDma, kImplied, kM0Alone}, agreed(1)},
+     kFromVega, kTable, kSaluWritesM0, {kAddTid | kLdsDma, kImplied, kM0Alone}, agreed(1)},
     {named("m0-movrel", "ReadM0MovRelInterpHazard",
            "s_movrel comes too soon after the SALU wrote M0"),
-     kAll, kTable, kSaluWritesM0, {kMovRel, kImplied, kM0Alone}, agreed(1)},
+     kFromVega, kTable, kSaluWritesM0, {kMovRel, kImplied, kM0Alone}, agreed(1)},
 
     {named("sgpr-vmem", "checkVMEMHazards",
            "a vector memory instruction reads an SGPR too soon after the VALU wrote it"),

@@ -103,9 +103,25 @@ const Pairs kCdna4{
     {"vgpr-permlane", kWriteV0, "v_permlane16_swap_b32 v1, v0", 2},
 };
 
+// GCN 3 has no global or scratch instructions, and needs no wait for M0 but before a message.
+Pairs on_gcn3() {
+  Pairs pairs = kEverywhere + kBeforeCdna3;
+  std::erase_if(pairs, [](const Pair& pair) {
+    const std::string both = pair.earlier + pair.later;
+    return pair.rule == "m0-lds" || pair.rule == "m0-movrel" || both.find("global_") != std::string::npos ||
+           both.find("scratch_") != std::string::npos || both.find("v_add_u32") != std::string::npos;
+  });
+  const std::string load = "flat_load_dword v0, v[70:71]";
+  return pairs + Pairs{{"", kWriteM0, "s_movrels_b32 s4, s5"},
+                       {"", kWriteM0, "buffer_load_dword off, s[4:7], 0 lds"},
+                       {"exec-vmem", kCompareToExec, load, 0, 5},
+                       {"store-data-load", "flat_store_dwordx3 v[70:71], v[0:2]", load, 0, 1}};
+}
+
 TEST(GeneralHazards, EachPairNeedsExactlyItsWaitStates) {
   const Pairs gds{{"m0-message", kWriteM0, "ds_read_b32 v0, v1 gds", 1}};
-  expect_table(general_rows(), {{"gfx900", kEverywhere + kBeforeCdna3 + gds},
+  expect_table(general_rows(), {{"gfx803", on_gcn3() + gds},
+                                {"gfx900", kEverywhere + kBeforeCdna3 + gds},
                                 {"gfx906", kEverywhere + kBeforeCdna3},
                                 {"gfx908", kEverywhere + kBeforeCdna3},
                                 {"gfx90a", kEverywhere + kBeforeCdna3},

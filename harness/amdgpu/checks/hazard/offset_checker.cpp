@@ -1,4 +1,4 @@
-// The hazards that depend on values: offsets that hardware cannot add.
+// The hazards that depend on values: offsets that hardware cannot add, and addresses that LDS cannot serve.
 
 #include "checks/checkers.h"
 #include "checks/hazard/path_rules.h"
@@ -12,15 +12,27 @@ constexpr Rule kSwizzle =
 constexpr Rule kNegativeScalar = hazard::named("scalar-negative-offset", "isSOffsetLegalWithImmOffset",
                                                "a scalar memory instruction has a negative offset");
 
+// A source that promises more alignment than its pointer has does the same.
+constexpr Rule kMisaligned{.name = "lds-misaligned",
+                           .kind = FindingKind::Hazard,
+                           .summary = "an access to LDS is not aligned to its size",
+                           .source_fault = SourceFault::Ending,
+                           .llvm_name = "allowsMisalignedMemoryAccessesImpl"};
+
 class OffsetChecker final : public Observer {
  public:
   OffsetChecker(const Dispatch& dispatch, Alarms& alarms)
-      : subtarget_(dispatch.subtarget()), alarms_(alarms) {}
+      : subtarget_(dispatch.subtarget()),
+        splits_badly_(subtarget_.has(Feature::LdsMisalignedBug) && dispatch.is_wgp_mode()),
+        alarms_(alarms) {}
 
-  bool watches_space(Access::Space) const override { return false; }
+  bool watches_space(Access::Space space) const override {
+    return space == Access::Space::Lds && (splits_badly_ || !subtarget_.has(Feature::UnalignedDSAccess));
+  }
   bool watches_block(const DecodedBlock& block) const override {
     const Instruction& access = block.last();
-    return (access.format == Format::Smem && access.addressing.offset < 0 && access.opcode != nullptr) ||
+    return (access.format == Format::Smem && access.addressing.offset < 0 && access.opcode != nullptr &&
+            access.opcode->memory.kind != MemoryOperation::Kind::None) ||
            (access.format == Format::Scratch && subtarget_.has(Feature::FlatScratchSVSSwizzleBug));
   }
 
@@ -29,8 +41,27 @@ class OffsetChecker final : public Observer {
                                         : check_swizzle(wave, block.last());
   }
 
+  // RDNA 1 in WGP mode fails on several dwords, through flat too. GCN 3 fails on any size, but LLVM holds
+  // flat to no more than a dword's alignment there.
+  void accessing(const Wave& wave, const Instruction& instruction, const Access& access) override {
+    const bool is_by_dwords = !splits_badly_ && instruction.format != Format::Ds;
+    const u32 low = std::bit_ceil(is_by_dwords ? std::min(access.bytes, 4U) : access.bytes) - 1;
+    if ((access.survey->set_bits & low) == 0 || (splits_badly_ && access.bytes <= 4)) return;
+    u64 lanes = 0;
+    for (const unsigned lane : LanesOf(access.lanes))
+      lanes |= (access.survey->offsets[lane] & low) != 0 ? lane_bit(lane) : 0;
+    if (lanes == 0) return;
+    alarms_.raise({.rule = &kMisaligned,
+                   .site = wave.site(instruction),
+                   .lanes = lanes,
+                   .message = fmt::format("an access to LDS at {:#x} is not aligned to {} bytes",
+                                          access.survey->offsets[std::countr_zero(lanes)], low + 1),
+                   .citation = std::string(hazard::kOnlyInBackend),
+                   .mend = "split it into aligned pieces"});
+  }
+
  private:
-  // An SGPR may make up for the immediate offset, but on RDNA 3 not through a buffer resource.
+  // An SGPR may make up for the immediate offset, but from RDNA 3 on not through a buffer resource.
   void check_scalar(const Wave& wave, const Instruction& access) const {
     const MemoryOperation& operation = access.opcode->memory;
     const i64 unit = operation.variant == MemoryOperation::Variant::ScalarScratch ? 64 : 1;
@@ -41,7 +72,7 @@ class OffsetChecker final : public Observer {
         {.rule = &kNegativeScalar,
          .site = wave.site(access),
          .message = fmt::format("{}, {}", kNegativeScalar.summary, sum < 0 ? sum : access.addressing.offset),
-         .citation = cite(subtarget_, {"7.2.1", "8.2.1", "7.2.1", "8.1"}),
+         .citation = cite(subtarget_, {"7.2.1", "8.2.1", "7.2.1", "8.1", "8.1.1"}),
          .mend = "subtract it from the base first"});
   }
 
@@ -64,11 +95,12 @@ class OffsetChecker final : public Observer {
   }
 
   const Subtarget& subtarget_;
+  const bool splits_badly_;
   Alarms& alarms_;
 };
 
 }  // namespace
 
-Checker offset_checker() { return checker_of<OffsetChecker>({&kSwizzle, &kNegativeScalar}); }
+Checker offset_checker() { return checker_of<OffsetChecker>({&kSwizzle, &kNegativeScalar, &kMisaligned}); }
 
 }  // namespace lanediff

@@ -11,17 +11,23 @@ namespace lanediff::hazard {
 
 // An earlier instruction that a rule still has in mind. Each rule uses the fields that it needs.
 struct Mark {
-  enum class MaskUse : u8 { Read, WrittenBySalu, WrittenByValu };
+  enum class SgprUse : u8 { Read, WrittenBySalu, WrittenByValu };
 
-  const Instruction* instruction;
+  const Instruction* instruction = nullptr;
   u8 valus_since = 0;
   u8 trans_since = 0;
+  u8 salus_since = 0;
   u8 wait_states_since = 0;
   u8 clause_members = 0;
+  bool has_branched = false;
   // Enough has passed for some of the sources, so that a violation is only a note.
   bool is_disputed = false;
-  MaskUse mask_use = MaskUse::Read;
+  SgprUse sgpr_use = SgprUse::Read;
+  Counter counter = kVmCount;
   Reg reg = 0;
+  // Of SGPR pairs, or of counters. More members never hide a violation, so two paths may be joined by a
+  // union.
+  u64 set = 0;
 
   auto operator<=>(const Mark&) const = default;
 };
@@ -37,6 +43,14 @@ struct Violation {
 };
 
 using Outcome = std::optional<Violation>;
+
+inline Alarm::Weight weight_of(bool is_disputed) {
+  return is_disputed ? Alarm::Weight::Note : Alarm::Weight::Finding;
+}
+
+inline void keep_worse(Outcome& outcome, const Violation& violation) {
+  if (!outcome || violation.weight < outcome->weight) outcome = violation;
+}
 
 struct PathStep : Step {
   const Dispatch& dispatch;
@@ -60,11 +74,16 @@ struct PathRow {
 constexpr SubtargetPredicate kGfx9{.without = {Feature::GFX10Insts}};
 constexpr SubtargetPredicate kGfx10Plus{{Feature::GFX10Insts}};
 constexpr SubtargetPredicate kGfx11Plus{{Feature::GFX11Insts}};
+constexpr SubtargetPredicate kGfx12{{Feature::GFX12Insts}};
 
 constexpr std::string_view kOnlyInBackend = "LLVM's AMDGPU backend; no manual lists it";
 
 // Results that are used too soon.
 std::span<const PathRow> forwarding_rows();
+// What is overwritten before another unit has read it.
+std::span<const PathRow> overwrite_rows();
+// SGPRs that the VALU has read before.
+std::span<const PathRow> sgpr_read_rows();
 // Clauses, and other instructions that limit what may stand near them.
 std::span<const PathRow> sequence_rows();
 // Operands that one instruction cannot have.

@@ -24,13 +24,65 @@ const std::string kStore = "global_store_dword v1, v0, s[16:17]\n";
 const std::string kFree = "s_sendmsg sendmsg(MSG_DEALLOC_VGPRS)\n";
 const std::string kCndMask = "v_cndmask_b32 v2, 0, v0, s[30:31]\n";
 
-const std::vector<NearMiss> kOnBoth{
+const std::vector<NearMiss> kOnAllRdna{
     {"clause-member", "s_clause 2\n" + kLoad + "{}\n" + kLoad, "s_mov_b32 s30, 0", {"s_nop 0", kLoad}},
     {"clause-member", "s_clause 1\n" + kLoad + "{}", "ds_read_b32 v2, v1", {kLoad + "ds_read_b32 v2, v1"}},
     {"clause-member", "s_clause 1\n{}" + kLoad, "s_nop 0\n", {kLoad}},
-    {"clause-member", "s_clause 1\n" + kLoad + "{}", kStore, {kLoad}, kNote},
-    {"clause-length", "s_clause {}\n.rept 64\n" + kLoad + ".endr", "63", {"62", "1"}},
+    {"clause-length", "s_clause {}\n.rept 64\n" + kLoad + ".endr", "63", {"31", "1"}},
     {"clause-length", "s_clause {}\n" + kLoad + kLoad, "0", {"1"}},
+};
+
+const std::vector<NearMiss> kBeforeRdna4{
+    {"clause-member", "s_clause 1\n" + kLoad + "{}", kStore, {kLoad}, kNote},
+};
+
+const std::string kLdsLoad = "ds_read_b32 v91, v1\n";
+const std::string kScalarLoad = "s_load_dword s30, s[16:17], 0\n";
+const std::string kCompareToExec = "v_cmpx_le_u32 0, v0\n";
+
+const std::vector<NearMiss> kOnRdna1{
+    {"vmem-sgpr-overwrite",
+     kLoad + "{}\ns_mov_b32 s17, 0",
+     "s_nop 7\ns_waitcnt lgkmcnt(0)",
+     {"v_nop", depctr("vm_vsrc(0)"), "s_waitcnt vmcnt(0)"}},
+    {"vmem-sgpr-overwrite", kLoad + "s_load_dword {}, s[16:17], 0", "s16", {"s30"}},
+    {"vmem-sgpr-overwrite",
+     kLdsLoad + "{}\ns_mov_b32 exec_lo, 1",
+     "s_waitcnt vmcnt(0)",
+     {"s_waitcnt lgkmcnt(0)"}},
+    {"vmem-sgpr-overwrite",
+     kStore + "{}\ns_mov_b32 s17, 0",
+     "s_waitcnt 0",
+     {"s_waitcnt_vscnt null, 0"},
+     kNote},
+    {"vmem-sgpr-overwrite", kLoad + "{}\ns_and_saveexec_b32 s30, 1", "", {valu(1)}, kNote},
+    {"smem-sgpr-overwrite",
+     kScalarLoad + "{}\nv_readfirstlane_b32 s16, v0",
+     valu(9) + "s_nop 7\ns_waitcnt_vscnt null, 0",
+     {"s_mov_b32 null, 0", "s_cmp_eq_u32 0, 0", "s_waitcnt lgkmcnt(0)"}},
+    {"smem-sgpr-overwrite", kScalarLoad + "v_cmp_eq_u32 {}, 0, v0", "s17", {"s18"}},
+    {"cmpx-exec-overwrite",
+     "s_mov_b32 s30, exec_lo\n{}\n" + kCompareToExec,
+     valu(9),
+     {depctr("sa_sdst(0)"), "v_cmp_eq_u32 vcc_lo, 0, v0"}},
+    {"cmpx-exec-overwrite", "{}" + kCompareToExec, kLoad, {kScalarLoad}, kNote},
+    {"lds-branch-vmem",
+     kLdsLoad + "s_cbranch_execz 0\n{}\n" + kLoad,
+     "s_waitcnt 0",
+     {"s_waitcnt_vscnt null, 0", kLdsLoad}},
+    {"lds-branch-vmem", kStore + "{}\n" + kLdsLoad, "s_branch 0", {"s_nop 0"}},
+    {"cmpx-permlane", kCompareToExec + "{}\nv_permlane16_b32 v2, v0, 0, 0", "s_nop 7", {valu(1)}},
+    {"branch-offset", "s_branch {}\n.rept 0x41\ns_nop 0\n.endr", "0x3f", {"0x3e", "0x40"}},
+    {"instruction-prefetch", "{}", "s_inst_prefetch 1", {"s_nop 0"}},
+    // flat_load_dword v4, v[2:3] offset:4
+    {"flat-offset",
+     "v_mov_b32 v2, s16\nv_mov_b32 v3, s17\n{}",
+     ".long 0xdc300004, 0x047d0002",
+     {"flat_load_dword v4, v[2:3]", "global_load_dword v4, v[2:3], off offset:4"}},
+    {"scratch-unaligned-offset",
+     "s_mov_b32 s30, 8\nv_mov_b32 v2, 8\nscratch_store_byte {}",
+     "v2, v0, off offset:-1",
+     {"v2, v0, off offset:-4", "v2, v0, off offset:1", "off, v0, s30 offset:-1"}},
 };
 
 // The assembler refuses what breaks a rule about operands, so those are given as words.
@@ -51,7 +103,6 @@ const std::string kWmma = "v_wmma_f32_16x16x16_f16 ";
 
 const std::vector<NearMiss> kOnRdna3{
     {"dot-op-sel", "v_dot2_f32_f16 v2, v8, v9, v10 {}", "op_sel_hi:[0,1,1]", {""}, kNote},
-    {"cmpx-permlane", "v_cmpx_le_u32 0, v0\n{}\nv_permlane16_b32 v2, v0, 0, 0", "s_nop 7", {valu(1)}},
     {"cmpx-permlane", "v_cmpx_le_u32 0, v0\n{}\nv_permlanex16_b32 v2, v0, 0, 0", "v_nop", {valu(1)}, kNote},
     {"wmma-factor",
      kWmma + "v[16:23], v[8:15], v[8:15], 0\n{}\n" + kWmma + "v[24:31], v[8:15], v[16:23], 0",
@@ -81,31 +132,107 @@ const std::vector<NearMiss> kOnRdna3{
      "s_call_b64 s[40:41], 1f\ns_branch 2f\n1: v_rcp_f32 v2, v0\n{}\n2: v_mov_b32 v3, v2",
      "s_branch 2f",
      {"s_setpc_b64 s[40:41]"}},
-    {"dealloc-use", "s_nop 0\n" + kFree + "{}", kStore, {"s_mov_b32 s30, 0"}},
-    {"dealloc-nop", "{}" + kFree, kStore, {"s_nop 0\n"}, kNote},
     {"dealloc-scratch",
      "scratch_store_b32 off, v0, off\n{}\ns_nop 0\n" + kFree,
      "s_waitcnt 0",
      {"s_waitcnt_vscnt null, 0"},
      kNote},
-    // v_fma_f32 v2, s16, s17, 0x1234
-    {"scalar-sources", "{}", ".long 0xd6130002, 0x03fc2210, 0x1234", {"v_fma_f32 v2, s16, s16, 0x1234"}},
     // v_dual_mov_b32 v2, v0 :: v_dual_mov_b32 v3, v4
     {"dual-issue-banks",
      "{}",
      ".long 0xca100100, 0x02020104",
      {"v_dual_mov_b32 v2, v0 :: v_dual_mov_b32 v3, v6"}},
-    // v_dual_mul_f32 v2, v0, v1 :: v_dual_mul_f32 v3, v1, v5
-    {"dual-issue-banks",
-     "{}",
-     ".long 0xc8c60300, 0x02020b01",
-     {"v_dual_mul_f32 v2, v0, v1 :: v_dual_fmamk_f32 v3, v1, 0x1234, v5"}},
     // v_mad_u64_u32 v[0:1], null, v0, v2, 0
     {"mad64-overlap", "{}", ".long 0xd6fe7c00, 0x02020500", {"v_mad_u64_u32 v[4:5], null, v0, v2, 0"}},
     {"scratch-offset-carry",
      "v_mov_b32 v2, 3\ns_mov_b32 s30, 4\nscratch_store_b8 v2, v0, s30 offset:{}",
      "1",
      {"0", "4"}},
+};
+
+const std::vector<NearMiss> kFromRdna3{
+    {"clause-length", "s_clause {}\n.rept 64\n" + kLoad + ".endr", "32", {"31"}, kNote},
+    {"cmpx-permlane", kCompareToExec + "{}\nv_permlane16_b32 v2, v0, 0, 0", "s_nop 7", {valu(1)}},
+    {"dealloc-use", "s_nop 0\n" + kFree + "{}", kStore, {"s_mov_b32 s30, 0"}},
+    {"dealloc-nop", "{}" + kFree, kStore, {"s_nop 0\n"}, kNote},
+    // v_fma_f32 v2, s16, s17, 0x1234
+    {"scalar-sources", "{}", ".long 0xd6130002, 0x03fc2210, 0x1234", {"v_fma_f32 v2, s16, s16, 0x1234"}},
+    // v_dual_mul_f32 v2, v0, v1 :: v_dual_mul_f32 v3, v1, v5
+    {"dual-issue-banks",
+     "{}",
+     ".long 0xc8c60300, 0x02020b01",
+     {"v_dual_mul_f32 v2, v0, v1 :: v_dual_fmamk_f32 v3, v1, 0x1234, v5"}},
+};
+
+std::string salu(int count) { return fmt::format(".rept {}\ns_mov_b32 s40, 0\n.endr\n", count); }
+std::string wait_alu(const std::string& field) { return "s_wait_alu depctr_" + field + "(0)\n"; }
+
+const std::string kSaluRewrites = "v_mov_b32 v2, s17\ns_mov_b32 s16, s16\n";
+const std::string kValuRewrites = "v_mov_b32 v2, s18\nv_readfirstlane_b32 s19, v0\n";
+const std::string kSparse = "v_swmmac_f32_16x16x32_f16 v[24:31], v[8:11], v[8:15], ";
+const std::string kSystemStore = "global_store_b32 v1, v0, s[16:17] scope:SCOPE_";
+
+const std::vector<NearMiss> kOnRdna4{
+    {"sgpr-read",
+     kSaluRewrites + "{}\ns_mov_b32 s30, s16",
+     salu(9) + wait_alu("va_sdst"),
+     {wait_alu("sa_sdst"), "s_load_b32 s31, s[16:17], 0"}},
+    {"sgpr-read", kSaluRewrites + "{}\ns_mov_b32 s30, s16", salu(10), {}, kNote},
+    {"sgpr-read", kSaluRewrites + "{}\nv_mov_b32 v3, s16", salu(10), {wait_alu("sa_sdst")}},
+    {"sgpr-read", kSaluRewrites + "{}\nv_mov_b32 v3, s16", kLoad, {}, kNote},
+    {"sgpr-read",
+     "{}\ns_mov_b32 s16, 0\ns_mov_b32 s30, s16",
+     "v_mov_b32 v2, s17\n.rept 3\nds_nop\n.endr",
+     {"v_mov_b32 v2, s18", "s_mov_b32 s31, s17", "v_mov_b32 v2, s17\n.rept 4\nds_nop\n.endr"}},
+    {"sgpr-read",
+     kValuRewrites + "{}\nv_mov_b32 v3, s19",
+     valu(20) + wait_alu("va_vcc"),
+     {wait_alu("va_sdst"), "s_mov_b32 s30, s19"}},
+    {"sgpr-read", kValuRewrites + "{}\nv_mov_b32 v3, s19", "s_mov_b32 s30, s20", {}, kNote},
+    {"sgpr-read",
+     "s_mov_b32 vcc_lo, 0\nv_add_co_ci_u32 v2, vcc_lo, 0, v0, vcc_lo\n{}v_cndmask_b32 v3, 0, v0, vcc_lo",
+     wait_alu("va_sdst"),
+     {wait_alu("va_vcc")}},
+    {"sgpr-read",
+     "v_mov_b32 v2, s30\ns_call_b64 s[30:31], 1f\ns_branch 2f\n1: {}\ns_setpc_b64 s[30:31]\n2:",
+     "s_mov_b32 s30, s30",
+     {""}},
+    {"wmma-factor",
+     kWmma + "v[16:23], v[8:11], v[8:11], 0\n{}\n" + kWmma + "v[24:31], v[8:11], v[20:23], 0",
+     "s_nop 7",
+     {"v_nop"}},
+    {"wmma-factor", kWmma + "v[24:31], v[8:11], v[8:11], 0\n" + kSparse + "{}", "v24", {"v8"}},
+    {"clause-member", "s_clause 1\n" + kLoad + "{}", kStore, {kLoad}},
+    {"clause-member", "s_clause 2\n" + kLoad + "{}\n" + kLoad, "s_sleep 0", {"s_wait_loadcnt 0"}},
+    // v_dual_mul_f32 v2, v0, v1 :: v_dual_mul_f32 v3, v4, v6, and the same with v0 and v1 twice;
+    // v_dual_mov_b32 v2, v0 :: v_dual_mov_b32 v3, v4
+    {"dual-issue-banks",
+     "{}",
+     ".long 0xc8c60300, 0x02020d04",
+     {".long 0xc8c60300, 0x02020300", ".long 0xca100100, 0x02020104"}},
+    {"dual-issue-overwrite",
+     "v_dual_mov_b32 {}",
+     "v8, v0 :: v_dual_mov_b32 v9, v8",
+     {"v8, v9 :: v_dual_mov_b32 v9, v0"},
+     kNote},
+    // v_dual_mul_f32 v2, v0, v1 :: v_dual_mul_f32 v3, v0, v2
+    {"dual-issue-overwrite", "{}", ".long 0xc8c60300, 0x02020500", {}},
+    // v_s_rcp_f32 vcc_lo, s16
+    {"pseudo-scalar-vcc",
+     "{}",
+     ".long 0xd684006a, 0x00000010",
+     {"v_s_rcp_f32 s30, s16", "v_readfirstlane_b32 vcc_lo, v0"}},
+    {"dealloc-scratch",
+     "scratch_store_b32 off, v0, off\n{}\ns_nop 0\n" + kFree,
+     "s_wait_loadcnt 0",
+     {"s_wait_storecnt 0", "s_wait_storecnt_dscnt 0"},
+     kNote},
+    {"system-store-wait", kLoad + kSystemStore + "{}", "SYS", {"DEV"}, kNote},
+    {"system-store-wait",
+     kStore + "{}\n" + kSystemStore + "SYS",
+     "s_wait_loadcnt 0",
+     {"s_wait_storecnt 0"},
+     kNote},
 };
 
 const std::string kAroundExec =
@@ -168,6 +295,30 @@ const std::vector<NearMiss> kOnGfx9{
      {"off, v0, s30 offset:4", "v2, v0, off offset:-4"}},
 };
 
+// Those that GCN 3 can express. Of 48 SGPRs, s42 and s43 hold FLAT_SCRATCH.
+const std::vector<NearMiss> kOnGcn3{
+    {"sgpr-under-vcc", "s_mov_b32 s{0}, 1\nv_cmp_eq_u32 vcc, 0, v0\ns_mov_b32 s30, s{0}", "46", {"45"}},
+    {"sgpr-under-flat-scratch",
+     "v_mov_b32 v2, s16\nv_mov_b32 v3, s17\ns_mov_b32 s{}, 1\nflat_load_dword v4, v[2:3]",
+     "43",
+     {"41", "44"}},
+    {"lds-misaligned", "s_mov_b32 m0, -1\nds_read_{}", "b32 v2, v8 offset:2", {"u16 v2, v8 offset:2"}},
+    {"lds-misaligned",
+     "s_mov_b32 m0, -1\nds_{}",
+     "write_b64 v8, v[0:1] offset:4",
+     {"write_b64 v8, v[0:1] offset:8", "write2_b32 v8, v0, v1 offset0:1 offset1:2"}},
+};
+
+const std::vector<NearMiss> kWithXnack{{"sgpr-under-xnack-mask", "s_mov_b32 s{}, 1", "44", {"41"}}};
+
+const std::vector<NearMiss> kOnEarlyCdna3{
+    {"store-scope-bits",
+     "global_{}",
+     "store_dword v1, v0, s[16:17] sc1",
+     {"store_dword v1, v0, s[16:17] sc0 sc1", "atomic_add v1, v0, s[16:17]"},
+     kNote},
+};
+
 const std::vector<NearMiss> kOnCdna1{
     {"mfma-constant-accumulator",
      "{}",
@@ -215,7 +366,7 @@ class Variants {
                                 .lds = 256,
                                 .scratch = 16,
                                 .wave_size = wave_size,
-                                .sgprs = target.starts_with("gfx9") ? 40U : 96U});
+                                .sgprs = target.starts_with("gfx1") ? 96U : 40U});
     for (const Alarm& alarm : kernel.alarms(FindingKind::Hazard))
       broken_[alarm.site.workgroup].emplace(alarm.rule->name, alarm.weight);
   }
@@ -237,18 +388,36 @@ void expect_near_misses(const std::vector<NearMiss>& cases, const std::string& t
   }
 }
 
+TEST(RdnaHazards, OnRdna1) {
+  for (const auto* cases : {&kOnAllRdna, &kBeforeRdna4, &kOnRdna1, &kOnRdna2})
+    expect_near_misses(*cases, "gfx1010");
+}
+
 TEST(RdnaHazards, OnRdna2) {
-  expect_near_misses(kOnBoth, "gfx1030");
+  expect_near_misses(kBeforeRdna4, "gfx1030");
+  expect_near_misses(kOnAllRdna, "gfx1030");
   expect_near_misses(kOnRdna2, "gfx1036", 64);
 }
 
 TEST(RdnaHazards, OnRdna3) {
-  expect_near_misses(kOnBoth, "gfx1103", 64);
-  expect_near_misses(kOnRdna3, "gfx1100");
+  expect_near_misses(kOnAllRdna, "gfx1103", 64);
+  for (const auto* cases : {&kBeforeRdna4, &kOnRdna3, &kFromRdna3}) expect_near_misses(*cases, "gfx1100");
   expect_near_misses(kOnRdna3InWave64, "gfx1100", 64);
 }
 
+TEST(RdnaHazards, OnRdna35) {
+  expect_near_misses(kFromRdna3, "gfx1151");
+  expect_near_misses(kOnRdna3InWave64, "gfx1150", 64);
+}
+
+TEST(RdnaHazards, OnRdna4) {
+  for (const auto* cases : {&kOnAllRdna, &kFromRdna3, &kOnRdna4}) expect_near_misses(*cases, "gfx1201");
+}
+
 TEST(PathHazards, OnGcnAndCdna) {
+  expect_near_misses(kOnGcn3, "gfx803", 64);
+  expect_near_misses(kWithXnack, "gfx801:xnack+", 64);
+  expect_near_misses(kOnEarlyCdna3, "gfx940", 64);
   for (const char* target : {"gfx900", "gfx908", "gfx950"}) expect_near_misses(kOnGfx9, target, 64);
   expect_near_misses(kOnCdna1, "gfx908", 64);
   expect_near_misses(kFromCdna2, "gfx90a", 64);
@@ -257,8 +426,8 @@ TEST(PathHazards, OnGcnAndCdna) {
 
 TEST(PathHazards, OnEachFamily) {
   expect_near_misses(kEverywhere, "gfx900", 64);
-  expect_near_misses(kEverywhere, "gfx1030");
-  expect_near_misses(kEverywhere, "gfx1100");
+  for (const char* target : {"gfx1010", "gfx1030", "gfx1100", "gfx1201"})
+    expect_near_misses(kEverywhere, target);
 }
 
 std::vector<Alarm::Weight> weights_of(std::string_view rule, const TestKernel& kernel) {
@@ -296,11 +465,39 @@ TEST(PathHazards, FewerThan16PresetSgprs) {
   EXPECT_THAT(with("gfx1101", 14, 32), testing::IsEmpty());
 }
 
+TEST(PathHazards, MisalignedLdsInWgpMode) {
+  const auto reading = [](const char* target, const char* what, int wgp_mode) {
+    return weights_of("lds-misaligned",
+                      {.body = fmt::format("v_mov_b32 v8, 0\nds_read_{}", what),
+                       .target = target,
+                       .lds = 64,
+                       .directives = fmt::format(".amdhsa_workgroup_processor_mode {}", wgp_mode)});
+  };
+  const char* misaligned = "b128 v[4:7], v8 offset:8";
+  EXPECT_THAT(reading("gfx1010", misaligned, 1), testing::ElementsAre(Alarm::Weight::Finding));
+  EXPECT_THAT(reading("gfx1010", misaligned, 0), testing::IsEmpty());
+  EXPECT_THAT(reading("gfx1030", misaligned, 1), testing::IsEmpty());
+  EXPECT_THAT(reading("gfx1010", "b96 v[4:6], v8 offset:16", 1), testing::IsEmpty());
+  EXPECT_THAT(reading("gfx1010", "b32 v4, v8 offset:1", 1), testing::IsEmpty());
+}
+
+TEST(PathHazards, ARowThatCitesAManualHasASectionInEach) {
+  for (const PathRow* row : all_path_rows()) {
+    const auto& [vega, cdna, rdna2, rdna3, rdna4] = row->sections;
+    if (cdna.empty() && rdna3.empty() && rdna4.empty()) continue;
+    for (const Subtarget& subtarget : emulated_subtargets()) {
+      EXPECT_FALSE(row->subtargets.holds_for(subtarget) && cite(subtarget, row->sections).ends_with(' '))
+          << row->rule.name << " on " << subtarget.name;
+    }
+  }
+}
+
 TEST(PathHazards, EachRowHasANearMiss) {
   // These depend on the descriptor, and have the two tests above.
   std::set<std::string> tried{"shift-amount-last-vgpr", "user-sgpr-count"};
   for (const auto* cases :
-       {&kOnBoth, &kOnRdna2, &kOnRdna3, &kOnRdna3InWave64, &kOnGfx9, &kOnCdna1, &kFromCdna2, &kOnCdna3}) {
+       {&kOnAllRdna, &kOnRdna2, &kOnRdna3, &kOnRdna3InWave64, &kOnGfx9, &kOnCdna1, &kFromCdna2, &kOnCdna3,
+        &kOnRdna1, &kFromRdna3, &kOnRdna4, &kOnGcn3, &kWithXnack, &kOnEarlyCdna3}) {
     for (const NearMiss& miss : *cases) tried.insert(miss.rule);
   }
   for (const PathRow* row : all_path_rows()) EXPECT_THAT(tried, testing::Contains(row->rule.name));
@@ -316,6 +513,16 @@ TEST(RdnaHazards, HoldOnlyWhereTheyBelong) {
               testing::IsEmpty());
   EXPECT_THAT(rules_broken_by({.body = of_gfx9 + of_rdna3, .target = "gfx1030"}, FindingKind::Hazard),
               testing::IsEmpty());
+  const std::string of_rdna1 =
+      kLoad + "s_branch 0\n" + kLdsLoad + "s_mov_b32 exec_lo, exec_lo\n" + kCompareToExec;
+  const std::string of_rdna30 = "v_rcp_f32 v2, v0\nv_mov_b32 v3, v2\nv_mad_u64_u32 v[2:3], null, v2, v0, 0\n";
+  for (const auto& [target, body] : {std::pair{"gfx1030", of_rdna1},
+                                     {"gfx1151", of_rdna1 + of_rdna30 + kSaluRewrites + "s_mov_b32 s30, s16"},
+                                     {"gfx1201", of_rdna1 + of_rdna30}}) {
+    EXPECT_THAT(rules_broken_by({.body = body, .target = target, .lds = 256}, FindingKind::Hazard),
+                testing::IsEmpty())
+        << target;
+  }
 }
 
 }  // namespace

@@ -1,26 +1,11 @@
-// Results that RDNA 3's VALU is too soon to use. docs/hazards.md says which source each rule follows.
+// Results that RDNA's VALU is too soon to use. docs/hazards.md says which source each rule follows.
 
 #include <utility>
 
-#include "checks/hazard/path_rules.h"
+#include "checks/hazard/waits.h"
 
 namespace lanediff::hazard {
 namespace {
-
-using Weight = Alarm::Weight;
-
-// The fields of s_waitcnt_depctr (RDNA2, section 12.5).
-constexpr u32 kVaVdst = 0xf000;
-constexpr u32 kVaSdst = 0x0e00;
-constexpr u32 kVaVcc = 0x0002;
-constexpr u32 kSaSdst = 0x0001;
-
-// Compilers carry none of these rules across a call or a return, which refills the pipeline.
-bool drains(const Step& step, u32 field) {
-  const Opcode& opcode = *step.instruction->opcode;
-  return (opcode.control == Control::DependencyWait && (step.instruction->immediate & field) == 0) ||
-         opcode.control == Control::Jump || opcode.wait_operand == WaitOperand::Idle;
-}
 
 bool lands_vector_results(const Step& step) { return step.is(kVmem | kLds) || drains(step, kVaVdst); }
 
@@ -59,7 +44,7 @@ Outcome permlane_after_compare(HazardState& state, const PathStep& step) {
   if (before.empty()) return {};
   if (step.is(kVectorNop)) state = {{.instruction = before[0].instruction, .is_disputed = true}};
   if (!step.is(kPermlane)) return {};
-  return Violation{before[0].instruction, kExec, before[0].is_disputed ? Weight::Note : Weight::Finding};
+  return Violation{before[0].instruction, kExec, weight_of(before[0].is_disputed)};
 }
 
 Outcome product_as_factor(HazardState& state, const PathStep& step) {
@@ -67,9 +52,15 @@ Outcome product_as_factor(HazardState& state, const PathStep& step) {
   const HazardState before = std::exchange(state, {});
   if (!step.instruction->opcode->has(Trait::WaveMatrix)) return {};
   state = {{step.instruction}};
-  if (before.empty() || (sources_fed_by(*step.instruction, *before[0].instruction) & kFactors) == 0)
-    return {};
-  return Violation{before[0].instruction, before[0].instruction->result.reg};
+  if (before.empty()) return {};
+  const Operand& product = before[0].instruction->result;
+  for (unsigned i = 0; i < step.instruction->sources.size(); ++i) {
+    // Past A and B, a single register is the index of a sparse A.
+    const Operand& source = step.instruction->sources[i];
+    if ((i < 2 || source.dwords == 1) && source.registers().overlaps(product.registers()))
+      return Violation{before[0].instruction, product.reg};
+  }
+  return {};
 }
 
 Outcome transcendental_use(HazardState& state, const PathStep& step) {
@@ -132,14 +123,10 @@ Outcome partial_forwarding(HazardState& state, const PathStep& step) {
   return violation;
 }
 
-using MaskUse = Mark::MaskUse;
+using SgprUse = Mark::SgprUse;
 
 bool is_sgpr(RegisterRange range) {
   return range.count != 0 && !is_vector(range.first) && !kExecPair.contains(range.first);
-}
-
-u32 field_that_lands(const Mark& write) {
-  return write.mask_use == MaskUse::WrittenBySalu ? kSaSdst : kVccPair.contains(write.reg) ? kVaVcc : kVaSdst;
 }
 
 // It keeps a mark for each register of a lane mask.
@@ -150,19 +137,17 @@ Outcome mask_write(HazardState& state, const PathStep& step) {
   Outcome violation;
   for (Mark mark : std::exchange(state, {})) {
     const bool is_written = includes(instruction.writes, mark.reg);
-    if (mark.mask_use == MaskUse::Read) {
-      if (valu_reads_sgpr || instruction.opcode->control == Control::Jump || (is_written && !is_alu))
-        continue;
+    if (mark.sgpr_use == SgprUse::Read) {
+      if (valu_reads_sgpr || calls_or_returns(step) || (is_written && !is_alu)) continue;
       if (drains(step, kSaSdst) || (step.is(kValu) && (is_written || has_literal(instruction))))
         mark.is_disputed = true;
       if (is_written) {
         mark.instruction = &instruction;
-        mark.mask_use = step.is(kSalu) ? MaskUse::WrittenBySalu : MaskUse::WrittenByValu;
+        mark.sgpr_use = step.is(kSalu) ? SgprUse::WrittenBySalu : SgprUse::WrittenByValu;
       }
       state.push_back(mark);
     } else if (is_alu && includes(instruction.reads, mark.reg)) {
-      const Weight weight = mark.is_disputed ? Weight::Note : Weight::Finding;
-      if (!violation || weight < violation->weight) violation = {mark.instruction, mark.reg, weight};
+      keep_worse(violation, {mark.instruction, mark.reg, weight_of(mark.is_disputed)});
     } else if (!is_written && !drains(step, field_that_lands(mark))) {
       state.push_back(mark);
     }
@@ -181,11 +166,12 @@ constexpr std::string_view kWaitForVectors =
 constexpr PathRow kRows[]{
     {named("cmpx-permlane", "VcmpxPermlaneHazard",
            "v_permlane is the next VALU instruction after v_cmpx"),
-     {{Feature::VcmpxPermlaneHazard}}, {.rdna3 = "7.2.8"}, "put a VALU instruction other than v_nop between the two", permlane_after_compare,
-     Guard::Recognizer},
+     {{Feature::VcmpxPermlaneHazard}}, {.rdna2 = "6.10", .rdna3 = "7.2.8", .rdna4 = "7.2.8"},
+     "put a VALU instruction other than v_nop between the two", permlane_after_compare, Guard::Recognizer},
     {named("wmma-factor", "fixWMMAHazards",
-           "a WMMA takes the result of the one just before it as A or B"),
-     kGfx11Plus, {.rdna3 = "7.9"}, "put `v_nop` between the two", product_as_factor, Guard::Recognizer},
+           "a WMMA takes the result of the one just before it as A, B or index"),
+     kGfx11Plus, {.rdna3 = "7.9", .rdna4 = "7.12.1"}, "put `v_nop` between the two", product_as_factor,
+     Guard::Recognizer},
     {named("transcendental-use", "VALUTransUseHazard",
            "the VALU reads a transcendental result with no wait for it"),
      {{Feature::VALUTransUseHazard}}, {}, kWaitForVectors, transcendental_use, Guard::Recognizer},

@@ -1,8 +1,9 @@
-// What may stand in a clause, around the message that frees a wave's VGPRs, and before a change of mode.
+// What may stand in a clause, around the message that frees a wave's VGPRs, and before a change of mode or a
+// store to the whole system.
 
 #include <utility>
 
-#include "checks/hazard/path_rules.h"
+#include "checks/hazard/waits.h"
 
 namespace lanediff::hazard {
 namespace {
@@ -20,25 +21,27 @@ Format unit_of(const Instruction& instruction) {
   return is_memory(instruction.format) ? instruction.format : Format::Unknown;
 }
 
-bool is_internal(const Instruction& instruction) {
+bool is_internal(const Instruction& instruction, bool is_gfx12) {
   const Control control = instruction.opcode->control;
-  return control == Control::Nop || control == Control::Sleep || control == Control::DependencyWait ||
+  if (control == Control::Sleep) return !is_gfx12;
+  return control == Control::Nop || control == Control::DependencyWait ||
          (control == Control::Wait && instruction.reads.empty()) || instruction.op_class == OpClass::DelayAlu;
 }
 
 // The first mark is the s_clause, and the second is its first member.
 Outcome clause_member(HazardState& state, const PathStep& step) {
   const Instruction& member = *step.instruction;
+  const bool is_gfx12 = step.dispatch.subtarget().has(Feature::GFX12Insts);
   Outcome violation;
   if (!state.empty()) {
     if (state.size() == 1) state.push_back({&member});
     const Instruction& first = *state[1].instruction;
-    if (&member == &first || !is_internal(member)) {
+    if (&member == &first || !is_internal(member, is_gfx12)) {
       if (unit_of(member) == Format::Unknown || unit_of(member) != unit_of(first)) {
         violation = {state[0].instruction};
       } else if (step.is(kVmem) && member.opcode->memory.kind != first.opcode->memory.kind) {
-        // LLVM tells loads from atomics only from RDNA 3 on.
-        violation = {.earlier = state[0].instruction, .weight = Weight::Note};
+        // Before RDNA 4, some compilers mix loads, stores and atomics.
+        violation = {.earlier = state[0].instruction, .weight = weight_of(!is_gfx12)};
       }
     }
     if (++state[0].clause_members == clause_length(*state[0].instruction) ||
@@ -49,10 +52,13 @@ Outcome clause_member(HazardState& state, const PathStep& step) {
   return violation;
 }
 
+// From RDNA 3 on, LLVM and Mesa stop at 32, where the manuals allow more.
 Outcome clause_out_of_range(HazardState&, const PathStep& step) {
   if (control_of(step) != Control::Clause) return {};
   const unsigned length = clause_length(*step.instruction);
-  return length < 2 || length > 63 ? Outcome(Violation{}) : std::nullopt;
+  if (length < 2 || length > 63) return Violation{};
+  const bool is_long = length > 32 && step.dispatch.subtarget().has(Feature::GFX11Insts);
+  return is_long ? Outcome(Violation{.weight = Weight::Note}) : std::nullopt;
 }
 
 bool frees_vgprs(const Step& step) {
@@ -73,16 +79,11 @@ Outcome freeing_without_nop(HazardState& state, const PathStep& step) {
   return frees_vgprs(step) && !follows_nop ? Outcome(Violation{.weight = Weight::Note}) : std::nullopt;
 }
 
-bool waits_for_all_stores(const Instruction& wait) {
-  const WaitOperand operand = wait.opcode->wait_operand;
-  return operand == WaitOperand::Idle || (operand == WaitOperand::VsCount && bits(wait.immediate, 5, 0) == 0);
-}
-
 Outcome freeing_with_scratch_store(HazardState& state, const PathStep& step) {
   const Instruction& instruction = *step.instruction;
   if (instruction.format == Format::Scratch && !instruction.result) state = {Mark{}};
   if (state.empty()) return {};
-  if (control_of(step) == Control::Wait && waits_for_all_stores(instruction)) state.clear();
+  if (empties(step, kVsCount)) state.clear();
   return frees_vgprs(step) ? Outcome(Violation{.weight = Weight::Note}) : std::nullopt;
 }
 
@@ -97,19 +98,36 @@ Outcome denormal_mode_after_atomic(HazardState& state, const PathStep& step) {
   return {};
 }
 
-constexpr Sections kOnClauses{.rdna2 = "12.5", .rdna3 = "5.2"};
+// A note, since LLVM lets an atomic store go at once, and that is the same instruction. The mark holds the
+// counters that may be above zero.
+Outcome system_store_in_flight(HazardState& state, const PathStep& step) {
+  const Instruction& instruction = *step.instruction;
+  const MemoryOperation::Kind kind = instruction.opcode->memory.kind;
+  u64 busy = state.empty() ? 0 : state[0].set;
+  const bool overtakes = busy != 0 && step.is(kVmem) && kind == MemoryOperation::Kind::Store &&
+                         instruction.addressing.has_near_bit && instruction.addressing.has_far_bit;
+  for (const unsigned counter : LanesOf(busy)) {
+    if (empties(step, static_cast<Counter>(counter))) busy &= ~(u64{1} << counter);
+  }
+  if (kind != MemoryOperation::Kind::None && !step.is(kLds))
+    busy |= u64{1} << (!step.is(kVmem) ? kKmCount : instruction.result ? kVmCount : kVsCount);
+  state.assign(busy != 0, {.set = busy});
+  return overtakes ? Outcome(Violation{.weight = Weight::Note}) : std::nullopt;
+}
 
 // clang-format off
 constexpr PathRow kRows[]{
     {named("clause-member", "SIInsertHardClauses",
            "a clause holds an instruction of another type than its own"),
-     kGfx10Plus, kOnClauses, "end the clause before this instruction", clause_member},
+     kGfx10Plus, {.rdna2 = "12.5", .rdna3 = "5.2", .rdna4 = "5.3"}, "end the clause before this instruction",
+     clause_member},
     {named("clause-length", "maxHardClauseLength",
-           "a clause has fewer than 2 instructions, or more than 63"),
-     kGfx10Plus, kOnClauses, "give s_clause a count from 1 to 62", clause_out_of_range},
+           "a clause has fewer than 2 instructions, or too many"),
+     kGfx10Plus, {.rdna2 = "12.5", .rdna3 = "5.2", .rdna4 = "5.2"},
+     "give s_clause a count from 1 to 62, or from RDNA 3 on to 31", clause_out_of_range},
     {named("dealloc-use", "DEALLOC_VGPRS",
            "a vector instruction follows the message that frees the wave's VGPRs"),
-     kGfx11Plus, {.rdna3 = "5.3"}, "send the message just before s_endpgm", after_freeing},
+     kGfx11Plus, {.rdna3 = "5.3", .rdna4 = "5.4"}, "send the message just before s_endpgm", after_freeing},
     {named("dealloc-nop", "requiresNopBeforeDeallocVGPRs",
            "no s_nop precedes the message that frees the wave's VGPRs"),
      kGfx11Plus, {}, "put `s_nop 0` before the message", freeing_without_nop},
@@ -120,6 +138,10 @@ constexpr PathRow kRows[]{
            "s_denorm_mode comes within 3 wait states of a float atomic"),
      {{Feature::FPAtomicToDenormModeHazard}}, {}, "put `s_nop 2` between the two", denormal_mode_after_atomic,
      Guard::Recognizer},
+    {named("system-store-wait", "WaitsBeforeSystemScopeStores",
+           "a store of system scope may overtake an access that is still in flight"),
+     {{Feature::WaitsBeforeSystemScopeStores}}, {},
+     "unless it is a relaxed atomic, wait for loadcnt, storecnt and kmcnt before it", system_store_in_flight},
 };
 // clang-format on
 

@@ -20,33 +20,58 @@ Outcome shift_by_last_vgpr(HazardState&, const PathStep& step) {
       .weight = step.dispatch.subtarget().has(Feature::GFX940Insts) ? Weight::Note : Weight::Finding};
 }
 
-// VCC lies in the wave's last two SGPRs. A mark is the latest write to one of them, under the name that it
-// used. There is none until the SGPR's own name is written, so most code keeps no state.
-Outcome sgpr_under_vcc(HazardState& state, const PathStep& step) {
-  const Instruction& instruction = *step.instruction;
-  const unsigned end =
-      *step.dispatch.subtarget().allocated_sgprs(step.dispatch.kernel.descriptor.sgpr_granules);
-  if (end > step.dispatch.sgprs) return {};
+// Empty where the pair that starts this far before the end of the wave's SGPRs has no name as SGPRs.
+std::optional<Reg> sgprs_before_end(const Dispatch& dispatch, unsigned distance) {
+  const unsigned end = *dispatch.subtarget().allocated_sgprs(dispatch.kernel.descriptor.sgpr_granules);
+  return end - distance < dispatch.sgprs ? std::optional<Reg>(end - distance) : std::nullopt;
+}
+
+// A pair of registers has two names. A mark is the latest write to one of the pair, under the name that it
+// used. There is none until `rare` is written, so most code keeps no state.
+Outcome follow_names(HazardState& state, const Instruction& instruction, Reg rare, Reg common,
+                     std::span<const RegisterRange> reads) {
   Outcome violation;
   for (unsigned half = 0; half < 2; ++half) {
-    const auto sgpr = static_cast<Reg>(end - 2 + half);
-    const auto vcc = static_cast<Reg>(kVcc + half);
+    const auto first = static_cast<Reg>(rare + half);
+    const auto second = static_cast<Reg>(common + half);
     const auto mark =
-        std::ranges::find_if(state, [&](const Mark& one) { return one.reg == sgpr || one.reg == vcc; });
+        std::ranges::find_if(state, [&](const Mark& one) { return one.reg == first || one.reg == second; });
     if (mark == state.end()) {
-      if (includes(instruction.writes, sgpr)) state.push_back({.instruction = &instruction, .reg = sgpr});
+      if (includes(instruction.writes, first)) state.push_back({.instruction = &instruction, .reg = first});
       continue;
     }
-    if (const Reg lost = mark->reg == sgpr ? vcc : sgpr; includes(instruction.reads, lost))
-      violation = {mark->instruction, sgpr};
-    for (const Reg name : {sgpr, vcc}) {
-      if (name != mark->reg && includes(instruction.writes, name)) {
-        *mark = {.instruction = &instruction, .reg = name};
-        break;
-      }
-    }
+    const Reg lost = mark->reg == first ? second : first;
+    if (includes(reads, lost)) violation = {mark->instruction, std::min(first, second)};
+    if (includes(instruction.writes, lost)) *mark = {.instruction = &instruction, .reg = lost};
   }
   return violation;
+}
+
+// The wave's last six SGPRs hold FLAT_SCRATCH, XNACK_MASK and VCC.
+Outcome sgpr_under_vcc(HazardState& state, const PathStep& step) {
+  const std::optional<Reg> sgprs = sgprs_before_end(step.dispatch, 2);
+  return sgprs ? follow_names(state, *step.instruction, *sgprs, kVcc, step.instruction->reads) : std::nullopt;
+}
+
+// Code that has set FLAT_SCRATCH is taken to need it in each flat instruction.
+Outcome sgpr_under_flat_scratch(HazardState& state, const PathStep& step) {
+  const Instruction& instruction = *step.instruction;
+  const std::optional<Reg> sgprs = sgprs_before_end(step.dispatch, 6);
+  if (!sgprs) return {};
+  std::vector<RegisterRange> reads = instruction.reads;
+  if (instruction.format == Format::Flat || instruction.format == Format::Scratch)
+    reads.push_back({kFlatScratch, 2});
+  return follow_names(state, instruction, kFlatScratch, *sgprs, reads);
+}
+
+// Hardware writes XNACK_MASK whenever it replays an access.
+Outcome sgpr_under_xnack_mask(HazardState&, const PathStep& step) {
+  const std::optional<Reg> sgprs = sgprs_before_end(step.dispatch, 4);
+  if (!sgprs || step.dispatch.program.code().target().xnack != true) return {};
+  for (const Reg reg : {*sgprs, static_cast<Reg>(*sgprs + 1)}) {
+    if (includes(step.instruction->writes, reg)) return Violation{.reg = reg};
+  }
+  return {};
 }
 
 Outcome branch_on_stale_vccz(HazardState& state, const PathStep& step) {
@@ -82,6 +107,14 @@ constexpr PathRow kRows[]{
     {named("sgpr-under-vcc", "getNumExtraSGPRs",
            "VCC and the SGPR that holds it are both in use, and one overwrites the other"),
      kGfx9, {.vega = "3.6.2", .cdna = "3.6.2"}, "count VCC in the descriptor's SGPRs", sgpr_under_vcc},
+    {named("sgpr-under-flat-scratch", "getNumExtraSGPRs",
+           "FLAT_SCRATCH and the SGPR that holds it are both in use, and one overwrites the other"),
+     {.without = {Feature::GFX10Insts, Feature::ArchitectedFlatScratch}}, {},
+     "count FLAT_SCRATCH in the descriptor's SGPRs", sgpr_under_flat_scratch},
+    {named("sgpr-under-xnack-mask", "getNumExtraSGPRs",
+           "code that runs with XNACK on writes the SGPR that holds XNACK_MASK"),
+     {{Feature::SupportsXNACK}, {Feature::GFX10Insts}}, {}, "count XNACK_MASK in the descriptor's SGPRs",
+     sgpr_under_xnack_mask},
     {named("vccz-partial-write", "partialVCCWritesUpdateVCCZ",
            "a branch tests VCCZ, which a write of half of VCC did not update"),
      {.without = {Feature::PartialVCCWritesUpdateVCCZ}}, {}, "put `s_mov_b64 vcc, vcc` before the branch",

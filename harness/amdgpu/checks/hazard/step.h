@@ -38,6 +38,7 @@ enum Kind : Kinds {
   kSetVskip = kind_of(OpClass::SetVskip),
   kDenormMode = kind_of(OpClass::DenormMode),
   kRfe = kind_of(OpClass::Rfe),
+  kInstPrefetch = kind_of(OpClass::InstPrefetch),
   kMatrix = kDgemm | kSgemm | kXdl,
 
   kSalu = kind_of(OpClass::Count),

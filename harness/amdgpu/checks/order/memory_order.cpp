@@ -80,7 +80,7 @@ class Tracer final : public Observer {
     if (last.opcode->control == Control::End) land(state, {});
     if (last.opcode->arrives_at_barrier()) arrive(wave);
     if (!is_memory(last.format)) return;
-    state.access = counters_.issue(last);
+    state.access = counters_.issue(last, &wave.registers);
     state.event = 0;
     for (Pending& pending : state.pending) pending.access.grow_older(state.access, counters_.limits);
     // Flat accesses may land in any order, so nothing else bounds how many are in flight.

@@ -11,9 +11,14 @@ namespace {
 const Fields kResourceWords(4, {.width = 32});
 const Fields kFatPointerWords(5, {.width = 32});
 
-const std::map<llvm::StringRef, std::string_view> kAtomicNames{{"swap", "xchg"},     {"cmpswap", "cmpxchg"},
-                                                               {"smax", "max"},      {"smin", "min"},
-                                                               {"inc", "uinc_wrap"}, {"dec", "udec_wrap"}};
+const std::map<llvm::StringRef, std::string_view> kAtomicNames{{"swap", "xchg"},
+                                                               {"cmpswap", "cmpxchg"},
+                                                               {"smax", "max"},
+                                                               {"smin", "min"},
+                                                               {"inc", "uinc_wrap"},
+                                                               {"dec", "udec_wrap"},
+                                                               {"cond.sub.u32", "usub_cond"},
+                                                               {"sub.clamp.u32", "usub_sat"}};
 
 Parts make_resource(Decoder& decoder, const llvm::CallInst& call) {
   const auto argument = [&](unsigned i) { return decoder.scalar(call.getArgOperand(i)); };

@@ -173,7 +173,7 @@ class Lowering {
 
   void lower(StringRef line) {
     auto [mnemonic, rest] = llvm::getToken(line);
-    if (mnemonic.starts_with("s_waitcnt")) {
+    if (mnemonic.starts_with("s_wait")) {
       builder_.CreateIntrinsic(llvm::Intrinsic::amdgcn_s_waitcnt, {}, {builder_.getInt32(0)});
     } else if (mnemonic == "s_barrier") {
       require(assembly_.hasSideEffects() && clobbers("memory"));

@@ -12,12 +12,16 @@ namespace {
 // They take their arguments as they are, and move each part of a value alike.
 const std::map<std::string_view, Run> kDirect{{"wavefrontsize", run_wave_size},
                                               {"s.barrier", run_barrier},
+                                              {"s.barrier.signal", run_barrier_signal},
+                                              {"s.barrier.wait", run_barrier_wait},
+                                              {"wave.id", run_wave_id},
                                               {"endpgm", run_end_of_program},
                                               {"ballot", across_lanes<run_ballot>},
                                               {"readfirstlane", across_lanes<run_read_first_lane>},
                                               {"readlane", across_lanes<run_read_lane>},
                                               {"writelane", across_lanes<run_write_lane>},
                                               {"ds.bpermute", across_lanes<run_pull>},
+                                              {"ds.bpermute.fi.b32", across_lanes<run_pull>},
                                               {"ds.permute", across_lanes<run_push>},
                                               {"ds.swizzle", across_lanes<run_swizzle>},
                                               {"update.dpp", across_lanes<run_dpp>},
@@ -25,6 +29,8 @@ const std::map<std::string_view, Run> kDirect{{"wavefrontsize", run_wave_size},
                                               {"mov.dpp8", across_lanes<run_dpp8>},
                                               {"permlane16", across_lanes<run_row_permute>},
                                               {"permlanex16", across_lanes<run_row_permute>},
+                                              {"permlane16.var", across_lanes<run_row_permute>},
+                                              {"permlanex16.var", across_lanes<run_row_permute>},
                                               {"permlane64", across_lanes<run_half_swap>},
                                               {"set.inactive", across_lanes<run_set_inactive>}};
 
@@ -38,7 +44,7 @@ Parts decode_direct(Decoder& decoder, const llvm::CallInst& call, Run run, llvm:
   if (fields.empty()) return decoder.emit({.run = run}, 0);
   Parts result;
   for (const Field& field : fields) {
-    Op op{.run = run, .immediate = name == "permlanex16" ? 16U : 0U, .width = field.width};
+    Op op{.run = run, .immediate = name.starts_with("permlanex16") ? 16U : 0U, .width = field.width};
     if (name == "mov.dpp") op.inputs = {decoder.constant(Scalar::partly(0, op.mask(), kArbitrary))};
     for (const llvm::Value* argument : call.args()) {
       const Parts parts = decoder.parts(argument);
@@ -74,6 +80,9 @@ std::optional<Parts> decode_wave_intrinsic(Decoder& decoder, const llvm::CallIns
   llvm::StringRef name = full_name;
   if (!name.consume_front("amdgcn.")) return std::nullopt;
   const auto argument = [&](unsigned i) { return decoder.scalar(call.getArgOperand(i)); };
+  if (name == "s.barrier.signal" || name == "s.barrier.wait") {
+    if (!llvm::cast<llvm::ConstantInt>(call.getArgOperand(0))->isMinusOne()) return std::nullopt;
+  }
   if (const auto found = kDirect.find(name); found != kDirect.end())
     return decode_direct(decoder, call, found->second, name);
   if (const auto found = kPointers.find(name); found != kPointers.end()) {
@@ -87,7 +96,7 @@ std::optional<Parts> decode_wave_intrinsic(Decoder& decoder, const llvm::CallIns
                         1);
   }
   // Shaders wait where kernels have a fence. It need not be for the counter that LDS uses.
-  if (name == "s.waitcnt")
+  if (name == "s.waitcnt" || name.starts_with("s.wait."))
     return decoder.emit({.run = run_fence, .flags = kReleases | kSparesLds | kSparesGlobal}, 0);
   if (name == "wave.barrier") return decoder.emit({.run = run_fence, .flags = kWithinWave}, 0);
   if (name.starts_with("mbcnt.")) {

@@ -18,7 +18,10 @@ constexpr u64 kLeastStepsForThreads = 200'000;
 // No compiler moves an access across a barrier, so only caches need an acquire fence after it.
 void pass_barrier(Workgroup& group) {
   Known carried;
-  for (const Wave& wave : group.waves) carried.join(wave.ordering.offered[kWorkgroupScope]);
+  for (Wave& wave : group.waves) {
+    carried.join(wave.offered_at_signal ? *wave.offered_at_signal : wave.ordering.offered[kWorkgroupScope]);
+    wave.offered_at_signal.reset();
+  }
   for (Wave& wave : group.waves) {
     if (wave.state != Wave::State::AtBarrier) continue;
     wave.ordering.known.lax.join(carried.lax);
@@ -67,6 +70,7 @@ Machine::Machine(const Program& its_program, const Entry& its_entry, const Launc
       wave_size(options.wave_size.value_or(entry.wave_size.value_or(default_wave_size(options.target)))),
       waves_per_workgroup(align_up(volume(launch.block), wave_size) / wave_size),
       has_gfx10_insts(has_feature(options.target, Feature::GFX10Insts)),
+      has_gfx12_insts(has_feature(options.target, Feature::GFX12Insts)),
       memory(program, launch, options.memory_maker),
       argument_parts(set_up_arguments(entry, launch, memory)),
       options_(options),

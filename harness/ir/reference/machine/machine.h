@@ -78,6 +78,7 @@ class Machine {
   const u32 waves_per_workgroup;
   // There no permute or DPP reaches from one half of a wave of 64 to the other.
   const bool has_gfx10_insts;
+  const bool has_gfx12_insts;
   GlobalMemory memory;
   const std::vector<Scalar> argument_parts;
   // What the stores to each volatile or atomic place have offered. The key names the workgroup that it is

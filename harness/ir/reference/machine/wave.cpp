@@ -34,6 +34,7 @@ void Wave::start(Workgroup& its_group, u32 its_index, u32 unique_number) {
   ordering = {.wave = unique_number, .first_wave = unique_number - index};
   sequential = {};
   has_unreleased_lds = false;
+  offered_at_signal.reset();
   polls_ = {};
   for (auto& [call, answer] : answers_) answer.held = 0;
   depth_ = objects_in_use_ = missed_barrier_ = 0;
@@ -233,8 +234,14 @@ void Wave::arrive_at_barrier() {
         ReferenceRun::Fault::Barrier);
   }
   missed_barrier_ |= alive_ & ~active;
-  machine.has_bare_barrier |= has_unreleased_lds;
+  machine.has_bare_barrier |= has_unreleased_lds && !offered_at_signal;
   state = State::AtBarrier;
+}
+
+void Wave::signal_barrier() {
+  if (offered_at_signal) stop_unknown("two signals of a barrier with no wait between");
+  machine.has_bare_barrier |= has_unreleased_lds;
+  offered_at_signal = ordering.offered[kWorkgroupScope];
 }
 
 void Wave::polled(const Op& op, u64 digest) {

@@ -55,6 +55,9 @@ class Wave {
   bool drops_result_of(const Op& op) const;
   bool is_whole() const { return active == alive_; }
   void arrive_at_barrier();
+  // The first half of a split barrier, whose wait is an arrival. The others hear only of what came before it.
+  void signal_barrier();
+  std::optional<Known> offered_at_signal;
   // Tells of a volatile or atomic load. A wave that keeps seeing the same lets the others run.
   void polled(const Op& op, u64 digest);
 

@@ -1,5 +1,6 @@
 #include "devices/hip/runtime/stand_in/properties.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include "devices/hip/runtime/common/device_properties.h"
 #include "devices/hip/runtime/stand_in/api.h"
 #include "subtarget/subtarget.h"
@@ -29,7 +30,8 @@ struct Property {
 std::vector<Property> properties_of(const Subtarget& subtarget) {
   const u64 lds = subtarget.lds_bytes;
   const u64 waves = subtarget.most_waves();
-  const llvm::AMDGPU::IsaVersion version = llvm::AMDGPU::getIsaVersion(subtarget.name);
+  llvm::AMDGPU::IsaVersion version = llvm::AMDGPU::getIsaVersion(name_in_llvm(subtarget.name));
+  version.Stepping = llvm::hexDigitValue(subtarget.name.back());
   return {
       {84, 256, 288, 8, kDeviceBytes},           // totalGlobalMem
       {74, 264, 296, 8, lds},                    // sharedMemPerBlock
@@ -84,7 +86,7 @@ std::string name_of_device(Device& device) {
   return fmt::format("lanediff emulator ({})", device.target().processor);
 }
 
-// A GPU has each of its features either on or off. RDNA 2 and 3 have none.
+// A GPU has each of its features either on or off. From RDNA 2 on there are none.
 std::string full_target_id(Target target) {
   if (subtarget_of(target).has(Feature::SupportsSRAMECC)) target.sramecc = target.sramecc.value_or(true);
   if (has_feature(target, Feature::SupportsXNACK)) target.xnack = target.xnack.value_or(false);

@@ -26,9 +26,9 @@ struct Reach {
 
 Reach whole(const Wave& wave) { return {0, wave.machine.wave_size}; }
 
-// RDNA 3, section 12.5.2.
+// RDNA 3, section 12.5.2. RDNA 4 spans the wave again.
 Reach reach_of_permute(const Wave& wave, unsigned lane) {
-  return wave.machine.has_gfx10_insts ? Reach{lane & 32, 32} : whole(wave);
+  return wave.machine.has_gfx10_insts && !wave.machine.has_gfx12_insts ? Reach{lane & 32, 32} : whole(wave);
 }
 
 Scalar value_in_lane(const Wave& wave, const Op& op, const Register& values, const Scalar& selector,
@@ -115,6 +115,17 @@ Scalar count_below_rule(const Op& op, const Scalar* in) {
 }
 
 void run_barrier(Wave& wave, const Op&) { wave.arrive_at_barrier(); }
+
+void run_barrier_signal(Wave& wave, const Op&) { wave.signal_barrier(); }
+
+void run_barrier_wait(Wave& wave, const Op&) {
+  if (!wave.offered_at_signal) stop_unknown("a wait at a barrier that its wave has not signalled");
+  wave.arrive_at_barrier();
+}
+
+void run_wave_id(Wave& wave, const Op& op) {
+  wave.result(op).fill({wave.ordering.wave - wave.ordering.first_wave}, wave.active);
+}
 
 void run_expect_uniform(Wave& wave, const Op& op) { expect_uniform(wave, op, wave[op.inputs[0]]); }
 
@@ -215,13 +226,15 @@ void run_dpp8(Wave& wave, const Op& op) {
 }
 
 void run_row_permute(Wave& wave, const Op& op) {
-  for (const unsigned i : {2, 3}) expect_uniform(wave, op, wave[op.inputs[i]]);
-  const bool fetches_inactive = wave[op.inputs[4]].value(0) != 0;
-  const bool gives_zero = wave[op.inputs[5]].value(0) != 0;
+  // RDNA 4 also has a form in which each lane has a selector of its own.
+  const bool is_shared = op.inputs.size() == 6;
+  for (unsigned i = 2; is_shared && i < 4; ++i) expect_uniform(wave, op, wave[op.inputs[i]]);
+  const bool fetches_inactive = wave[op.inputs[op.inputs.size() - 2]].value(0) != 0;
+  const bool gives_zero = wave[op.inputs.back()].value(0) != 0;
   set_each(wave, op, [&](unsigned lane) {
-    const Scalar selectors = wave[op.inputs[bit(lane, 3) ? 3 : 2]].get(lane);
+    const Scalar selectors = wave[op.inputs[is_shared && bit(lane, 3) ? 3 : 2]].get(lane);
     const Reach row{static_cast<unsigned>((lane & ~15U) ^ op.immediate), 16};
-    const unsigned shift = 4 * (lane & 7);
+    const unsigned shift = is_shared ? 4 * (lane & 7) : 0;
     if (fetches_inactive || selectors.doubts != 0 ||
         bit(wave.active, row.first + (selectors.bits >> shift) % 16))
       return value_in_lane(wave, op, wave[op.inputs[1]], selectors, row, shift);

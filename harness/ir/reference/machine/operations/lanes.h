@@ -15,6 +15,9 @@ void run_wave_size(Wave& wave, const Op& op);
 Scalar count_below_rule(const Op& op, const Scalar* in);
 
 void run_barrier(Wave& wave, const Op& op);
+void run_barrier_signal(Wave& wave, const Op& op);
+void run_barrier_wait(Wave& wave, const Op& op);
+void run_wave_id(Wave& wave, const Op& op);
 
 // Leaves the run open unless all lanes agree about the input.
 void run_expect_uniform(Wave& wave, const Op& op);
