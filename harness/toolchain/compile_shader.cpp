@@ -72,6 +72,12 @@ fs::path ask_radv(const VulkanDriver& radv, const VulkanJob& job, const CompileR
     write_file(scratch / "shader.ll", reply.ir);
     return scratch / "shader.ll";
   }
+  if (text::contains_any(reply.message, {"Unknown family", "LLVM doesn't support"})) {
+    throw Unsupported(
+        "this RADV, which gives a shader's LLVM IR, is too old for {}; LANEDIFF_RADV can name the "
+        "radeon_icd.json of a newer Mesa, up to 25",
+        request.target.processor);
+  }
   const std::string message = fmt::format("RADV, which gives the shader's LLVM IR, {}", reply.message);
   if (reply.failure == VulkanReply::Failure::BadInput ||
       (reply.stage == VulkanReply::Stage::Starting && reply.failure != VulkanReply::Failure::Unsupported)) {

@@ -11,7 +11,7 @@ from hip_programs import PROGRAMS, SYSTEM, build_hip, build_host, change_instruc
 
 CHECKS = {"rocrand": 28, "rocsparse": 22, "rocprim": 10}
 # Debian builds the libraries for XNACK on gfx90a alone.
-TARGETS = ["gfx900:xnack-", "gfx90a:xnack-", "gfx1030", "gfx90a:xnack+"]
+TARGETS = ["gfx900:xnack-", "gfx90a:xnack-", "gfx1030", "gfx90a:xnack+", "gfx803"]
 # The miscompile of kernels/miscompiles/xnack-sload-overlap, as it shipped.
 REAL_FAULTS = {("rocsparse", "gfx90a:xnack+"): {("csrgemm_nnz_block_per_row", "split-scalar-load"),
                                                 ("csrgemm_fill_block_per_row_host_pointer", "split-scalar-load")},
@@ -25,7 +25,7 @@ def program(request: pytest.FixtureRequest, tmp_path_factory: pytest.TempPathFac
     if request.param != "rocprim":
         return build_host(request.param, folder)
     return build_hip(PROGRAMS / "rocprim.hip", folder / "rocprim",
-                     *(f"--offload-arch={target}" for target in ["gfx900", "gfx90a", "gfx1030"]))
+                     *(f"--offload-arch={target}" for target in ["gfx803", "gfx900", "gfx90a", "gfx1030"]))
 
 
 def faults(outcome: Outcome) -> set[tuple[str, str]]:

@@ -60,7 +60,8 @@ def is_real(result):
     return is_tensiles_dgemm or (result["target"].startswith("gfx11") and "geam_min_plus" in result["kernel"])
 
 
-@pytest.mark.parametrize("target, samples, least", [("gfx90a", 14, 5000), ("gfx908", 3, 1000), ("gfx1100", 3, 1000)])
+@pytest.mark.parametrize("target, samples, least", [
+    ("gfx90a", 14, 5000), ("gfx908", 3, 1000), ("gfx1100", 3, 1000), ("gfx803", 2, 500), ("gfx1010", 2, 500)])
 def test_rocblas_passes_its_own_tests(project, target, samples, least):
     passed, results = 0, []
     for index in range(samples):
