@@ -107,8 +107,6 @@ class Bench::Machine {
     EXPECT_EQ(difference(again, expected), "") << instruction.text << " reads more than it lists";
   }
 
-  const Platform& platform() const { return platform_; }
-
   struct Slot {
     u64 address = 0;
     unsigned runs = 0;
@@ -171,14 +169,14 @@ class Bench::Machine {
   Interpreter interpreter_{port_, barrier_, observers_};
 };
 
-Bench::Bench(const Platform& platform, const std::vector<std::string>& snippets)
-    : machine_(std::make_unique<Machine>(platform, platform.accepted(snippets))) {}
+Bench::Bench(const Platform& platform, const std::vector<std::string>& snippets) : platform_(platform) {
+  if (const std::vector<std::string> accepted = platform.accepted(snippets); !accepted.empty())
+    machine_ = std::make_unique<Machine>(platform, accepted);
+}
 
 Bench::~Bench() = default;
 
-const Platform& Bench::platform() const { return machine_->platform(); }
-
-bool Bench::has(const std::string& snippet) const { return machine_->slots.contains(snippet); }
+bool Bench::has(const std::string& snippet) const { return machine_ && machine_->slots.contains(snippet); }
 
 u64 Bench::address_of(const std::string& snippet) const {
   if (!has(snippet)) throw std::runtime_error(platform().name() + " cannot assemble " + snippet);

@@ -81,7 +81,7 @@ class Bench {
   Bench(const Bench&) = delete;
   Bench& operator=(const Bench&) = delete;
 
-  const Platform& platform() const;
+  const Platform& platform() const { return platform_; }
   bool has(const std::string& snippet) const;
   u64 address_of(const std::string& snippet) const;
   // For a single instruction, the first few runs also fail the test unless Instruction::reads and
@@ -93,6 +93,8 @@ class Bench {
 
  private:
   class Machine;
+  Platform platform_;
+  // Null if the assembler takes no snippet.
   std::unique_ptr<Machine> machine_;
 };
 

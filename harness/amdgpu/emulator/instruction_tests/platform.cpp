@@ -53,6 +53,7 @@ bool Platform::supports(const std::string& mnemonic) const {
 }
 
 std::vector<std::string> Platform::accepted(const std::vector<std::string>& snippets) const {
+  if (snippets.empty()) return {};
   std::set<std::string> kept(snippets.begin(), snippets.end());
   std::vector<std::string> snippet_of_line{""};
   for (const std::string& snippet : kept)

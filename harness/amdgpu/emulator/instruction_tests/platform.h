@@ -18,6 +18,8 @@ struct Platform {
   bool is_rdna() const { return has(Feature::GFX10Insts); }
   // RDNA 1 and 3.5 have the encodings of RDNA 2 and 3, so they test at length only what those lack.
   bool is_near_twin() const;
+  // Here they repeat still less, because a whole family treats the wave size alike.
+  bool is_twins_second_size() const { return is_near_twin() && lanes == 64; }
   // Such as gfx900 or gfx1100_wave32.
   std::string name() const;
   // What tells a compiler the wave size.

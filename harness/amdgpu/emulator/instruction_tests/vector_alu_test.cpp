@@ -193,21 +193,23 @@ TEST_P(VectorAlu, EveryOpcodeInEveryMode) {
   EXPECT_GT(plain.size(), 380);
 }
 
-TEST_P(VectorAlu, ScalarSourcesConstantsAndLiterals) {
+class VectorAluForms : public VectorAlu {};
+
+TEST_P(VectorAluForms, ScalarSourcesConstantsAndLiterals) {
   EXPECT_GT(run_trials(GetParam(), trials(Encoding::Short, 6), 2), 200);
 }
 
-TEST_P(VectorAlu, ModifiersAndOpSel) {
+TEST_P(VectorAluForms, ModifiersAndOpSel) {
   EXPECT_GT(run_trials(GetParam(), trials(Encoding::Long, 16), 2), 200);
 }
 
 // From RDNA 3 on there is DPP on the long forms in place of SDWA.
-TEST_P(VectorAlu, SdwaOrLongDpp) {
+TEST_P(VectorAluForms, SdwaOrLongDpp) {
   const Encoding encoding = GetParam().has(Feature::GFX11Insts) ? Encoding::LongDpp : Encoding::Sdwa;
   EXPECT_GT(run_trials(GetParam(), trials(encoding, 8), 2), 150);
 }
 
-TEST_P(VectorAlu, Dpp) {
+TEST_P(VectorAluForms, Dpp) {
   const Platform& platform = GetParam();
   std::vector<CompiledCase> all = trials(Encoding::Dpp, 3);
   Random random(platform.name());
@@ -221,6 +223,14 @@ TEST_P(VectorAlu, Dpp) {
   EXPECT_GT(run_trials(platform, all, 2), 350);
 }
 
+Platforms platforms_for_forms() {
+  Platforms platforms = all_platforms();
+  std::erase_if(platforms, std::mem_fn(&Platform::is_twins_second_size));
+  return platforms;
+}
+
+INSTANTIATE_TEST_SUITE_P(Instructions, VectorAluForms, testing::ValuesIn(platforms_for_forms()),
+                         [](const auto& test) { return test.param.name(); });
 INSTANTIATE_TEST_SUITE_P(Instructions, VectorAlu, testing::ValuesIn(all_platforms()),
                          [](const auto& test) { return test.param.name(); });
 
