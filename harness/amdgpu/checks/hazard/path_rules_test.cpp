@@ -187,8 +187,8 @@ const std::vector<NearMiss> kOnRdna4{
     {"sgpr-read",
      kValuRewrites + "{}\nv_mov_b32 v3, s19",
      valu(20) + wait_alu("va_vcc"),
-     {wait_alu("va_sdst"), "s_mov_b32 s30, s19"}},
-    {"sgpr-read", kValuRewrites + "{}\nv_mov_b32 v3, s19", "s_mov_b32 s30, s20", {}, kNote},
+     {wait_alu("va_sdst"), "s_mov_b32 s30, s20"}},
+    {"sgpr-read", kValuRewrites + "{}\nv_mov_b32 v3, s19", "s_mov_b32 s30, 0", {}, kNote},
     {"sgpr-read",
      "s_mov_b32 vcc_lo, 0\nv_add_co_ci_u32 v2, vcc_lo, 0, v0, vcc_lo\n{}v_cndmask_b32 v3, 0, v0, vcc_lo",
      wait_alu("va_sdst"),
@@ -201,7 +201,12 @@ const std::vector<NearMiss> kOnRdna4{
      kWmma + "v[16:23], v[8:11], v[8:11], 0\n{}\n" + kWmma + "v[24:31], v[8:11], v[20:23], 0",
      "s_nop 7",
      {"v_nop"}},
-    {"wmma-factor", kWmma + "v[24:31], v[8:11], v[8:11], 0\n" + kSparse + "{}", "v24", {"v8"}},
+    // The product passes on a value that is a valid index.
+    {"wmma-factor",
+     ".irp n, 16,17,18,19,20,21,22,23\nv_mov_b32 v\\n, 0x44444444\n.endr\n" + kWmma +
+         "v[24:31], v[8:11], v[8:11], v[16:23]\n" + kSparse + "{}",
+     "v24",
+     {"v16"}},
     {"clause-member", "s_clause 1\n" + kLoad + "{}", kStore, {kLoad}},
     {"clause-member", "s_clause 2\n" + kLoad + "{}\n" + kLoad, "s_sleep 0", {"s_wait_loadcnt 0"}},
     // v_dual_mul_f32 v2, v0, v1 :: v_dual_mul_f32 v3, v4, v6, and the same with v0 and v1 twice;
@@ -311,14 +316,6 @@ const std::vector<NearMiss> kOnGcn3{
 
 const std::vector<NearMiss> kWithXnack{{"sgpr-under-xnack-mask", "s_mov_b32 s{}, 1", "44", {"41"}}};
 
-const std::vector<NearMiss> kOnEarlyCdna3{
-    {"store-scope-bits",
-     "global_{}",
-     "store_dword v1, v0, s[16:17] sc1",
-     {"store_dword v1, v0, s[16:17] sc0 sc1", "atomic_add v1, v0, s[16:17]"},
-     kNote},
-};
-
 const std::vector<NearMiss> kOnCdna1{
     {"mfma-constant-accumulator",
      "{}",
@@ -350,6 +347,7 @@ class Variants {
  public:
   Variants(const std::vector<NearMiss>& cases, const std::string& target, unsigned wave_size) {
     std::string body = ".irp n, 8,9,10,11,12,13,14,15\nv_mov_b32 v\\n, 0\n.endr\n";
+    if (subtarget_of(Target::parse(target)).has(Feature::ArchitectedSGPRs)) body += "s_mov_b32 s24, ttmp9\n";
     unsigned count = 0;
     for (const NearMiss& miss : cases) {
       std::vector<std::string> fillings{miss.too_little};
@@ -417,7 +415,6 @@ TEST(RdnaHazards, OnRdna4) {
 TEST(PathHazards, OnGcnAndCdna) {
   expect_near_misses(kOnGcn3, "gfx803", 64);
   expect_near_misses(kWithXnack, "gfx801:xnack+", 64);
-  expect_near_misses(kOnEarlyCdna3, "gfx940", 64);
   for (const char* target : {"gfx900", "gfx908", "gfx950"}) expect_near_misses(kOnGfx9, target, 64);
   expect_near_misses(kOnCdna1, "gfx908", 64);
   expect_near_misses(kFromCdna2, "gfx90a", 64);
@@ -481,6 +478,27 @@ TEST(PathHazards, MisalignedLdsInWgpMode) {
   EXPECT_THAT(reading("gfx1010", "b32 v4, v8 offset:1", 1), testing::IsEmpty());
 }
 
+// LLVM 22 no longer assembles for gfx940, so the row reads code for gfx942.
+TEST(PathHazards, AStoreWithoutScopeBits) {
+  const std::vector<const PathRow*> rows = all_path_rows();
+  const PathRow& row =
+      **std::ranges::find(rows, "store-scope-bits", [](const PathRow* one) { return one->rule.name; });
+  EXPECT_TRUE(row.subtargets.holds_for(*find_subtarget("gfx941")));
+  EXPECT_FALSE(row.subtargets.holds_for(*find_subtarget("gfx942")));
+  const auto objects_to = [&](const std::string& access) {
+    const LoadedTestKernel kernel({.body = access, .target = "gfx942"});
+    const Dispatch& dispatch = kernel.dispatch();
+    const Instruction* last =
+        &dispatch.program.block_at(dispatch.program.base() + dispatch.kernel.entry).last();
+    while (!is_vmem(last->format)) last = &dispatch.program.block_at(last->next_address()).last();
+    HazardState state;
+    return row.follow(state, {Step(*last), dispatch}).has_value();
+  };
+  EXPECT_TRUE(objects_to("global_store_dword v1, v0, s[16:17] sc1"));
+  EXPECT_FALSE(objects_to("global_store_dword v1, v0, s[16:17] sc0 sc1"));
+  EXPECT_FALSE(objects_to("global_atomic_add v1, v0, s[16:17]"));
+}
+
 TEST(PathHazards, ARowThatCitesAManualHasASectionInEach) {
   for (const PathRow* row : all_path_rows()) {
     const auto& [vega, cdna, rdna2, rdna3, rdna4] = row->sections;
@@ -493,11 +511,11 @@ TEST(PathHazards, ARowThatCitesAManualHasASectionInEach) {
 }
 
 TEST(PathHazards, EachRowHasANearMiss) {
-  // These depend on the descriptor, and have the two tests above.
-  std::set<std::string> tried{"shift-amount-last-vgpr", "user-sgpr-count"};
+  // These have tests of their own above.
+  std::set<std::string> tried{"shift-amount-last-vgpr", "user-sgpr-count", "store-scope-bits"};
   for (const auto* cases :
        {&kOnAllRdna, &kOnRdna2, &kOnRdna3, &kOnRdna3InWave64, &kOnGfx9, &kOnCdna1, &kFromCdna2, &kOnCdna3,
-        &kOnRdna1, &kFromRdna3, &kOnRdna4, &kOnGcn3, &kWithXnack, &kOnEarlyCdna3}) {
+        &kOnRdna1, &kFromRdna3, &kOnRdna4, &kOnGcn3, &kWithXnack}) {
     for (const NearMiss& miss : *cases) tried.insert(miss.rule);
   }
   for (const PathRow* row : all_path_rows()) EXPECT_THAT(tried, testing::Contains(row->rule.name));

@@ -29,10 +29,10 @@ u32 valu_fields_of(u64 pairs) {
 constexpr u32 kAllFields = kSaSdst | kVaSdst | kVaVcc;
 
 // The fields that an instruction waits for by itself. LLVM's are among Mesa's.
-u32 implied_for_llvm(const Step& step, u64 read_by_valu) {
+u32 implied_for_llvm(const Step& step) {
   const Format format = step.instruction->format;
   if (format == Format::Smem || format == Format::Mubuf || format == Format::Mtbuf) return kAllFields;
-  return step.is(kSalu) ? valu_fields_of(pairs_in(step.instruction->reads) & read_by_valu) : 0;
+  return step.is(kSalu) ? valu_fields_of(pairs_in(step.instruction->reads)) : 0;
 }
 
 u32 implied_for_mesa(const Step& step) {
@@ -68,7 +68,7 @@ Outcome read_too_soon(std::span<const Mark> writes, const Step& step) {
 }
 
 void age_writes(HazardState& state, const Step& step) {
-  const u32 landed = implied_for_llvm(step, state[0].set);
+  const u32 landed = implied_for_llvm(step);
   const u32 disputed = implied_for_mesa(step);
   const bool counts = step.is(kSalu) && step.instruction->format != Format::Sopp;
   for (auto write = state.begin() + 1; write != state.end();) {
