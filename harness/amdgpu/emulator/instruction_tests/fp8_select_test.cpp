@@ -57,7 +57,7 @@ void add(std::vector<Script>& scripts, const std::string& code, const Narrow& ty
     Random random(code);
     // They round the same in every mode.
     x.mode |= random.below(16);
-    x.set_pair(kExec, random() | random());
+    x.set_pair(kExec, random() | 0xff00);
     for (const unsigned lane : LanesOf(kAllLanes)) {
       x.v[6][lane] = widens ? type.any_bytes(random) : type.any_single(random);
       x.v[7][lane] = type.any_single(random);
