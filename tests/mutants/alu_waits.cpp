@@ -208,15 +208,19 @@ class Overwrites {
   }
 
   void after_vector_access(Path before, const Instruction& write, Counter counter) const {
+    bool has_waited = false;
     serve_only_fix(purposes_, before, kUnreadByVectors, [&](const Step& step) {
       if (step.is(hazard::kValu)) return Role::End;
+      has_waited |= step.instruction->opcode->control == Control::Wait || waits_for(step, 0x1c);
       if (waits_for(step, 0x1c) || empties(step, counter)) return Role::Fix;
       const Instruction& access = *step.instruction;
       const bool is_counted = counter == kLgkmCount
                                   ? step.is(hazard::kLds) || access.format == Format::Flat
                                   : step.is(hazard::kVmem) && (counter == kVsCount) == !access.result;
-      return is_counted && (write.writes_exec() || meet(access.reads, write.writes)) ? Role::Cause
-                                                                                     : Role::Bystander;
+      if (!step.is(kAccesses) || !(write.writes_exec() || meet(access.reads, write.writes)))
+        return Role::Bystander;
+      // With no wait at all after an access, the write has its note already.
+      return is_counted ? Role::Cause : has_waited ? Role::Bystander : Role::End;
     });
   }
 

@@ -24,10 +24,13 @@ const std::string kStore = "global_store_dword v1, v0, s[16:17]\n";
 const std::string kFree = "s_sendmsg sendmsg(MSG_DEALLOC_VGPRS)\n";
 const std::string kCndMask = "v_cndmask_b32 v2, 0, v0, s[30:31]\n";
 
-const std::vector<NearMiss> kOnAllRdna{
+const std::vector<NearMiss> kFromRdna2{
     {"clause-member", "s_clause 2\n" + kLoad + "{}\n" + kLoad, "s_mov_b32 s30, 0", {"s_nop 0", kLoad}},
     {"clause-member", "s_clause 1\n" + kLoad + "{}", "ds_read_b32 v2, v1", {kLoad + "ds_read_b32 v2, v1"}},
     {"clause-member", "s_clause 1\n{}" + kLoad, "s_nop 0\n", {kLoad}},
+};
+
+const std::vector<NearMiss> kOnAllRdna{
     {"clause-length", "s_clause {}\n.rept 64\n" + kLoad + ".endr", "63", {"31", "1"}},
     {"clause-length", "s_clause {}\n" + kLoad + kLoad, "0", {"1"}},
 };
@@ -41,6 +44,7 @@ const std::string kScalarLoad = "s_load_dword s30, s[16:17], 0\n";
 const std::string kCompareToExec = "v_cmpx_le_u32 0, v0\n";
 
 const std::vector<NearMiss> kOnRdna1{
+    {"clause-member", "s_clause 1\n{}" + kScalarLoad + kScalarLoad, depctr("vm_vsrc(0)"), {""}, kNote},
     {"vmem-sgpr-overwrite",
      kLoad + "{}\ns_mov_b32 s17, 0",
      "s_nop 7\ns_waitcnt lgkmcnt(0)",
@@ -392,13 +396,12 @@ TEST(RdnaHazards, OnRdna1) {
 }
 
 TEST(RdnaHazards, OnRdna2) {
-  expect_near_misses(kBeforeRdna4, "gfx1030");
-  expect_near_misses(kOnAllRdna, "gfx1030");
+  for (const auto* cases : {&kOnAllRdna, &kFromRdna2, &kBeforeRdna4}) expect_near_misses(*cases, "gfx1030");
   expect_near_misses(kOnRdna2, "gfx1036", 64);
 }
 
 TEST(RdnaHazards, OnRdna3) {
-  expect_near_misses(kOnAllRdna, "gfx1103", 64);
+  for (const auto* cases : {&kOnAllRdna, &kFromRdna2}) expect_near_misses(*cases, "gfx1103", 64);
   for (const auto* cases : {&kBeforeRdna4, &kOnRdna3, &kFromRdna3}) expect_near_misses(*cases, "gfx1100");
   expect_near_misses(kOnRdna3InWave64, "gfx1100", 64);
 }
@@ -409,7 +412,8 @@ TEST(RdnaHazards, OnRdna35) {
 }
 
 TEST(RdnaHazards, OnRdna4) {
-  for (const auto* cases : {&kOnAllRdna, &kFromRdna3, &kOnRdna4}) expect_near_misses(*cases, "gfx1201");
+  for (const auto* cases : {&kOnAllRdna, &kFromRdna2, &kFromRdna3, &kOnRdna4})
+    expect_near_misses(*cases, "gfx1201");
 }
 
 TEST(PathHazards, OnGcnAndCdna) {

@@ -34,19 +34,21 @@ Outcome clause_member(HazardState& state, const PathStep& step) {
   const bool is_gfx12 = step.dispatch.subtarget().has(Feature::GFX12Insts);
   Outcome violation;
   if (!state.empty()) {
+    bool is_over = false;
     if (state.size() == 1) state.push_back({&member});
     const Instruction& first = *state[1].instruction;
     if (&member == &first || !is_internal(member, is_gfx12)) {
       if (unit_of(member) == Format::Unknown || unit_of(member) != unit_of(first)) {
-        violation = {state[0].instruction};
+        // RDNA 1 just ends the clause there (4.1.1).
+        violation = {.earlier = state[0].instruction,
+                     .weight = weight_of(!step.dispatch.subtarget().has(Feature::GFX10_3Insts))};
+        is_over = true;
       } else if (step.is(kVmem) && member.opcode->memory.kind != first.opcode->memory.kind) {
         // Before RDNA 4, some compilers mix loads, stores and atomics.
         violation = {.earlier = state[0].instruction, .weight = weight_of(!is_gfx12)};
       }
     }
-    if (++state[0].clause_members == clause_length(*state[0].instruction) ||
-        (violation && violation->weight == Weight::Finding))
-      state.clear();
+    if (++state[0].clause_members == clause_length(*state[0].instruction) || is_over) state.clear();
   }
   if (control_of(step) == Control::Clause) state = {{&member}};
   return violation;
