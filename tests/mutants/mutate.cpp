@@ -20,7 +20,7 @@
 namespace lanediff {
 namespace {
 
-constexpr u64 kTwoNops = 0xbf800000'bf800000;
+constexpr u32 kNop = 0xbf800000;
 
 using Lines = std::vector<std::string>;
 
@@ -67,6 +67,9 @@ class Mutator {
     Purposes purposes = purposes_of_memory_waits(original.dispatch());
     purposes.merge(purposes_of_alu_waits(original.dispatch()));
     const std::map<u64, size_t> nops = lines_of_nops();
+    const auto instruction_at = [&](u64 address) -> const Instruction& {
+      return original.dispatch().program.block_at(address, kernel.kernel->wave_size).instructions[0];
+    };
     bool agrees = true;
     const auto tally = [&](u64 address, const Purpose& purpose, const Objections& found) {
       const Fate fate = !std::ranges::includes(own.findings, found.findings) ? kCaught
@@ -76,9 +79,7 @@ class Mutator {
       if (purpose.need != (fate == kSilent ? Purpose::Need::Needed : Purpose::Need::Redundant)) return;
       agrees = false;
       fmt::print("{}  {}  +{:#x}  {}  ({})\n", fate == kSilent ? "missed" : "needless", case_name(case_.file),
-                 address - kImageBase,
-                 original.dispatch().program.block_at(address, kernel.kernel->wave_size).instructions[0].text,
-                 purpose.text);
+                 address - kImageBase, instruction_at(address).text, purpose.text);
     };
     for (const auto& [address, purpose] : purposes) {
       if (purpose.need != Purpose::Need::Unknown) {
@@ -89,12 +90,16 @@ class Mutator {
         tally(address, purpose, without_line(nops.at(address)));
       }
     }
-    for (const auto& [address, purpose] : purposes_of_cache_instructions(original.dispatch()))
-      tally(address, purpose, patched(kernel, address, [](u8* code) { store(code, kTwoNops); }));
+    for (const auto& [address, purpose] : purposes_of_cache_instructions(original.dispatch())) {
+      tally(address, purpose, patched(kernel, address, [&](u8* code) {
+              for (unsigned offset = 0; offset < instruction_at(address).size; offset += 4)
+                store(code + offset, kNop);
+            }));
+    }
     for (const auto& [place, purpose] : purposes_of_scope_bits(original.dispatch())) {
-      const u32 mask = 1U << place.second;
-      tally(place.first, purpose,
-            patched(kernel, place.first, [&](u8* code) { store(code, load<u32>(code) & ~mask); }));
+      tally(place.first, purpose, patched(kernel, place.first, [&](u8* code) {
+              code[place.second / 8] &= ~(1U << place.second % 8);
+            }));
     }
     return agrees;
   }

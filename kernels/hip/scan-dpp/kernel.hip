@@ -17,7 +17,7 @@ __device__ unsigned dpp(unsigned value) {
   return __builtin_amdgcn_update_dpp(0, static_cast<int>(value), Control, RowMask, 0xf, false);
 }
 
-#if defined(__GFX10__) || defined(__GFX11__)
+#if defined(__GFX10__) || defined(__GFX11__) || defined(__GFX12__)
 // On RDNA no DPP leaves its row, so a row's last lane is read by other means.
 __device__ unsigned last_of_row(unsigned value, int row) { return __builtin_amdgcn_readlane(value, 16 * row + 15); }
 

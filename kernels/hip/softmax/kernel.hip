@@ -2,7 +2,7 @@
 #include <hip/hip_runtime.h>
 
 // The lanes that a shuffle reaches: on RDNA 32, even in a wave of 64.
-#if defined(__GFX10__) || defined(__GFX11__)
+#if defined(__GFX10__) || defined(__GFX11__) || defined(__GFX12__)
 constexpr int kReach = 32;
 #else
 constexpr int kReach = 64;
