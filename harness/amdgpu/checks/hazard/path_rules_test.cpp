@@ -538,9 +538,10 @@ TEST(RdnaHazards, HoldOnlyWhereTheyBelong) {
   const std::string of_rdna1 =
       kLoad + "s_branch 0\n" + kLdsLoad + "s_mov_b32 exec_lo, exec_lo\n" + kCompareToExec;
   const std::string of_rdna30 = "v_rcp_f32 v2, v0\nv_mov_b32 v3, v2\nv_mad_u64_u32 v[2:3], null, v2, v0, 0\n";
-  for (const auto& [target, body] : {std::pair{"gfx1030", of_rdna1},
-                                     {"gfx1151", of_rdna1 + of_rdna30 + kSaluRewrites + "s_mov_b32 s30, s16"},
-                                     {"gfx1201", of_rdna1 + of_rdna30}}) {
+  const std::string of_others = of_rdna1 + of_rdna30;
+  const std::string of_rdna4 = kSaluRewrites + "s_mov_b32 s30, s16";
+  for (const auto& [target, body] :
+       {std::pair{"gfx1030", of_rdna1}, {"gfx1151", of_others + of_rdna4}, {"gfx1201", of_others}}) {
     EXPECT_THAT(rules_broken_by({.body = body, .target = target, .lds = 256}, FindingKind::Hazard),
                 testing::IsEmpty())
         << target;
