@@ -64,7 +64,7 @@ endforeach()
 add_subdirectory(reports)
 foreach(folder amdgpu/subtarget ir/text ir/solve
                toolchain/shader devices/vulkan devices/vulkan/helper toolchain
-               amdgpu/code_object amdgpu/isa amdgpu/emulator amdgpu/checks amdgpu/explain
+               amdgpu/code_object amdgpu/isa amdgpu/emulator amdgpu/checks amdgpu/explain amdgpu/scan
                ir/reference ir/infer ir/generate
                devices/hip/helper devices/hip/launch devices judge
                devices/hip/runtime search/bisect search/reduce search/hunt app/nightly app/commands app/cli)

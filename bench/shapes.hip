@@ -87,6 +87,13 @@ KERNEL matrix(float* out, const _Float16* a, const _Float16* bt, int n) {
   for (int t = 0; t < n; t += 16)
     sum = __builtin_amdgcn_wmma_f32_16x16x16_f16_w32(*(const half16*)(a + t), *(const half16*)(bt + t), sum);
   for (int i = 0; i < 8; ++i) out[(2 * i + part) * n] = sum[i];
+#elif defined(__GFX12__)
+  typedef _Float16 half8 __attribute__((ext_vector_type(8)));
+  if (part >= 2) return;
+  float8v sum = 0;
+  for (int t = 8 * part; t < n; t += 16)
+    sum = __builtin_amdgcn_wmma_f32_16x16x16_f16_w32_gfx12(*(const half8*)(a + t), *(const half8*)(bt + t), sum);
+  for (int i = 0; i < 8; ++i) out[(8 * part + i) * n] = sum[i];
 #elif defined(__HIP_DEVICE_COMPILE__)
   float4v sum = 0;
   for (int t = 4 * part; t < n; t += 16)

@@ -32,7 +32,8 @@ std::string basis_text(const Result& result) {
     if (result.launches > 1U) parts.back() += fmt::format(" in {} launches", *result.launches);
   }
   if (result.compared) parts.push_back(fmt::format("{}% compared", percent(*result.compared)));
-  if (result.asked_only_checkers) parts.emplace_back("checkers only");
+  if (result.scanned) parts.push_back(fmt::format("{} instructions scanned", *result.scanned));
+  if (result.asked_only_checkers && !result.scanned) parts.emplace_back("checkers only");
   size_t unrun = 0;
   for (const Stretch& stretch : result.unrun_changes) unrun += stretch.instructions;
   if (unrun != 0)
@@ -44,6 +45,9 @@ std::vector<std::string> basis_summary(std::span<const Result> results) {
   std::vector<std::string> lines;
   add_spread(lines, results, "Coverage", &Result::coverage);
   add_spread(lines, results, "Output compared", &Result::compared);
+  u64 scanned = 0;
+  for (const Result& result : results) scanned += result.scanned.value_or(0);
+  if (results.size() > 1 && scanned != 0) lines.push_back(fmt::format("Scanned: {} instructions", scanned));
   if (results.size() > 1 && std::ranges::any_of(results, &Result::asked_only_checkers))
     lines.emplace_back("Only the checkers were asked, and no value was compared");
   return lines;

@@ -182,6 +182,7 @@ void fields(auto& io, Is<Result> auto& result) {
   io.as("coverage", result.coverage, rounded, std::identity{});
   io.as("compared", result.compared, rounded, std::identity{});
   io("checkers_only", result.asked_only_checkers);
+  io("scanned", result.scanned);
   io("unrun_changes", result.unrun_changes);
   io("launches", result.launches);
   io("launch_details", result.launch_details);

@@ -5,20 +5,11 @@
 #include "judge/launch_results.h"
 #include "judge/parallel_for.h"
 #include "judge/saved_launch.h"
+#include "result/report.h"
 #include "support/error.h"
 
 namespace lanediff {
 namespace {
-
-Result result_of_crash(const CompiledCase& compiled_case) {
-  LaunchEvidence launch;
-  for (const Compiled& compiled : compiled_case.compiled()) {
-    BuildEvidence& build = launch.builds.emplace_back();
-    if (compiled.crash) build.findings = {*compiled.crash};
-  }
-  return decided(compiled_case.heading(),
-                 {.question = question_of(compiled_case.settings()), .launches = {launch}});
-}
 
 // Judges one kernel on its captured launches, then on inferred ones.
 class KernelJudge {
@@ -34,9 +25,17 @@ class KernelJudge {
       judge_inferred(finder_.find(pair_, attempt));
       if (!launches_.wants_more() || compiled_case_.settings().take_outputs) break;
     }
-    if (launches_.is_empty())
-      throw Unsupported("no launch was found that the kernel runs cleanly on: {}{}{}{}{}", obstacle_,
-                        idle_hint_.empty() ? "" : "; ", idle_hint_, advice_.empty() ? "" : "; ", advice_);
+    if (launches_.is_empty()) {
+      const std::string why =
+          fmt::format("no launch was found that the kernel runs cleanly on: {}{}{}{}{}", obstacle_,
+                      idle_hint_.empty() ? "" : "; ", idle_hint_, advice_.empty() ? "" : "; ", advice_);
+      launches_.add_obstacle({Reason::Unsupported, why}, {"launch", "none was found"});
+      Result result = launches_.result();
+      if (!is_fault(result.verdict)) throw Unsupported("{}", why);
+      result.kernel = shown_name(compiled_case_, pair_.kernel());
+      result.launches = 0;
+      return result;
+    }
     Result result = launches_.result();
     result.kernel = shown_name(compiled_case_, pair_.kernel());
     add_advice(result, {.obstacle = obstacle_, .advice = advice_, .idle_hint = idle_hint_});
@@ -89,6 +88,16 @@ Result judge_kernel(const CompiledCase& compiled_case, const KernelPair& pair, c
 }
 
 }  // namespace
+
+Result result_of_crash(const CompiledCase& compiled_case) {
+  LaunchEvidence launch;
+  for (const Compiled& compiled : compiled_case.compiled()) {
+    BuildEvidence& build = launch.builds.emplace_back();
+    if (compiled.crash) build.findings = {*compiled.crash};
+  }
+  return decided(compiled_case.heading(),
+                 {.question = question_of(compiled_case.settings()), .launches = {launch}});
+}
 
 std::vector<Result> judge_bare_kernels(const CompiledCase& compiled_case) {
   const JudgeSettings& settings = compiled_case.settings();

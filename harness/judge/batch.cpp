@@ -7,6 +7,7 @@
 
 #include "judge/captures.h"
 #include "judge/llvm_tests.h"
+#include "judge/scan/scan_task.h"
 #include "support/error.h"
 #include "toolchain/compile_commands.h"
 
@@ -20,6 +21,7 @@ Case case_of(const Task& task) {
 
 std::vector<Result> judge_task(const Task& task, JudgeSettings settings) {
   if (is_capture(task) && task.captures->is_claimed(task.file)) return {};
+  if (settings.only_scans) return scan_task(task, settings);
   settings.runs_programs = task.is_named;
   if (task.run_line) return judge_run_line(task, std::move(settings));
   if (!task.in_project) return judge_case(task.file, task.target, settings);

@@ -17,6 +17,8 @@ struct Task {
   // For one of LLVM's tests, and whether it has other lines.
   std::optional<RunLine> run_line;
   bool is_one_of_several = false;
+  // For a scan of built code: an older build of the file. It need not exist.
+  std::optional<fs::path> baseline;
 };
 
 // What find_cases finds, on each target, with a compilation database replaced by its HIP files, and a test of

@@ -21,7 +21,7 @@ std::string identity_of(const Finding& finding, bool is_code_alike) {
   if (!is_code_alike || finding.may_be_the_kernels()) return identity;
   for (const TraceStep& step : finding.trace) {
     const std::string& instruction = step.location.instruction;
-    identity += ' ' + instruction.substr(0, instruction.find(' '));
+    if (step.role != kOnThePath) identity += ' ' + instruction.substr(0, instruction.find(' '));
   }
   return identity;
 }
@@ -59,17 +59,21 @@ bool is_blamed(const Finding& finding, size_t build, const LaunchEvidence& launc
   return false;
 }
 
-bool has_new_fault(const LaunchEvidence& launch, Question question) {
+std::vector<Finding> new_faults(const LaunchEvidence& launch, Question question) {
   std::multiset<std::string> old;
   for (const Finding& finding : launch.builds.front().findings)
     old.insert(identity_of(finding, launch.is_code_alike));
   // Each old finding accounts for one of AFTER's, so that it cannot hide a second of its rule.
-  return std::ranges::any_of(launch.builds.back().findings, [&](const Finding& finding) {
-    if (!is_blamed(finding, 1, launch, question)) return false;
-    if (finding.kind == FindingKind::OutOfBounds && launch.shares_stray_access) return false;
-    return old.extract(identity_of(finding, launch.is_code_alike)).empty() ||
-           (finding.kind == FindingKind::Mismatch && launch.has_new_wrong_elements);
-  });
+  std::vector<Finding> faults;
+  std::ranges::copy_if(launch.builds.back().findings, std::back_inserter(faults),
+                       [&](const Finding& finding) {
+                         if (!is_blamed(finding, 1, launch, question)) return false;
+                         if (finding.kind == FindingKind::OutOfBounds && launch.shares_stray_access)
+                           return false;
+                         return old.extract(identity_of(finding, launch.is_code_alike)).empty() ||
+                                (finding.kind == FindingKind::Mismatch && launch.has_new_wrong_elements);
+                       });
+  return faults;
 }
 
 Doubt doubt_about(const Finding& finding, const LaunchEvidence& launch) {

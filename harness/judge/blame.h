@@ -8,8 +8,8 @@ namespace lanediff {
 // counts only where something clears the source.
 bool is_blamed(const Finding& finding, size_t build, const LaunchEvidence& launch, Question question);
 
-// Whether AFTER has a blamed finding that BEFORE lacks.
-bool has_new_fault(const LaunchEvidence& launch, Question question);
+// AFTER's blamed findings that BEFORE lacks.
+std::vector<Finding> new_faults(const LaunchEvidence& launch, Question question);
 
 // Why a finding that is not blamed may be the source's or the launch's own doing.
 Doubt doubt_about(const Finding& finding, const LaunchEvidence& launch);

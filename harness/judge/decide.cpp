@@ -61,7 +61,7 @@ class LaunchJudge {
 
   LaunchDecision on_fault() const {
     const BuildEvidence& before = launch_.builds.front();
-    const bool is_new = last_ == 1 && has_new_fault(launch_, question_);
+    const bool is_new = last_ == 1 && !new_faults(launch_, question_).empty();
     if (is_new && before.obstacle && !before.has_finished) {
       return {Gravity::Wrong, Doubt{Reason::MayBeOlder, "the fault may be older than the change. BEFORE: " +
                                                             before.obstacle->text}};
@@ -169,6 +169,19 @@ std::optional<double> share_compared(const Launches& launches) {
   return static_cast<double>(compared) / static_cast<double>(stored);
 }
 
+// Returns whether the scan decides. A fault that both builds have does not hide a difference between them.
+bool weigh_scan(Decision& decision, const LaunchEvidence& scan, Gravity of_launches) {
+  const Gravity gravity = LaunchJudge(scan, Question::Checkers).decide().gravity;
+  const bool decides = gravity == Gravity::Fixed ? decision.verdict == Verdict::Pass
+                       : gravity == Gravity::Wrong
+                           ? of_launches < Gravity::Error
+                           : gravity == Gravity::Regressed && decision.verdict != Verdict::Regressed;
+  if (!decides) return false;
+  decision.verdict = verdict_of(gravity);
+  decision.doubt.reset();
+  return true;
+}
+
 // Beside a verdict that rests on other findings, one that is not blamed is only a note.
 void add_findings(Decision& decision, const LaunchEvidence& launch, Question question) {
   const bool shows_all = decision.verdict == Verdict::Undecided;
@@ -216,7 +229,8 @@ Decision decide(const Evidence& evidence) {
     decision.doubt = {Reason::ProgramFailed, "with AFTER alone, the program " + *evidence.program_failure};
   }
   decision.compared = share_compared(telling);
-  add_findings(decision, evidence.launches[decision.launch], evidence.question);
+  const bool is_by_scan = evidence.scan && weigh_scan(decision, *evidence.scan, gravest->gravity);
+  add_findings(decision, is_by_scan ? *evidence.scan : evidence.launches[decision.launch], evidence.question);
   return decision;
 }
 

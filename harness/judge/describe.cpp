@@ -36,22 +36,6 @@ Finding new_finding(const CheckedRun& subject, FindingKind kind, std::string rul
           .wave_size = subject.dispatch().wave_size};
 }
 
-Finding finding_of(const CheckedRun& subject, const Alarm& alarm) {
-  Finding finding = new_finding(subject, alarm.rule->kind, std::string(alarm.rule->name), alarm.message);
-  finding.lanes = alarm.lanes;
-  finding.location = locate(subject.dispatch(), *alarm.site.instruction);
-  if (alarm.earlier != nullptr)
-    finding.trace.push_back({"first", locate(subject.dispatch(), *alarm.earlier)});
-  finding.trace.push_back({alarm.earlier != nullptr ? "then" : "at", *finding.location});
-  if (alarm.reg) finding.register_name = register_name(*alarm.reg);
-  finding.citation = alarm.citation;
-  if (!alarm.rule->llvm_name.empty())
-    finding.details.push_back({"in LLVM", std::string(alarm.rule->llvm_name)});
-  finding.mend = alarm.mend;
-  finding.source_fault = alarm.source_fault.value_or(alarm.rule->source_fault);
-  return finding;
-}
-
 bool add_store_story(Finding& finding, const CheckedRun& subject, const Disturbance& disturbance,
                      const Contrast& contrast, const CheckedRun* fallback) {
   const Buffer& buffer = subject.dispatch().launch.buffers[contrast.buffer];

@@ -17,7 +17,6 @@ struct Contrast {
   std::string found_label = "found";
 };
 
-Finding finding_of(const CheckedRun& subject, const Alarm& alarm);
 Finding new_finding(const CheckedRun& subject, FindingKind kind, std::string rule, std::string message);
 
 // Adds the first wrong element, the lanes, the store and its chain. Returns true if the chain reaches

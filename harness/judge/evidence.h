@@ -114,6 +114,8 @@ struct Evidence {
   Question question = Question::Values;
   // At least one.
   std::vector<LaunchEvidence> launches;
+  // What a scan of all paths adds to them.
+  std::optional<LaunchEvidence> scan;
   // A compiler that had nothing to do, since the source is already built.
   std::optional<std::string> idle_compiler;
   // Nothing where the device hides its code.

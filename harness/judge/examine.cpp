@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "explain/location.h"
 #include "judge/describe.h"
 
 namespace lanediff {
@@ -65,7 +66,7 @@ Examination examine(const CheckedRun& subject, Xnack xnack, const ReferenceRun* 
       continue;
     if (alarm.weight != Alarm::Weight::Suspicion) {
       (alarm.weight == Alarm::Weight::Note ? found.notes : found.findings)
-          .push_back(finding_of(subject, alarm));
+          .push_back(finding_of(subject.dispatch(), alarm));
     } else if (!can_witness(subject, alarm.rule->kind)) {
       continue;
     } else if (!alarm.restart) {

@@ -22,6 +22,8 @@ struct JudgeSettings {
   std::vector<std::shared_ptr<const Build>> builds;
   RunSettings run;
   DeviceSettings device;
+  // Nothing is launched. There are then no builds for code that is already built.
+  bool only_scans = false;
   // Without it only the checkers are asked, and no value is compared.
   bool uses_expected = true;
   // IR instructions of a wave, for one launch. With 0 the reference is not asked.

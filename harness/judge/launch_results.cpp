@@ -8,6 +8,7 @@
 #include "judge/coverage.h"
 #include "judge/disassembly.h"
 #include "judge/external_symbols.h"
+#include "judge/scan/scan_evidence.h"
 #include "judge/transformations.h"
 #include "judge/variables.h"
 #include "support/error.h"
@@ -36,6 +37,7 @@ LaunchResults::LaunchResults(const CompiledCase& compiled_case, std::optional<st
                 .idle_compiler = idle_compiler(compiled_case)} {
   if (const Compiled& last = compiled_case.compiled().back(); !last.code.empty())
     require_own_definitions(compiled_case, find_kernel(last.code, kernel_).kernel->symbol);
+  if (evidence_.question == Question::Values) scans_ = scan_builds(compiled_case, kernel_);
 }
 
 void LaunchResults::Reached::include(const Gathered& gathered) {
@@ -123,6 +125,7 @@ Result LaunchResults::decision(const std::optional<std::string>& program_failure
   Result heading = compiled_case_.heading();
   Evidence evidence = evidence_;
   evidence.reach = measure_reach(heading);
+  evidence.scan = evidence_beyond_launches(scans_, reached_.executed[compiled_case_.compiled().size() - 1]);
   evidence.program_failure = program_failure;
   return decided(std::move(heading), evidence);
 }

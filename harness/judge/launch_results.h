@@ -2,6 +2,7 @@
 
 #include "judge/decide.h"
 #include "judge/gather.h"
+#include "scan/scan.h"
 
 namespace lanediff {
 
@@ -47,6 +48,7 @@ class LaunchResults {
   const CompiledCase& compiled_case_;
   std::optional<std::string> kernel_;
   Variables variables_;
+  std::vector<Scan> scans_;
   Evidence evidence_;
   std::optional<Gravity> gravest_;
   Account deciding_;

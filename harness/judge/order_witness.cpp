@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "explain/location.h"
 #include "judge/describe.h"
 #include "judge/oracle.h"
 
@@ -77,7 +78,7 @@ class OrderWitness {
       conflict.source_fault = suspect.hang_fault;
     }
     if (subject_.ignores(*conflict.rule)) return;
-    Finding finding = finding_of(subject_, order::alarm_of(conflict, subject_.dispatch()));
+    Finding finding = finding_of(subject_.dispatch(), order::alarm_of(conflict, subject_.dispatch()));
     const size_t own_steps = finding.trace.size();
     if (suspect.proof != Proof::Use && !is_reversed())
       add_proof(finding, subject_, {.reorderings = reorderings_of(suspects)}, change, change.first_buffer(),

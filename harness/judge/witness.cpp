@@ -126,7 +126,7 @@ void witness_race(const CheckedRun& subject, const Alarm& suspicion, Examination
     Change change = change_under(subject, disturbance);
     if (subject.run().has_used_atomics) drop_rounding(change, subject);
     if (!is_proof(change, found)) continue;
-    Finding finding = finding_of(subject, suspicion);
+    Finding finding = finding_of(subject.dispatch(), suspicion);
     add_proof(finding, subject, disturbance, change, change.first_buffer(), "with waves in order", wording);
     found.findings.push_back(std::move(finding));
     mark_unstable(change, found);
@@ -139,7 +139,7 @@ void witness_restart(const CheckedRun& subject, const Alarm& suspicion, bool may
   const Disturbance disturbance{.restart = suspicion.restart};
   const Change change = change_under(subject, disturbance);
   if (may_restart ? !is_proof(change, found) : !change) return;
-  Finding finding = finding_of(subject, suspicion);
+  Finding finding = finding_of(subject.dispatch(), suspicion);
   if (const std::optional<Replay> replay = explain_replay(subject.dispatch(), subject.options(disturbance))) {
     finding.lanes = replay->lanes;
     finding.details.push_back(

@@ -22,6 +22,13 @@ namespace {
 
 constexpr u32 kNop = 0xbf800000;
 
+// A wait gets the highest counts, and RDNA 1's `s_mov_b32 null, 0` becomes a nop.
+void disarm(u8* code) {
+  constexpr u32 kSop1 = 0x17d;
+  const u32 word = load<u32>(code);
+  store(code, bits(word, 31, 23) == kSop1 ? kNop : word | 0xffff);
+}
+
 using Lines = std::vector<std::string>;
 
 enum Fate : u8 { kCaught, kNoted, kSilent, kFateCount };
@@ -65,7 +72,9 @@ class Mutator {
     for (const std::string& finding : own.findings)
       fmt::print("unchanged  {}  {}\n", case_name(case_.file), finding);
     Purposes purposes = purposes_of_memory_waits(original.dispatch());
-    purposes.merge(purposes_of_alu_waits(original.dispatch()));
+    // On RDNA 1, a wait for memory may also mend a hazard.
+    for (const auto& [address, purpose] : purposes_of_alu_waits(original.dispatch()))
+      purposes[address] = std::max(purposes[address], purpose);
     const std::map<u64, size_t> nops = lines_of_nops();
     const auto instruction_at = [&](u64 address) -> const Instruction& {
       return original.dispatch().program.block_at(address, kernel.kernel->wave_size).instructions[0];
@@ -84,7 +93,7 @@ class Mutator {
     for (const auto& [address, purpose] : purposes) {
       if (purpose.need != Purpose::Need::Unknown) {
         // It waits for nothing, and stays in its place, where it may also serve as a wait state.
-        tally(address, purpose, patched(kernel, address, [](u8* code) { store<u16>(code, 0xffff); }));
+        tally(address, purpose, patched(kernel, address, disarm));
       } else if (nops.contains(address)) {
         // Padding has no line.
         tally(address, purpose, without_line(nops.at(address)));

@@ -1,50 +1,19 @@
 // The emulator finishes every memory instruction at once. This keeps count of what hardware might still have
 // in flight, and objects when the code relies on it.
 
+#include <fmt/core.h>
 #include <algorithm>
 
 #include "checks/block_footprints.h"
 #include "checks/block_table.h"
 #include "checks/checkers.h"
-#include "checks/citation.h"
 #include "checks/in_flight.h"
+#include "checks/wait_rules.h"
 
 namespace lanediff {
 namespace {
 
 using namespace waits;
-
-// One rule for each kind of load, so that an old fault with one kind cannot hide a new one with another.
-using RulesByLoad = std::array<Rule, 4>;
-constexpr RulesByLoad kReads{{
-    {"read-before-smem", FindingKind::MissingWait, "a register is read before a scalar load has filled it"},
-    {"read-before-lds", FindingKind::MissingWait, "a register is read before an LDS load has filled it"},
-    {"read-before-flat", FindingKind::MissingWait, "a register is read before a flat load has filled it"},
-    {"read-before-vmem", FindingKind::MissingWait, "a register is read before a vector load has filled it"},
-}};
-constexpr RulesByLoad kWrites{{
-    {"write-before-smem", FindingKind::MissingWait,
-     "a register is written with a scalar load to it in flight"},
-    {"write-before-lds", FindingKind::MissingWait, "a register is written with an LDS load to it in flight"},
-    {"write-before-flat", FindingKind::MissingWait, "a register is written with a flat load to it in flight"},
-    {"write-before-vmem", FindingKind::MissingWait,
-     "a register is written with a vector load to it in flight"},
-}};
-constexpr Rule kLdsCopy{"lds-before-copy", FindingKind::MissingWait,
-                        "LDS is used while a load straight into it is in flight"};
-constexpr Rule kBarrier{"lds-store-at-barrier", FindingKind::MissingWait,
-                        "another wave uses LDS whose store was still in flight at the barrier",
-                        SourceFault::BareBarrier};
-
-constexpr Sections kOnWaits{"4.4", "4.4", "4.4", "5.6", "5.7"};
-constexpr Sections kOnFlat{"9.2.2", "10.2.2", "9.2.2", "11.1.1", "5.7.1.3"};
-
-const Rule& rule_for(const RulesByLoad& rules, const Instruction& load) {
-  return rules[load.format == Format::Smem   ? 0
-               : load.format == Format::Ds   ? 1
-               : load.format == Format::Flat ? 2
-                                             : 3];
-}
 
 // An index out of range gives poison, which correct code may compute and drop. It reaches any register at
 // all.
@@ -53,16 +22,6 @@ bool is_indexed(const Wave& wave, const Instruction& instruction) {
                        (is_valu(instruction.format) && (wave.registers.mode & mode::kGprIndexing) != 0);
   return uses_m0 && (is_salu(instruction.format) ? wave.registers.scalars[kM0]
                                                  : bits(wave.registers.scalars[kM0], 7, 0)) != 0;
-}
-
-// A 16-bit load leaves the other half of its register as it was, so a store may take that meanwhile.
-bool stores_other_half(const Instruction& store, const Instruction& load) {
-  using Half = MemoryOperation::Half;
-  const MemoryOperation& operation = store.opcode->memory;
-  if (operation.kind != MemoryOperation::Kind::Store || operation.bytes > 2 || !load.keeps_part_of_result())
-    return false;
-  return (operation.half == Half::High) != (load.opcode->memory.half == Half::High) &&
-         !store.sources[kAddress].registers().overlaps(load.result.registers());
 }
 
 // Flat stores complete in any order, so nothing else bounds how many are remembered.
@@ -122,7 +81,7 @@ class MissingWaitChecker final : public Observer {
     for (const LdsStore& store : flight.lds_stores) {
       if (is_copy || !store.instruction->addressing.to_lds) continue;
       if (const u64 lanes = store.overlap(flight.addresses[store.slot], access)) {
-        raise(kLdsCopy, wave, instruction, *store.instruction, {}, lanes,
+        raise(kLdsCopy, wave, instruction, *store.instruction, lanes,
               fmt::format("LDS byte {} is used before the load into it has landed",
                           access.addresses[std::countr_zero(lanes)]),
               fmt::format("put `{}` before the second instruction", counters_.needed_wait(store.pending)));
@@ -130,7 +89,7 @@ class MissingWaitChecker final : public Observer {
     }
     for (const auto& [addresses, store, storing_wave, wait] : unordered_) {
       if (const u64 lanes = storing_wave == wave.index ? 0 : store.overlap(addresses, access)) {
-        raise(kBarrier, wave, instruction, *store.instruction, {}, lanes,
+        raise(kBarrier, wave, instruction, *store.instruction, lanes,
               fmt::format("wave {} uses LDS byte {}, which wave {} had not finished storing when it reached "
                           "the barrier",
                           wave.index, access.addresses[std::countr_zero(lanes)], storing_wave),
@@ -227,35 +186,25 @@ class MissingWaitChecker final : public Observer {
     const bool is_scalar = !is_vector(load.result.first);
     const u64 lanes = is_scalar ? 0 : load.lanes & instruction.lanes_used(wave.registers);
     if (!is_scalar && lanes == 0) return false;
-    if (stores_other_half(instruction, *load.instruction)) return false;
-    const auto overlaps = [&](RegisterRange range) { return range.overlaps(load.result); };
-    const bool is_another_load = is_memory(instruction.format);
-    // A 16-bit load keeps the other half without reading it.
-    const bool reads = is_another_load
-                           ? std::ranges::any_of(instruction.sources, overlaps, &Operand::registers)
-                           : std::ranges::any_of(instruction.reads, overlaps);
-    if (!reads && is_another_load && counters_.returns_before(load.pending, flight.pending)) return false;
-    const Reg reg =
-        std::max(std::ranges::find_if(reads ? instruction.reads : instruction.writes, overlaps)->first,
-                 load.result.first);
-    raise(rule_for(reads ? kReads : kWrites, *load.instruction), wave, instruction, *load.instruction, reg,
-          lanes,
-          register_name(reg) + (reads ? " is read before its load has returned"
-                                      : " is written while a load into it is in flight"),
-          fmt::format("put `{}` before the second instruction", counters_.needed_wait(load.pending)));
-    return !is_indexed(wave, instruction);
+    const Rule* rule = rule_broken(counters_, *load.instruction, load.pending, instruction, flight.pending);
+    if (rule == nullptr) return false;
+    Alarm alarm = explain(*rule, *load.instruction, wave.site(instruction),
+                          counters_.needed_wait(load.pending), subtarget_);
+    const bool is_sure = !is_indexed(wave, instruction);
+    alarm.weight = is_sure ? Alarm::Weight::Finding : Alarm::Weight::Note;
+    alarm.lanes = lanes;
+    alarms_.raise(std::move(alarm));
+    return is_sure;
   }
 
-  void raise(const Rule& rule, const Wave& wave, const Instruction& at, const Instruction& earlier,
-             std::optional<Reg> reg, u64 lanes, std::string message, std::string mend) {
+  void raise(const Rule& rule, const Wave& wave, const Instruction& at, const Instruction& earlier, u64 lanes,
+             std::string message, std::string mend) {
     alarms_.raise({.rule = &rule,
-                   .weight = is_indexed(wave, at) ? Alarm::Weight::Note : Alarm::Weight::Finding,
                    .site = wave.site(at),
                    .earlier = &earlier,
-                   .reg = reg,
                    .lanes = lanes,
                    .message = std::move(message),
-                   .citation = cite(subtarget_, earlier.format == Format::Flat ? kOnFlat : kOnWaits),
+                   .citation = citation(earlier, subtarget_),
                    .mend = std::move(mend)});
   }
 
@@ -271,12 +220,6 @@ class MissingWaitChecker final : public Observer {
 
 }  // namespace
 
-Checker missing_wait_checker() {
-  std::vector<const Rule*> rules{&kLdsCopy, &kBarrier};
-  for (const RulesByLoad* family : {&kReads, &kWrites}) {
-    for (const Rule& rule : *family) rules.push_back(&rule);
-  }
-  return checker_of<MissingWaitChecker>(std::move(rules));
-}
+Checker missing_wait_checker() { return checker_of<MissingWaitChecker>(waits::all_rules()); }
 
 }  // namespace lanediff

@@ -11,7 +11,7 @@
 #include <array>
 #include <string>
 
-#include "emulator/dispatch.h"
+#include "emulator/kernel_context.h"
 
 namespace lanediff {
 
@@ -68,8 +68,8 @@ struct PendingAccess {
 // How one processor counts.
 struct WaitCounters {
   WaitCounters(const Subtarget& subtarget, const KernelDescriptor& descriptor);
-  explicit WaitCounters(const Dispatch& dispatch)
-      : WaitCounters(dispatch.subtarget(), dispatch.kernel.descriptor) {}
+  explicit WaitCounters(const KernelContext& context)
+      : WaitCounters(context.subtarget(), context.kernel.descriptor) {}
 
   // The registers are those before it runs, if they are known.
   PendingAccess issue(const Instruction& instruction, const Registers* registers = nullptr) const;

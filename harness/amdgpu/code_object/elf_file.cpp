@@ -179,6 +179,19 @@ ElfFile read_elf_file(std::string_view bytes) {
   return file;
 }
 
+bool has_gpu_code(std::string_view bytes) {
+  if (!bytes.starts_with(kMagic) ||
+      (bytes.size() > elf::EI_DATA &&
+       (bytes[elf::EI_CLASS] != elf::ELFCLASS64 || bytes[elf::EI_DATA] != elf::ELFDATA2LSB)))
+    return false;
+  const Reader reader = open(bytes);
+  return reader.getHeader().e_machine == elf::EM_AMDGPU ||
+         std::ranges::any_of(checked(reader.sections()), [&](const SectionHeader& header) {
+           const llvm::StringRef name = checked(reader.getSectionName(header));
+           return (name == ".hip_fatbin" && header.sh_type != elf::SHT_NOBITS) || name == ".rocm_kpack_ref";
+         });
+}
+
 std::optional<std::string_view> host_fat_binary(std::string_view bytes) {
   if (!bytes.starts_with(kMagic)) return std::nullopt;
   const Reader reader = open(bytes);

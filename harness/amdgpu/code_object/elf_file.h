@@ -72,5 +72,7 @@ struct ElfFile {
 ElfFile read_elf_file(std::string_view bytes);
 // The .hip_fatbin section of a host's ELF file. Nothing if `bytes` is not a host's ELF file.
 std::optional<std::string_view> host_fat_binary(std::string_view bytes);
+// Whether it is a 64-bit ELF file for an AMD GPU, or a host's that has or names code for one.
+bool has_gpu_code(std::string_view bytes);
 
 }  // namespace lanediff

@@ -1,33 +1,19 @@
 #include <fmt/ranges.h>
-#include <llvm/Support/MemoryBuffer.h>
 
 #include <set>
 
 #include "code_object/code_object.h"
-#include "code_object/elf_file.h"
+#include "code_object/gpu_file.h"
 #include "code_object/naming_errors.h"
-#include "code_object/offload_bundle.h"
 #include "support/recent_values.h"
 
 namespace lanediff {
 namespace {
 
-// Mapped, so that only the wanted target's part of a large library is ever read.
-std::unique_ptr<llvm::MemoryBuffer> map_file(const fs::path& file) {
-  std::error_code error;
-  const bool is_regular = fs::is_regular_file(file, error);
-  if (error) throw InputError("cannot read it: {}", error.message());
-  if (!is_regular) throw InputError("is not a regular file");
-  auto buffer =
-      llvm::MemoryBuffer::getFile(file.string(), /*IsText=*/false, /*RequiresNullTerminator=*/false);
-  if (!buffer) throw InputError("cannot read it: {}", buffer.getError().message());
-  return std::move(*buffer);
-}
-
-std::vector<Bytes> extract_from_bundles(std::string_view bundles, std::optional<Target> target) {
+std::vector<Bytes> extract(const fs::path& file, std::optional<Target> target) {
   std::vector<Bytes> found;
   std::set<std::string> held;
-  for_each_bundle(bundles, [&](const std::vector<BundleEntry>& entries) {
+  for_each_bundle_in(file, [&](const std::vector<BundleEntry>& entries) {
     if (entries.empty()) return;
     for (const BundleEntry& entry : entries) held.insert(entry.target.id());
     if (!target) target = Target{.processor = entries[0].target.processor};
@@ -37,16 +23,6 @@ std::vector<Bytes> extract_from_bundles(std::string_view bundles, std::optional<
   if (held.empty()) throw InputError("holds no code for an AMD GPU");
   if (found.empty()) throw InputError("has no code for {}, only for {}", target->id(), fmt::join(held, ", "));
   return found;
-}
-
-std::vector<Bytes> extract(const fs::path& file, const std::optional<Target>& target) {
-  const std::unique_ptr<llvm::MemoryBuffer> mapped = map_file(file);
-  const std::string_view bytes = mapped->getBuffer();
-  if (is_offload_bundle(bytes)) return extract_from_bundles(bytes, target);
-  if (const auto bundles = host_fat_binary(bytes)) return extract_from_bundles(*bundles, target);
-  std::vector<Bytes> whole;
-  whole.emplace_back(bytes.begin(), bytes.end());
-  return whole;
 }
 
 using CodeObjects = std::vector<std::shared_ptr<const CodeObject>>;

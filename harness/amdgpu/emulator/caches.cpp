@@ -2,16 +2,15 @@
 
 namespace lanediff {
 
-CacheHierarchy::CacheHierarchy(const Dispatch& dispatch)
-    : are_waves_apart_(dispatch.is_wgp_mode() || dispatch.is_tg_split()),
-      passes_stores_on_(!are_waves_apart_ && !dispatch.subtarget().has(Feature::Vscnt)),
-      has_scope_bits_(dispatch.subtarget().features.has_any({Feature::GFX940Insts, Feature::GFX12Insts})),
-      has_several_l2_(dispatch.subtarget().has(Feature::GFX940Insts)),
-      spans_agents_(dispatch.source.spans_agents &&
-                    (has_scope_bits_ || dispatch.subtarget().has(Feature::GFX90AInsts))),
+CacheHierarchy::CacheHierarchy(const KernelContext& context, bool spans_agents)
+    : are_waves_apart_(context.is_wgp_mode() || context.is_tg_split()),
+      passes_stores_on_(!are_waves_apart_ && !context.subtarget().has(Feature::Vscnt)),
+      has_scope_bits_(context.subtarget().features.has_any({Feature::GFX940Insts, Feature::GFX12Insts})),
+      has_several_l2_(context.subtarget().has(Feature::GFX940Insts)),
+      spans_agents_(spans_agents && (has_scope_bits_ || context.subtarget().has(Feature::GFX90AInsts))),
       all_(kNearCache | kScalarCache |
-           (has_scope_bits_ || spans_agents_ || dispatch.subtarget().has(Feature::GFX10Insts) ? kFarCache
-                                                                                              : 0)) {}
+           (has_scope_bits_ || spans_agents_ || context.subtarget().has(Feature::GFX10Insts) ? kFarCache
+                                                                                             : 0)) {}
 
 u8 CacheHierarchy::out_of_reach(Distance distance) const {
   if (distance == Distance::Device) return all_;

@@ -12,7 +12,9 @@ enum class Distance : u8 { Wave, Workgroup, Device };
 // Each set of caches is a mask of Cache.
 class CacheHierarchy {
  public:
-  explicit CacheHierarchy(const Dispatch& dispatch);
+  CacheHierarchy(const KernelContext& context, bool spans_agents);
+  explicit CacheHierarchy(const Dispatch& dispatch)
+      : CacheHierarchy(dispatch, dispatch.source.spans_agents) {}
 
   // The waves of one workgroup may run on different compute units: in WGP mode, and in tgsplit mode.
   bool are_waves_apart() const { return are_waves_apart_; }

@@ -56,12 +56,9 @@ u64 scratch_bytes_of(const Kernel& kernel, const Launch& launch, const SourceBou
 
 Dispatch::Dispatch(const Program& loaded, const Kernel& entry, const Launch& snapshot,
                    const SourceBounds& bounds)
-    : program(loaded), kernel(entry), launch(snapshot), source(bounds), wave_size(entry.wave_size) {
+    : KernelContext(loaded, entry), launch(snapshot), source(bounds) {
   const Subtarget& subtarget = program.subtarget();
   check_workgroup_size(kernel, launch);
-  if (wave_size < subtarget.wave_size())
-    throw InputError("`{}` was built for waves of {}, which {} lacks", kernel.name, wave_size,
-                     subtarget.name);
   waves_per_workgroup = (volume(launch.block) + wave_size - 1) / wave_size;
 
   for (const Buffer& buffer : launch.buffers) {
@@ -85,16 +82,6 @@ Dispatch::Dispatch(const Program& loaded, const Kernel& entry, const Launch& sna
   scratch_bytes = align_up(scratch_needed, 4);
   if (kernel.has_dynamic_stack && (source.is_compiled || !launch.stack_bytes))
     plausible_stack_bytes = plausible_stack(kernel, source);
-
-  sgprs = std::min(subtarget.addressable_sgprs(),
-                   subtarget.allocated_sgprs(kernel.descriptor.sgpr_granules).value_or(kVcc));
-  constexpr unsigned kFileSize = kAgpr0 - kVgpr0;
-  const unsigned allocated = kernel.descriptor.vgpr_granules * subtarget.vgpr_granule(wave_size);
-  const unsigned first_agpr = subtarget.has_unified_vgprs() ? kernel.descriptor.accum_offset : 0;
-  vgprs = std::min(allocated, subtarget.has_unified_vgprs() ? first_agpr : kFileSize);
-  agprs = !subtarget.has(Feature::MAIInsts)
-              ? 0
-              : std::min(allocated - std::min(first_agpr, allocated), kFileSize);
 }
 
 Dim3 Dispatch::workgroup_id(u64 linear) const {

@@ -3,8 +3,7 @@
 #include <optional>
 
 #include "case/launch.h"
-#include "code_object/kernel.h"
-#include "emulator/program.h"
+#include "emulator/kernel_context.h"
 #include "emulator/source_bounds.h"
 
 namespace lanediff {
@@ -17,35 +16,22 @@ const Symbol& symbol_of_variable(const CodeObject& code, const Buffer& variable)
 u64 scratch_bytes_of(const Kernel& kernel, const Launch& launch, const SourceBounds& source);
 
 // A launch fitted to one kernel: what the runtime and the command processor work out before any wave starts.
-struct Dispatch {
+struct Dispatch : KernelContext {
   // Throws InputError where the launch does not fit the kernel.
   Dispatch(const Program& program, const Kernel& kernel, const Launch& launch,
            const SourceBounds& source = {});
 
-  const Program& program;
-  const Kernel& kernel;
   const Launch& launch;
   const SourceBounds source;
 
-  const unsigned wave_size;
   Bytes kernargs;
   u32 lds_bytes = 0;
   u32 scratch_bytes = 0;
   // A stack that overflows, but not past this, may be a correct one that went deep.
   u64 plausible_stack_bytes = 0;
-  unsigned sgprs = 0;
-  unsigned vgprs = 0;
-  unsigned agprs = 0;
   unsigned waves_per_workgroup = 0;
   // Of each of the launch's buffers. A device variable's depends on the build.
   std::vector<u64> buffer_addresses;
-
-  const Subtarget& subtarget() const { return program.subtarget(); }
-  // In tgsplit mode a workgroup is spread over compute units, and has no LDS.
-  bool is_tg_split() const { return subtarget().has(Feature::TgSplitSupport) && kernel.descriptor.tg_split; }
-  bool is_wgp_mode() const {
-    return subtarget().has(Feature::SupportsWGP) && kernel.descriptor.workgroup_processor_mode;
-  }
 
   Dim3 workgroup_id(u64 linear) const;
   Bytes dispatch_packet() const;

@@ -55,7 +55,8 @@ struct TestKernel {
                                            "s_load_dwordx8 s[16:23], s[4:5], 0\ns_mov_b32 s24, s8\n{}\n"
                                            "s_add_u32 s0, s0, s9\ns_addc_u32 s1, s1, 0",
                                            flat_scratch)
-                                     : "s_load_dwordx8 s[16:23], s[0:1], 0\ns_mov_b32 s24, s2";
+                                     : fmt::format("s_load_dwordx8 s[16:23], s[0:1], 0\ns_mov_b32 s24, {}",
+                                                   subtarget.has(Feature::GFX12Insts) ? "ttmp9" : "s2");
     return fmt::format(
         ".text\n.globl k\n.p2align 8\n.type k,@function\nk:\n{}\nv_lshlrev_b32 v1, 2, v0\ns_waitcnt "
         "lgkmcnt(0)\ns_nop 7\n"

@@ -1,1 +1,1 @@
-lanediff_library(explain USES lanediff_solve lanediff_emulator lanediff_result)
+lanediff_library(explain USES lanediff_solve lanediff_checks)

@@ -4,19 +4,37 @@
 
 namespace lanediff {
 
-Location locate(const Dispatch& dispatch, const Instruction& instruction) {
-  const u64 address = instruction.address - dispatch.program.base();
-  const Symbol* function = dispatch.program.function_at(instruction.address);
+Location locate(const KernelContext& context, const Instruction& instruction) {
+  const u64 address = instruction.address - context.program.base();
+  const Symbol* function = context.program.function_at(instruction.address);
   Location location{
-      .pc = address, .instruction = instruction.text, .source = dispatch.program.code().source_line(address)};
+      .pc = address, .instruction = instruction.text, .source = context.program.code().source_line(address)};
   if (function == nullptr) {
     location.function = "code";
     return location;
   }
   location.pc -= function->address;
-  if (function->address != dispatch.kernel.entry)
+  if (function->address != context.kernel.entry)
     location.function = function->source_name.empty() ? function->name : function->source_name;
   return location;
+}
+
+Finding finding_of(const KernelContext& context, const Alarm& alarm) {
+  Finding finding{.kind = alarm.rule->kind,
+                  .rule = std::string(alarm.rule->name),
+                  .message = alarm.message,
+                  .lanes = alarm.lanes,
+                  .wave_size = context.wave_size};
+  finding.location = locate(context, *alarm.site.instruction);
+  if (alarm.earlier != nullptr) finding.trace.push_back({"first", locate(context, *alarm.earlier)});
+  finding.trace.push_back({alarm.earlier != nullptr ? "then" : "at", *finding.location});
+  if (alarm.reg) finding.register_name = register_name(*alarm.reg);
+  finding.citation = alarm.citation;
+  if (!alarm.rule->llvm_name.empty())
+    finding.details.push_back({"in LLVM", std::string(alarm.rule->llvm_name)});
+  finding.mend = alarm.mend;
+  finding.source_fault = alarm.source_fault.value_or(alarm.rule->source_fault);
+  return finding;
 }
 
 std::string describe_lane(const Dispatch& dispatch, const Site& site, unsigned lane) {

@@ -136,8 +136,6 @@ struct Subtarget {
   u32 lds_bytes = 64 * 1024;
   // In each SIMD, for a wave of 64.
   unsigned simd_vgprs = 256;
-  // For a processor that LLVM has dropped: one with the same instructions.
-  std::string_view decodes_as = name;
 
   bool has(Feature feature) const { return features.has_all({feature}); }
 

@@ -36,12 +36,35 @@ void add_report_options(CLI::App& command, JudgeOptions& options) {
       ->type_name("FILE");
 }
 
-void add_common_options(CLI::App& command, JudgeOptions& options, const std::string& examples) {
+void add_batch_options(CLI::App& command, JudgeOptions& options) {
   const auto repeatable = [](CLI::Option* option) { return option->allow_extra_args(false); };
   repeatable(
       command.add_option("--target", options.targets, "Such as gfx900 or gfx90a:xnack+; may be repeated"))
       ->type_name("TARGET")
       ->delimiter(',');
+  add_jobs_option(command, options);
+  command.add_option("--filter", options.filter, "Only cases whose path or kernel name matches")
+      ->type_name("REGEX");
+  command.add_option("--shard", options.shard, "Only part I of N, counted from 1")->type_name("I/N");
+  command
+      .add_option("--run-line", options.run_line,
+                  "Only this RUN line of an LLVM test; 0 takes no line's flags")
+      ->option_text("N");
+  command
+      .add_option("--compile-timeout", options.compile_seconds,
+                  "When a compiler counts as hung (default: 300)")
+      ->option_text("SECONDS")
+      ->check(CLI::Range(1, 1'000'000));
+  add_fail_on_option(command, options);
+  repeatable(command.add_option("--ignore", options.ignored_rules,
+                                "Turn a checker's rule off; `doctor --rules` lists them"))
+      ->type_name("RULE")
+      ->delimiter(',');
+  add_report_options(command, options);
+}
+
+void add_common_options(CLI::App& command, JudgeOptions& options, const std::string& examples) {
+  add_batch_options(command, options);
   command.add_option("--device", options.device, "Where kernels run: emulator (the default), hip or vulkan")
       ->type_name("DEVICE");
   command.add_option("--gpu", options.gpu, "Which of the device's GPUs, counted from 0")->option_text("N");
@@ -53,10 +76,6 @@ void add_common_options(CLI::App& command, JudgeOptions& options, const std::str
                   "When a launch on a GPU is stopped (default: 60)")
       ->option_text("SECONDS")
       ->check(CLI::Range(1, 1'000'000));
-  add_jobs_option(command, options);
-  command.add_option("--filter", options.filter, "Only cases whose path or kernel name matches")
-      ->type_name("REGEX");
-  command.add_option("--shard", options.shard, "Only part I of N, counted from 1")->type_name("I/N");
   command
       .add_option("--max-steps", options.max_steps,
                   "Wave instructions for one launch (default: 250000000 for each workgroup)")
@@ -79,21 +98,6 @@ void add_common_options(CLI::App& command, JudgeOptions& options, const std::str
   command
       .add_option("--hints", options.hints, "What you know of the kernels' launches; the rest is inferred")
       ->type_name("FILE");
-  command
-      .add_option("--run-line", options.run_line,
-                  "Only this RUN line of an LLVM test; 0 takes no line's flags")
-      ->option_text("N");
-  command
-      .add_option("--compile-timeout", options.compile_seconds,
-                  "When a compiler counts as hung (default: 300)")
-      ->option_text("SECONDS")
-      ->check(CLI::Range(1, 1'000'000));
-  add_fail_on_option(command, options);
-  repeatable(command.add_option("--ignore", options.ignored_rules,
-                                "Turn a checker's rule off; `doctor --rules` lists them"))
-      ->type_name("RULE")
-      ->delimiter(',');
-  add_report_options(command, options);
   command
       .add_option("--save", options.save_folder, "Write each bare kernel's deciding launch there, as a case")
       ->type_name("DIR");

@@ -9,6 +9,7 @@
 #include "commands/progress.h"
 #include "commands/reproduce.h"
 #include "judge/decide.h"
+#include "reports/scan_terminal.h"
 #include "reports/terminal.h"
 #include "support/error.h"
 #include "support/stop_signal.h"
@@ -47,11 +48,11 @@ Report judge_tasks(const JudgeOptions& options, const std::vector<Task>& tasks, 
   Report report{.shard = shard_of(options)};
   if (report.shard) report.shard->plan = plan_of(options);
   size_t next = 0;
-  const std::shared_ptr<const Build> last_build = settings.builds.back();
+  const std::shared_ptr<const Build> last_build = settings.builds.empty() ? nullptr : settings.builds.back();
   const auto take = [&](std::vector<Result> of_task) {
     for (Result& result : of_task) {
       result.command = reproducing_command(options, tasks[next], result);
-      result.next = bisect_command(options, tasks[next], result, *last_build);
+      if (last_build) result.next = bisect_command(options, tasks[next], result, *last_build);
       listener.on_result(report.results.emplace_back(std::move(result)));
       if (std::optional<Shard>& shard = report.shard)
         shard->places.push_back(next * shard->count + shard->index - 1);
@@ -63,8 +64,11 @@ Report judge_tasks(const JudgeOptions& options, const std::vector<Task>& tasks, 
                       fmt::format("the run was stopped, so it is incomplete: {} of its {} files or cases "
                                   "were not judged",
                                   left, tasks.size())};
-    listener.on_result(report.results.emplace_back(unjudged(
-        {.case_file = options.paths.front(), .name = "incomplete run", .builds = options.builds}, doubt)));
+    listener.on_result(report.results.emplace_back(
+        unjudged({.case_file = options.paths.front(),
+                  .name = "incomplete run",
+                  .builds = options.builds.empty() ? std::vector{options.paths.front()} : options.builds},
+                 doubt)));
     if (std::optional<Shard>& shard = report.shard)
       shard->places.push_back(next * shard->count + shard->index - 1);
     listener.on_stop(report);
@@ -96,13 +100,18 @@ int run_judge(const JudgeOptions& options) {
   std::FILE* const stream = text_stream(options);
   Progress progress;
   const auto print = [&](const Result& result) {
+    if (options.only_scans) return;
     progress.hide();
     fmt::print(stream, "{}", terminal_report(result, wants_colour(stream)));
     std::fflush(stream);
   };
   const auto finish = [&](const Report& report) {
     progress.hide();
-    if (report.results.size() != 1) fmt::print(stream, "{}", terminal_summary(report.results));
+    if (options.only_scans) {
+      fmt::print(stream, "{}", terminal_scan_report(report.results, wants_colour(stream)));
+    } else if (report.results.size() != 1) {
+      fmt::print(stream, "{}", terminal_summary(report.results));
+    }
     write_outputs(options, report);
   };
   const auto stop = [&](const Report& report) {

@@ -16,8 +16,8 @@ struct JudgeListener {
   std::function<void(const Report&)> on_stop;
 };
 
-// What `compare`, `check` and `run` judge. `settings` are the options' own, perhaps with more hooks. These
-// throw InputError.
+// What `compare`, `check`, `run` and `scan` judge. `settings` are the options' own, perhaps with more hooks.
+// These throw InputError.
 Report judge_paths(const JudgeOptions& options, JudgeSettings settings, const JudgeListener& listener);
 // The same for tasks that are planned already.
 Report judge_tasks(const JudgeOptions& options, const std::vector<Task>& tasks, JudgeSettings settings,

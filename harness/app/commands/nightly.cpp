@@ -38,13 +38,16 @@ JudgeOptions options_of(const JobConfig& job) {
   options.device_seconds = job.device_seconds.value_or(options.device_seconds);
   options.repeats = job.repeats.value_or(options.repeats);
   options.gpu = job.gpu.value_or(options.gpu);
+  options.builds = job.builds;
+  options.only_scans = job.only_scans;
+  if (job.built_baseline) options.built_baseline = with_environment(*job.built_baseline);
   return options;
 }
 
 // A variable that is not set stops only the job that needs it.
 JudgeOptions options_with_builds(const JobConfig& job) {
   JudgeOptions options = options_of(job);
-  for (const std::string& word : job.builds) options.builds.push_back(with_environment(word));
+  for (std::string& word : options.builds) word = with_environment(word);
   return options;
 }
 

@@ -10,7 +10,7 @@ namespace lanediff {
 
 constexpr unsigned kMostEffort = 1000;
 
-// `compare`, `check` and `run`, as the user typed them.
+// `compare`, `check`, `run` and `scan`, as the user typed them.
 struct JudgeOptions {
   std::vector<std::string> builds;
   std::vector<std::string> paths;
@@ -40,6 +40,9 @@ struct JudgeOptions {
   std::optional<std::string> save_folder;
   bool uses_expected = true;
   std::optional<std::string> printed_buffer;
+  bool only_scans = false;
+  // For a scan with no builds: an older build of the one path.
+  std::optional<std::string> built_baseline;
 };
 
 }  // namespace lanediff

@@ -11,6 +11,7 @@
 #include "case/text.h"
 #include "checks/checkers.h"
 #include "devices/hip_device.h"
+#include "judge/scan/plan_scan.h"
 #include "support/error.h"
 #include "support/simd.h"
 #include "toolchain/digest.h"
@@ -27,6 +28,13 @@ std::function<bool(const std::string&)> matcher_of(const std::string& pattern) {
 }
 
 std::vector<Task> all_tasks_of(const JudgeOptions& options) {
+  if (options.only_scans && options.builds.empty()) {
+    std::vector<Target> targets;
+    for (const std::optional<Target>& target : targets_of(options)) {
+      if (target) targets.push_back(*target);
+    }
+    return plan_scan({options.paths.begin(), options.paths.end()}, targets, options.built_baseline);
+  }
   return without_filtered_files(
       plan_tasks({options.paths.begin(), options.paths.end()}, targets_of(options), options.run_line),
       options);
@@ -87,6 +95,15 @@ std::vector<Task> without_filtered_files(std::vector<Task> tasks, const JudgeOpt
   return tasks;
 }
 
+void make_scan(JudgeOptions& options, const std::optional<std::string>& build,
+               const std::optional<std::string>& baseline) {
+  options.only_scans = true;
+  options.builds.clear();
+  if (build && baseline) options.builds.push_back(*baseline);
+  if (build) options.builds.push_back(*build);
+  options.built_baseline = build ? std::nullopt : baseline;
+}
+
 std::vector<std::optional<Target>> targets_of(const JudgeOptions& options) {
   std::vector<std::optional<Target>> targets;
   for (const std::string& id : options.targets) {
@@ -133,6 +150,7 @@ std::string plan_of(const JudgeOptions& options) {
   for (const std::string& word : options.builds)
     text += std::regex_replace(word, std::regex("[^ ]*/"), "") + '\n';
   for (const std::string& rule : rules_named(options.ignored_rules)) text += rule + '\n';
+  if (options.only_scans) text += options.built_baseline ? "scan against a baseline\n" : "scan\n";
   if (options.max_steps) text += fmt::format("max {}\n", *options.max_steps);
   if (options.reference_steps) text += fmt::format("reference {}\n", *options.reference_steps);
   if (options.min_coverage) text += fmt::format("coverage {}\n", share_of(*options.min_coverage));
@@ -147,7 +165,8 @@ std::string plan_of(const JudgeOptions& options) {
 JudgeSettings settings_of(const JudgeOptions& options) {
   // Its setting comes from the environment, and a bad one should be reported once.
   host_simd();
-  JudgeSettings settings{.uses_expected = options.uses_expected,
+  JudgeSettings settings{.only_scans = options.only_scans,
+                         .uses_expected = options.uses_expected,
                          .compile_time_limit = std::chrono::seconds(options.compile_seconds)};
   settings.device = device_of(options);
   settings.run.ignored_rules = rules_named(options.ignored_rules);

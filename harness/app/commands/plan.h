@@ -8,6 +8,9 @@
 
 namespace lanediff {
 
+// With a build, the baseline is a build too.
+void make_scan(JudgeOptions& options, const std::optional<std::string>& build,
+               const std::optional<std::string>& baseline);
 // With none named, one that is left open.
 std::vector<std::optional<Target>> targets_of(const JudgeOptions& options);
 // A filter that names files of a project spares it the compiling of the others.

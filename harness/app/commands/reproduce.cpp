@@ -23,7 +23,7 @@ std::string pattern_for_exactly(const std::string& name) {
 std::string line_for(text::Words words, const JudgeOptions& options, const Task& task, const Result& result) {
   // A project's file needs its database, and the captures given beside that. A program that a folder search
   // found would be run if it were named.
-  const bool is_found_program = !task.is_named && has_main(task.file);
+  const bool is_found_program = !task.is_named && !options.only_scans && has_main(task.file);
   const fs::path own = is_found_program ? task.file.parent_path() : task.file;
   for (const std::string& path : task.in_project ? options.paths : text::Words{own})
     words.push_back(path.starts_with('-') ? "./" + path : path);
@@ -58,6 +58,14 @@ std::string line_for(text::Words words, const JudgeOptions& options, const Task&
 
 std::string reproducing_command(const JudgeOptions& options, const Task& task, const Result& result) {
   if (result.verdict == Verdict::Pass) return "";
+  if (options.only_scans) {
+    text::Words words{"lanediff", "scan"};
+    if (!options.builds.empty()) text::append(words, {"--build", options.builds.back()});
+    if (options.builds.size() == 2) text::append(words, {"--baseline", options.builds.front()});
+    if (std::error_code ignored; task.baseline && fs::exists(*task.baseline, ignored))
+      text::append(words, {"--baseline", *task.baseline});
+    return line_for(words, options, task, result);
+  }
   text::Words words{"lanediff", options.builds.size() == 2 ? "compare"
                                 : options.uses_expected    ? "check"
                                                            : "run"};
@@ -67,6 +75,10 @@ std::string reproducing_command(const JudgeOptions& options, const Task& task, c
 
 std::string bisect_command(const JudgeOptions& options, const Task& task, const Result& result,
                            const Build& last_build) {
+  // A search judges as `check` does, which counts a clause only with a witness.
+  if (options.only_scans && !result.findings.empty() &&
+      result.findings.front().kind == FindingKind::XnackReplay)
+    return "";
   // A Vulkan driver's result has no target.
   if (!is_failure(result) || result.findings.empty() || result.target.empty() ||
       result.reason_code == Reason::ExpectContradictsSource ||

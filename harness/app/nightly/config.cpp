@@ -29,11 +29,13 @@ std::optional<u64> number_at(const Setting& table, std::string_view key, u64 lea
 }
 
 // What each adds to the job's name, and its word.
-std::vector<std::pair<std::string, std::string>> builds_of(const Setting& entry) {
+using NamedBuilds = std::vector<std::pair<std::string, std::string>>;
+
+NamedBuilds builds_of(const Setting& entry) {
   const bool are_named = entry.kind == Setting::Kind::Table;
   const std::span<const Setting> items = are_named ? std::span(entry.items) : entry.one_or_many();
   if (items.empty()) entry.fail("`builds` is empty");
-  std::vector<std::pair<std::string, std::string>> builds;
+  NamedBuilds builds;
   for (const Setting& item : items)
     builds.emplace_back(are_named          ? '/' + item.key
                         : items.size() > 1 ? '/' + item.as_string()
@@ -73,7 +75,7 @@ std::optional<std::string> share_at(const Setting& table, std::string_view key) 
 void add_jobs(const Setting& table, std::vector<JobConfig>& jobs) {
   table.allow_only({"name", "builds", "baseline", "targets", "devices", "suites", "filter", "ignore",
                     "max_steps", "reference_steps", "min_coverage", "effort", "hints", "compile_timeout",
-                    "device_timeout", "repeat", "gpu"},
+                    "device_timeout", "repeat", "gpu", "scan"},
                    "a job");
   JobConfig job{.targets = targets_of(table.find("targets")),
                 .suites = words_of(&table.require("suites", "a job")),
@@ -89,12 +91,21 @@ void add_jobs(const Setting& table, std::vector<JobConfig>& jobs) {
                 .repeats = number_at(table, "repeat", 1, 10'000),
                 .gpu = number_at(table, "gpu", 0, 1023)};
   if (job.suites.empty()) table.find("suites")->fail("`suites` is empty");
-  for (const auto& [suffix, word] : builds_of(table.require("builds", "a job"))) {
+  job.only_scans = number_at(table, "scan", 0, 1) == 1U;
+  if (const Setting* devices = table.find("devices"); devices != nullptr && job.only_scans)
+    devices->fail("a scan runs nothing, so it has no `devices`");
+  const bool is_of_built_code = job.only_scans && table.find("builds") == nullptr;
+  for (const auto& [suffix, word] :
+       is_of_built_code ? NamedBuilds(1) : builds_of(table.require("builds", "a job"))) {
     for (const std::string& device : devices_of(table.find("devices"))) {
       job.name = table.require("name", "a job").as_string() + suffix;
       job.device = device;
       job.builds = {word};
       if (const auto baseline = text_at(table, "baseline")) job.builds.insert(job.builds.begin(), *baseline);
+      if (is_of_built_code) {
+        job.builds.clear();
+        job.built_baseline = text_at(table, "baseline");
+      }
       const auto is_twin = [&](const JobConfig& other) {
         return other.name == job.name && other.device == device;
       };

@@ -16,6 +16,9 @@ struct JobConfig {
   std::string name;
   // One, or the baseline and the build.
   std::vector<std::string> builds;
+  // A scan may have no builds, and its baseline is then an older build of its one suite.
+  bool only_scans = false;
+  std::optional<std::string> built_baseline;
   std::string device;
   std::vector<std::string> targets;
   std::vector<std::string> suites;

@@ -57,6 +57,7 @@ class Retrials {
   // Throws InputError where this machine lacks what a shard's had.
   Retrial of(const Result& result) {
     const auto& [tasks, settings] = prepared(result);
+    if (settings.builds.empty()) throw InputError("the code is already built");
     const auto task = std::ranges::find_if(tasks, [&](const Task& one) {
       return one.file == result.case_file && (!one.target || one.target->id() == result.target) &&
              (!one.run_line || name_of(case_of(one)) == result.name);

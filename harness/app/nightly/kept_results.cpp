@@ -79,6 +79,8 @@ KeptResults::KeptResults(const MatrixJob& job, std::string attempt, bool has_cap
       common_(file_stamp("/proc/self/exe") + job.config.filter.value_or("")) {}
 
 std::optional<std::string> KeptResults::key_of(const Task& task, const JudgeSettings& settings) const try {
+  // It is about as quick as reading its results.
+  if (settings.only_scans) return {};
   Case subject = case_of(task);
   Result heading{.case_file = task.file, .name = case_name(task.file)};
   if (subject.kernel && !is_selected(settings, heading, *subject.kernel)) return {};

@@ -18,6 +18,7 @@ std::string digest_of_jobs(const NightlyConfig& config) {
   for (const JobConfig& job : config.jobs) {
     text += fmt::format("{}|{}|{}|{}|{}|{}\n", job.name, fmt::join(job.builds, "\t"), job.device,
                         fmt::join(job.targets, "\t"), fmt::join(job.suites, "\t"), job.filter.value_or(""));
+    if (job.only_scans) text += fmt::format("scan {}\n", job.built_baseline.value_or(""));
   }
   return digest(text);
 }
@@ -148,7 +149,7 @@ Result job_error(const NightlyConfig& config, const JobConfig& job, std::string 
   return {.case_file = config.case_of_jobs(),
           .name = job.name,
           .device = job.device,
-          .builds = job.builds,
+          .builds = job.builds.empty() ? std::vector{job.suites.front()} : job.builds,
           .verdict = Verdict::Error,
           .reason = std::move(reason),
           .reason_code = Reason::BadInput,

@@ -58,6 +58,9 @@ struct Location {
   std::optional<std::string> source;
 };
 
+// The role of a branch between a finding's two instructions.
+constexpr std::string_view kOnThePath = "via";
+
 // One instruction in the story of a finding.
 struct TraceStep {
   // How it takes part: stored, faults, from, skipped, after, at...

@@ -60,6 +60,8 @@ struct Result {
   std::optional<double> compared;
   // As under `run` and `exec`, which compare no values.
   bool asked_only_checkers = false;
+  // Of a scan: the instructions of the kernel and its functions.
+  std::optional<u64> scanned;
   // Code of AFTER that BEFORE lacks, and that never ran.
   std::vector<Stretch> unrun_changes;
   // For a kernel that no case describes: how many launches were judged, and about the one that decided.

@@ -76,7 +76,11 @@ bool search_timing_fault(PassSearch& search) {
   const Turn turn = find_turn(search);
   const bool is_order = finding.kind == FindingKind::MemoryOrder;
   const bool is_wait = finding.kind == FindingKind::MissingWait || is_order;
-  const size_t guard = pipeline.position_of({is_wait ? kWaitPass : kHazardPass});
+  size_t guard = pipeline.position_of({is_wait ? kWaitPass : kHazardPass});
+  // LLVM 21 moved this rule to a pass of its own.
+  if (const size_t own = pipeline.position_of({"amdgpu-wait-sgpr-hazards"});
+      finding.rule == "sgpr-read" && own != pipeline.passes.size())
+    guard = own;
   if (text::contains(read_file(search.setup.input), " asm "))
     return search.blame_stage(
         nullptr, "The kernel has inline assembly, which must keep the timing rules by itself.", {});

@@ -20,44 +20,24 @@ class HazardRules {
     auto operator<=>(const History&) const = default;
   };
 
-  HazardRules(const Dispatch& dispatch, Alarms& alarms)
-      : dispatch_(dispatch), alarms_(alarms), rulebook_(dispatch.subtarget()), rows_(all_path_rows()) {
-    std::erase_if(rows_, [&](const PathRow* row) {
-      return !row->subtargets.holds_for(dispatch.subtarget()) ||
-             (row->needs_wave64 && dispatch.wave_size != 64);
-    });
-  }
+  HazardRules(const KernelContext& context, Alarms& alarms)
+      : context_(context), alarms_(alarms), rulebook_(context.subtarget()), rows_(path_rows_for(context)) {}
 
   void check(History& history, const Site& site) const {
-    const PathStep step{Step(*site.instruction), dispatch_};
+    const PathStep step{Step(*site.instruction), context_};
     for (const Clash& clash : history.waits.clashes_with(step, rulebook_))
-      alarms_.raise(explain(clash, site, dispatch_.subtarget()));
+      alarms_.raise(explain(clash, site, context_.subtarget()));
     history.waits.append(step, rulebook_);
     if (site.instruction->opcode == nullptr) return;
     history.states.resize(rows_.size());
     for (size_t i = 0; i < rows_.size(); ++i) {
       if (const Outcome violation = rows_[i]->follow(history.states[i], step))
-        raise(*rows_[i], *violation, site);
+        alarms_.raise(explain(*rows_[i], *violation, site, context_.subtarget()));
     }
   }
 
  private:
-  void raise(const PathRow& row, const Violation& violation, const Site& site) const {
-    const bool is_in_manual =
-        !row.sections.cdna.empty() || !row.sections.rdna3.empty() || !row.sections.rdna4.empty();
-    alarms_.raise(
-        {.rule = &row.rule,
-         .weight = violation.weight,
-         .site = site,
-         .earlier = violation.earlier,
-         .reg = violation.reg,
-         .message =
-             std::string(row.rule.summary) + (violation.reg ? ": " + register_name(*violation.reg) : ""),
-         .citation = is_in_manual ? cite(dispatch_.subtarget(), row.sections) : std::string(kOnlyInBackend),
-         .mend = std::string(row.mend)});
-  }
-
-  const Dispatch& dispatch_;
+  const KernelContext& context_;
   Alarms& alarms_;
   const Rulebook rulebook_;
   std::vector<const PathRow*> rows_;
@@ -71,6 +51,14 @@ std::vector<const PathRow*> all_path_rows() {
                                                sequence_rows(), operand_rows(), register_rows()}) {
     for (const PathRow& row : table) rows.push_back(&row);
   }
+  return rows;
+}
+
+std::vector<const PathRow*> path_rows_for(const KernelContext& context) {
+  std::vector<const PathRow*> rows = all_path_rows();
+  std::erase_if(rows, [&](const PathRow* row) {
+    return !row->subtargets.holds_for(context.subtarget()) || (row->needs_wave64 && context.wave_size != 64);
+  });
   return rows;
 }
 

@@ -31,7 +31,6 @@ std::string wait_states(unsigned count) {
 
 Alarm explain(const Clash& clash, const Site& site, const Subtarget& subtarget) {
   const Waits waits = clash.waits;
-  const bool is_finding = clash.elapsed < waits.needed();
   const std::string demand =
       waits.manual == waits.llvm
           ? fmt::format("needs {}{}", waits.manual,
@@ -40,7 +39,7 @@ Alarm explain(const Clash& clash, const Site& site, const Subtarget& subtarget) 
                         clash.row->origin == Origin::Proposed ? "a proposal to LLVM" : "LLVM", waits.llvm);
   return {
       .rule = &clash.row->rule,
-      .weight = is_finding ? Alarm::Weight::Finding : Alarm::Weight::Note,
+      .weight = clash.weight(),
       .site = site,
       .earlier = clash.earlier,
       .reg = clash.reg < kRegisterEnd ? std::optional(clash.reg) : std::nullopt,
@@ -50,6 +49,20 @@ Alarm explain(const Clash& clash, const Site& site, const Subtarget& subtarget) 
       .mend =
           fmt::format("insert {} before `{}`", nops(waits.advised() - clash.elapsed), site.instruction->text),
   };
+}
+
+Alarm explain(const PathRow& row, const Violation& violation, const Site& site, const Subtarget& subtarget) {
+  const bool is_in_manual =
+      !row.sections.cdna.empty() || !row.sections.rdna3.empty() || !row.sections.rdna4.empty();
+  return {
+      .rule = &row.rule,
+      .weight = violation.weight,
+      .site = site,
+      .earlier = violation.earlier,
+      .reg = violation.reg,
+      .message = std::string(row.rule.summary) + (violation.reg ? ": " + register_name(*violation.reg) : ""),
+      .citation = is_in_manual ? cite(subtarget, row.sections) : std::string(kOnlyInBackend),
+      .mend = std::string(row.mend)};
 }
 
 }  // namespace lanediff::hazard

@@ -30,6 +30,10 @@ struct Clash {
   Reg reg;
   unsigned elapsed;
   Waits waits;
+
+  Alarm::Weight weight() const {
+    return elapsed < waits.needed() ? Alarm::Weight::Finding : Alarm::Weight::Note;
+  }
 };
 
 // As much of a wave's path as can still clash with what follows.

@@ -31,8 +31,7 @@ class OffsetChecker final : public Observer {
   }
   bool watches_block(const DecodedBlock& block) const override {
     const Instruction& access = block.last();
-    return (access.format == Format::Smem && access.addressing.offset < 0 && access.opcode != nullptr &&
-            access.opcode->memory.kind != MemoryOperation::Kind::None) ||
+    return (access.format == Format::Smem && access.addressing.offset < 0) ||
            (access.format == Format::Scratch && subtarget_.has(Feature::FlatScratchSVSSwizzleBug));
   }
 
@@ -61,19 +60,10 @@ class OffsetChecker final : public Observer {
   }
 
  private:
-  // An SGPR may make up for the immediate offset, but from RDNA 3 on not through a buffer resource.
   void check_scalar(const Wave& wave, const Instruction& access) const {
-    const MemoryOperation& operation = access.opcode->memory;
-    const i64 unit = operation.variant == MemoryOperation::Variant::ScalarScratch ? 64 : 1;
-    const i64 sum = unit * static_cast<u32>(access.sources[kScalarOffset].uniform(wave.registers)) +
-                    access.addressing.offset;
-    if (sum >= 0 && !(operation.through_resource && subtarget_.has(Feature::GFX11Insts))) return;
-    alarms_.raise(
-        {.rule = &kNegativeScalar,
-         .site = wave.site(access),
-         .message = fmt::format("{}, {}", kNegativeScalar.summary, sum < 0 ? sum : access.addressing.offset),
-         .citation = cite(subtarget_, {"7.2.1", "8.2.1", "7.2.1", "8.1", "8.1.1"}),
-         .mend = "subtract it from the base first"});
+    const u32 added = access.sources[kScalarOffset].uniform(wave.registers);
+    if (std::optional<Alarm> alarm = hazard::negative_scalar_offset(wave.site(access), added, subtarget_))
+      alarms_.raise(std::move(*alarm));
   }
 
   // RDNA 3 finds the wrong dword if the low two bits carry when it adds a lane's offset to the wave's.
@@ -100,6 +90,22 @@ class OffsetChecker final : public Observer {
 };
 
 }  // namespace
+
+// An SGPR may make up for the immediate offset, but from RDNA 3 on not through a buffer resource.
+std::optional<Alarm> hazard::negative_scalar_offset(const Site& site, u32 added, const Subtarget& subtarget) {
+  const i32 offset = site.instruction->addressing.offset;
+  const MemoryOperation& operation = site.instruction->opcode->memory;
+  const i64 unit = operation.variant == MemoryOperation::Variant::ScalarScratch ? 64 : 1;
+  const i64 sum = unit * added + offset;
+  if (offset >= 0 || operation.kind == MemoryOperation::Kind::None ||
+      (sum >= 0 && !(operation.through_resource && subtarget.has(Feature::GFX11Insts))))
+    return std::nullopt;
+  return Alarm{.rule = &kNegativeScalar,
+               .site = site,
+               .message = fmt::format("{}, {}", kNegativeScalar.summary, sum < 0 ? sum : offset),
+               .citation = cite(subtarget, {"7.2.1", "8.2.1", "7.2.1", "8.1", "8.1.1"}),
+               .mend = "subtract it from the base first"};
+}
 
 Checker offset_checker() { return checker_of<OffsetChecker>({&kSwizzle, &kNegativeScalar, &kMisaligned}); }
 

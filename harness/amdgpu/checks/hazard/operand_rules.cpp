@@ -1,6 +1,6 @@
 // Operands that the encodings can express and the hardware cannot serve.
 
-#include <set>
+#include <bitset>
 
 #include "checks/hazard/path_rules.h"
 
@@ -11,15 +11,15 @@ namespace {
 Outcome too_many_scalars(HazardState&, const PathStep& step) {
   if (!step.is(kValu)) return {};
   const Instruction& whole = *step.instruction;
-  std::set<Reg> scalars;
-  for (const Instruction& operation : whole.pair ? *whole.pair : std::span(&whole, 1)) {
+  std::bitset<kScalarCount> scalars;
+  for (const Instruction& operation : whole.operations()) {
     for (const Operand& source : operation.sources) {
-      if (source.kind == Operand::Kind::Scalar) scalars.insert(source.reg);
+      if (source.kind == Operand::Kind::Scalar) scalars.set(source.reg);
     }
-    if (operation.flag_source.kind == Operand::Kind::Scalar) scalars.insert(operation.flag_source.reg);
+    if (operation.flag_source.kind == Operand::Kind::Scalar) scalars.set(operation.flag_source.reg);
   }
-  return scalars.size() + has_literal(whole) > (step.is(kShift64) ? 1 : 2) ? Outcome(Violation{})
-                                                                           : std::nullopt;
+  return scalars.count() + has_literal(whole) > (step.is(kShift64) ? 1 : 2) ? Outcome(Violation{})
+                                                                            : std::nullopt;
 }
 
 bool are_vectors(const Operand& x, const Operand& y) {
@@ -33,7 +33,7 @@ bool are_one_vector(const Operand& x, const Operand& y) { return are_vectors(x, 
 Outcome dual_issue_banks(HazardState&, const PathStep& step) {
   if (!step.instruction->pair) return {};
   const auto& [x, y] = *step.instruction->pair;
-  const bool is_gfx12 = step.dispatch.subtarget().has(Feature::GFX12Insts);
+  const bool is_gfx12 = step.context.subtarget().has(Feature::GFX12Insts);
   if (is_gfx12 && x.opcode->source_count() == 1 && y.opcode->source_count() == 1) return {};
   constexpr std::array kBanks{4, 4, 2};
   for (unsigned i = 0; i < kBanks.size(); ++i) {
@@ -104,7 +104,7 @@ Outcome dot_with_op_sel(HazardState&, const PathStep& step) {
     if (instruction.sources[i].kind == Operand::Kind::Constant ||
         (low[i].part == Part::Word0 && high[i].part == Part::Word1))
       continue;
-    const bool is_refused = step.dispatch.subtarget().has(Feature::GFX940Insts);
+    const bool is_refused = step.context.subtarget().has(Feature::GFX940Insts);
     return Violation{.reg = instruction.sources[i].reg,
                      .weight = is_refused ? Alarm::Weight::Finding : Alarm::Weight::Note};
   }

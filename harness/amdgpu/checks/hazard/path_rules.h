@@ -5,7 +5,7 @@
 
 #include "checks/citation.h"
 #include "checks/hazard/rules.h"
-#include "emulator/dispatch.h"
+#include "emulator/kernel_context.h"
 
 namespace lanediff::hazard {
 
@@ -53,7 +53,7 @@ inline void keep_worse(Outcome& outcome, const Violation& violation) {
 }
 
 struct PathStep : Step {
-  const Dispatch& dispatch;
+  const KernelContext& context;
 };
 
 // Which part of LLVM must keep a rule.
@@ -69,6 +69,8 @@ struct PathRow {
   Outcome (*follow)(HazardState&, const PathStep&);
   Guard guard = Guard::OtherPass;
   bool needs_wave64 = false;
+  // Where each mark's fate is its own, one state can stand for two paths. Returns whether the first grew.
+  bool (*join)(HazardState&, std::span<const Mark>) = nullptr;
 };
 
 constexpr SubtargetPredicate kGfx9{.without = {Feature::GFX10Insts}};
@@ -91,10 +93,22 @@ std::span<const PathRow> operand_rows();
 // Registers that are not what they seem: at the end of an allocation, or only half written.
 std::span<const PathRow> register_rows();
 std::vector<const PathRow*> all_path_rows();
+std::vector<const PathRow*> path_rows_for(const KernelContext& context);
+
+inline bool unite(HazardState& state, std::span<const Mark> others) {
+  const size_t before = state.size();
+  for (const Mark& mark : others) {
+    if (std::ranges::find(state, mark) == state.end()) state.push_back(mark);
+  }
+  return state.size() != before;
+}
 
 inline bool includes(std::span<const RegisterRange> ranges, Reg reg) {
   return std::ranges::any_of(ranges, [&](RegisterRange range) { return range.contains(reg); });
 }
+
+// `added` is the value of its offset register, or zero.
+std::optional<Alarm> negative_scalar_offset(const Site& site, u32 added, const Subtarget& subtarget);
 
 // Of a VALU instruction.
 bool has_literal(const Instruction& instruction);

@@ -183,7 +183,7 @@ constexpr PathRow kRows[]{
            "an SGPR that was just a lane mask is written, and read with no wait"),
      {{Feature::VALUMaskWriteHazard}}, {},
      "after the write, put `s_waitcnt_depctr` with depctr_sa_sdst(0) for the SALU, and with "
-     "depctr_va_sdst(0) or depctr_va_vcc(0) for the VALU", mask_write, Guard::Recognizer, true},
+     "depctr_va_sdst(0) or depctr_va_vcc(0) for the VALU", mask_write, Guard::Recognizer, true, unite},
 };
 // clang-format on
 

@@ -31,7 +31,7 @@ bool is_internal(const Instruction& instruction, bool is_gfx12) {
 // The first mark is the s_clause, and the second is its first member.
 Outcome clause_member(HazardState& state, const PathStep& step) {
   const Instruction& member = *step.instruction;
-  const bool is_gfx12 = step.dispatch.subtarget().has(Feature::GFX12Insts);
+  const bool is_gfx12 = step.context.subtarget().has(Feature::GFX12Insts);
   Outcome violation;
   if (!state.empty()) {
     bool is_over = false;
@@ -41,7 +41,7 @@ Outcome clause_member(HazardState& state, const PathStep& step) {
       if (unit_of(member) == Format::Unknown || unit_of(member) != unit_of(first)) {
         // RDNA 1 just ends the clause there (4.1.1).
         violation = {.earlier = state[0].instruction,
-                     .weight = weight_of(!step.dispatch.subtarget().has(Feature::GFX10_3Insts))};
+                     .weight = weight_of(!step.context.subtarget().has(Feature::GFX10_3Insts))};
         is_over = true;
       } else if (step.is(kVmem) && member.opcode->memory.kind != first.opcode->memory.kind) {
         // Before RDNA 4, some compilers mix loads, stores and atomics.
@@ -59,7 +59,7 @@ Outcome clause_out_of_range(HazardState&, const PathStep& step) {
   if (control_of(step) != Control::Clause) return {};
   const unsigned length = clause_length(*step.instruction);
   if (length < 2 || length > 63) return Violation{};
-  const bool is_long = length > 32 && step.dispatch.subtarget().has(Feature::GFX11Insts);
+  const bool is_long = length > 32 && step.context.subtarget().has(Feature::GFX11Insts);
   return is_long ? Outcome(Violation{.weight = Weight::Note}) : std::nullopt;
 }
 

@@ -89,7 +89,7 @@ void count_lds_nops(Mark& pairs, const PathStep& step) {
   const Instruction& instruction = *step.instruction;
   const bool is_nop = step.is(kLds) && instruction.reads.empty() && instruction.writes.empty();
   pairs.wait_states_since = is_nop ? pairs.wait_states_since + 1 : 0;
-  if (pairs.wait_states_since == step.dispatch.wave_size / 8) pairs = {};
+  if (pairs.wait_states_since == step.context.wave_size / 8) pairs = {};
 }
 
 Outcome sgpr_read(HazardState& state, const PathStep& step) {
@@ -110,13 +110,19 @@ Outcome sgpr_read(HazardState& state, const PathStep& step) {
   return violation;
 }
 
+bool join_reads(HazardState& state, std::span<const Mark> other) {
+  const u64 added = other[0].set & ~state[0].set;
+  state[0].set |= added;
+  return unite(state, other.subspan(1)) || added != 0;
+}
+
 // clang-format off
 constexpr PathRow kRows[]{
     {named("sgpr-read", "AMDGPUWaitSGPRHazards",
            "an SGPR of a pair that the VALU has read is written, and read with no wait"),
      {{Feature::VALUReadSGPRHazard}}, {.rdna4 = "5.7"},
      "after the write, put `s_wait_alu` with depctr_sa_sdst(0) for the SALU, and with "
-     "depctr_va_sdst(0) or depctr_va_vcc(0) for the VALU", sgpr_read, Guard::Recognizer},
+     "depctr_va_sdst(0) or depctr_va_vcc(0) for the VALU", sgpr_read, Guard::Recognizer, false, join_reads},
 };
 // clang-format on
 

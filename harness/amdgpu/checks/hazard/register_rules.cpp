@@ -13,17 +13,17 @@ using Weight = Alarm::Weight;
 Outcome shift_by_last_vgpr(HazardState&, const PathStep& step) {
   const Operand& amount = step.instruction->sources[0];
   const bool is_last =
-      amount.kind == Operand::Kind::Vector && amount.reg + 1U == kVgpr0 + step.dispatch.vgprs;
-  if (!step.is(kShift64) || !is_last || step.dispatch.agprs != 0) return {};
+      amount.kind == Operand::Kind::Vector && amount.reg + 1U == kVgpr0 + step.context.vgprs;
+  if (!step.is(kShift64) || !is_last || step.context.agprs != 0) return {};
   return Violation{
       .reg = amount.reg,
-      .weight = step.dispatch.subtarget().has(Feature::GFX940Insts) ? Weight::Note : Weight::Finding};
+      .weight = step.context.subtarget().has(Feature::GFX940Insts) ? Weight::Note : Weight::Finding};
 }
 
 // Empty where the pair that starts this far before the end of the wave's SGPRs has no name as SGPRs.
-std::optional<Reg> sgprs_before_end(const Dispatch& dispatch, unsigned distance) {
-  const unsigned end = *dispatch.subtarget().allocated_sgprs(dispatch.kernel.descriptor.sgpr_granules);
-  return end - distance < dispatch.sgprs ? std::optional<Reg>(end - distance) : std::nullopt;
+std::optional<Reg> sgprs_before_end(const KernelContext& context, unsigned distance) {
+  const unsigned end = *context.subtarget().allocated_sgprs(context.kernel.descriptor.sgpr_granules);
+  return end - distance < context.sgprs ? std::optional<Reg>(end - distance) : std::nullopt;
 }
 
 // A pair of registers has two names. A mark is the latest write to one of the pair, under the name that it
@@ -49,14 +49,14 @@ Outcome follow_names(HazardState& state, const Instruction& instruction, Reg rar
 
 // The wave's last six SGPRs hold FLAT_SCRATCH, XNACK_MASK and VCC.
 Outcome sgpr_under_vcc(HazardState& state, const PathStep& step) {
-  const std::optional<Reg> sgprs = sgprs_before_end(step.dispatch, 2);
+  const std::optional<Reg> sgprs = sgprs_before_end(step.context, 2);
   return sgprs ? follow_names(state, *step.instruction, *sgprs, kVcc, step.instruction->reads) : std::nullopt;
 }
 
 // Code that has set FLAT_SCRATCH is taken to need it in each flat instruction.
 Outcome sgpr_under_flat_scratch(HazardState& state, const PathStep& step) {
   const Instruction& instruction = *step.instruction;
-  const std::optional<Reg> sgprs = sgprs_before_end(step.dispatch, 6);
+  const std::optional<Reg> sgprs = sgprs_before_end(step.context, 6);
   if (!sgprs) return {};
   std::vector<RegisterRange> reads = instruction.reads;
   if (instruction.format == Format::Flat || instruction.format == Format::Scratch)
@@ -66,8 +66,8 @@ Outcome sgpr_under_flat_scratch(HazardState& state, const PathStep& step) {
 
 // Hardware writes XNACK_MASK whenever it replays an access.
 Outcome sgpr_under_xnack_mask(HazardState&, const PathStep& step) {
-  const std::optional<Reg> sgprs = sgprs_before_end(step.dispatch, 4);
-  if (!sgprs || step.dispatch.program.code().target().xnack != true) return {};
+  const std::optional<Reg> sgprs = sgprs_before_end(step.context, 4);
+  if (!sgprs || step.context.program.code().target().xnack != true) return {};
   for (const Reg reg : {*sgprs, static_cast<Reg>(*sgprs + 1)}) {
     if (includes(step.instruction->writes, reg)) return Violation{.reg = reg};
   }
@@ -88,11 +88,11 @@ Outcome branch_on_stale_vccz(HazardState& state, const PathStep& step) {
 // A note, since Mesa's shaders do without the padding.
 Outcome too_few_preset_sgprs(HazardState&, const PathStep& step) {
   constexpr unsigned kLeast = 16;
-  const Dispatch& dispatch = step.dispatch;
-  if (dispatch.wave_size != 32 ||
-      step.instruction->address != dispatch.program.base() + dispatch.kernel.entry)
+  const KernelContext& context = step.context;
+  if (context.wave_size != 32 ||
+      step.instruction->address != context.program.base() + context.kernel.entry)
     return {};
-  const KernelDescriptor& descriptor = dispatch.kernel.descriptor;
+  const KernelDescriptor& descriptor = context.kernel.descriptor;
   const auto preset = descriptor.user_sgprs.count + std::ranges::count(descriptor.workgroup_id, true) +
                       descriptor.workgroup_info;
   return preset < kLeast ? Outcome(Violation{.weight = Weight::Note}) : std::nullopt;

@@ -35,7 +35,7 @@ inline u32 field_that_lands(const Mark& write) {
 // A register that is added to the count is taken to hold zero.
 inline bool empties(const PathStep& step, Counter counter) {
   return step.instruction->opcode->control == Control::Wait &&
-         WaitCounters(step.dispatch).counts_of(*step.instruction)[counter] == 0;
+         WaitCounters(step.context).counts_of(*step.instruction)[counter] == 0;
 }
 
 }  // namespace lanediff::hazard

@@ -1,18 +1,22 @@
 #include "checks/order/rules.h"
+#include "checks/wait_counters.h"
 
 #include <fmt/format.h>
 
 namespace lanediff::order {
 namespace {
 
-std::string wait_for(const Instruction& access, const Subtarget& subtarget) {
-  if (access.format == Format::Smem || access.format == Format::Ds) return "s_waitcnt lgkmcnt(0)";
-  return subtarget.has(Feature::Vscnt) && access.sources[kData] && !access.result ? "s_waitcnt_vscnt null, 0"
-                                                                                  : "s_waitcnt vmcnt(0)";
+std::string wait_for(const Instruction& access, const Dispatch& dispatch) {
+  const WaitCounters counters(dispatch);
+  PendingAccess pending = counters.issue(access);
+  if (access.format == Format::Flat) pending.complete(kLgkmCount);
+  return counters.needed_wait(pending);
 }
 
 // The scope bits that reach all workgroups, each with a space before it.
 std::string_view far_bits(const Dispatch& dispatch) {
+  if (dispatch.subtarget().has(Feature::GFX12Insts))
+    return dispatch.source.spans_agents ? " scope:SCOPE_SYS" : " scope:SCOPE_DEV";
   return !dispatch.subtarget().has(Feature::GFX940Insts) ? ""
          : dispatch.source.spans_agents                  ? " sc0 sc1"
                                                          : " sc1";
@@ -23,6 +27,8 @@ std::string invalidation_of(u8 caches, const Dispatch& dispatch) {
   const bool is_far = (caches & kFarCache) != 0;
   if (subtarget.has(Feature::GFX940Insts))
     return fmt::format("buffer_inv{}", is_far ? far_bits(dispatch) : " sc0");
+  if (subtarget.has(Feature::GFX12Insts))
+    return fmt::format("global_inv{}", is_far ? far_bits(dispatch) : " scope:SCOPE_SE");
   if (!subtarget.has(Feature::GFX10Insts))
     return is_far ? "buffer_invl2; buffer_wbinvl1_vol" : "buffer_wbinvl1_vol";
   return caches == kNearCache  ? "buffer_gl0_inv"
@@ -34,6 +40,7 @@ std::string_view policy_past(u8 caches, const Dispatch& dispatch) {
   const Subtarget& subtarget = dispatch.subtarget();
   const bool is_far = (caches & kFarCache) != 0;
   if (subtarget.has(Feature::GFX940Insts)) return is_far ? far_bits(dispatch).substr(1) : "sc0";
+  if (subtarget.has(Feature::GFX12Insts)) return is_far ? far_bits(dispatch).substr(1) : "scope:SCOPE_SE";
   if (!is_far || !subtarget.has(Feature::GFX10Insts) || subtarget.has(Feature::GFX11Insts)) return "glc";
   return caches == kFarCache ? "dlc" : "glc dlc";
 }
@@ -41,7 +48,10 @@ std::string_view policy_past(u8 caches, const Dispatch& dispatch) {
 // What may go wrong, and what would mend it.
 std::pair<std::string, std::string> account_of(const Conflict& conflict, const Dispatch& dispatch) {
   const Rule* rule = conflict.rule;
-  const std::string wait = wait_for(*conflict.earlier.instruction, dispatch.subtarget());
+  const std::string wait = wait_for(*conflict.earlier.instruction, dispatch);
+  const bool is_gfx12 = dispatch.subtarget().has(Feature::GFX12Insts);
+  const std::string_view write_back = is_gfx12 ? "global_wb" : "buffer_wbl2";
+  const std::string_view its_wait = is_gfx12 ? "s_wait_storecnt 0x0" : "s_waitcnt vmcnt(0)";
   if (rule == &kAtFence || rule == &kAtBarrier || rule == &kAtFlag) {
     const std::string_view place = rule == &kAtFence ? "fence" : rule == &kAtBarrier ? "barrier" : "flag";
     return {fmt::format("had not finished storing at its {}", place),
@@ -59,15 +69,16 @@ std::pair<std::string, std::string> account_of(const Conflict& conflict, const D
             fmt::format("put `{}` between the store and the load", wait)};
   if (rule == &kNoWriteBack)
     return {"stored, and did not write back from its L2",
-            fmt::format("put `buffer_wbl2{}` and `s_waitcnt vmcnt(0)` between the store and the flag",
-                        far_bits(dispatch))};
+            fmt::format("put `{}{}` and `{}` between the store and the flag", write_back, far_bits(dispatch),
+                        its_wait)};
   if (rule == &kWriteBackInFlight)
     return {"stored, and had not finished writing back from its L2",
-            "put `s_waitcnt vmcnt(0)` between `buffer_wbl2` and the flag"};
+            fmt::format("put `{}` between `{}` and the flag", its_wait, write_back)};
   if (rule == &kFlagStaysDirty)
     return {"stored, which may stay in its L2 for ever",
-            fmt::format("set `{}` on the store",
-                        conflict.earlier.instruction->is_atomic() ? "sc1" : far_bits(dispatch).substr(1))};
+            fmt::format("set `{}` on the store", conflict.earlier.instruction->is_atomic() && !is_gfx12
+                                                     ? "sc1"
+                                                     : far_bits(dispatch).substr(1))};
   if (rule == &kInvalidationOrder)
     return {"stored, and another wave may have filled L0 with the old value from L1",
             dispatch.subtarget().has(Feature::GFX10Insts) ? "put `buffer_gl1_inv` before `buffer_gl0_inv`"

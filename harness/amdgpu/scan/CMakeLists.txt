@@ -1,0 +1,1 @@
+lanediff_library(scan USES lanediff_explain PRIVATE lanediff_llvm TESTS_USE lanediff_toolchain)

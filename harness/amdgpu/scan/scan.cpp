@@ -1,0 +1,25 @@
+#include "scan/scan.h"
+
+#include "scan/sightings.h"
+#include "support/error.h"
+
+namespace lanediff {
+
+Scan scan_kernel(const LoadedKernel& kernel, const ScanSettings& settings) try {
+  const Program program(kernel.code);
+  const KernelContext context(program, *kernel.kernel);
+  const scan::FlowGraph graph(context);
+  scan::Sightings sightings(context, settings);
+  if (graph.obstacle) sightings.give_up(*graph.obstacle);
+  scan::scan_waits(context, graph, sightings);
+  scan::scan_hazards(context, graph, sightings);
+  scan::scan_clauses(context, graph, settings.xnack ? settings.xnack : kernel.code->target().xnack,
+                     sightings);
+  Scan found = std::move(sightings).finish();
+  found.instructions = graph.code.size();
+  return found;
+} catch (const Unsupported& obstacle) {
+  return {.obstacle = obstacle.what()};
+}
+
+}  // namespace lanediff

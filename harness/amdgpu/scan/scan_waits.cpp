@@ -1,0 +1,249 @@
+// Keeps, for the start of each block, every access that may be in flight on some path to it.
+
+#include <fmt/core.h>
+#include "checks/block_footprints.h"
+#include "checks/order/rules.h"
+#include "checks/wait_rules.h"
+#include "scan/exec_changes.h"
+#include "scan/sightings.h"
+
+namespace lanediff::scan {
+namespace {
+
+using Weight = Alarm::Weight;
+
+// What it matters for. All but the first need addresses, and give notes.
+enum class Role : u8 { Load, LdsStore, LdsCopy, GlobalStore, WriteBack };
+
+struct Flight {
+  const Instruction* instruction;
+  Role role;
+  // EXEC may have left all the lanes that it had.
+  bool is_apart = false;
+  RegisterRange result;
+  PendingAccess pending;
+
+  auto identity() const { return std::tuple(instruction, role, is_apart); }
+  auto key() const { return std::tuple(identity(), pending.order, pending.age); }
+  bool operator==(const Flight& other) const { return key() == other.key(); }
+  auto operator<=>(const Flight& other) const { return key() <=> other.key(); }
+};
+
+using Flights = std::vector<Flight>;
+
+struct Objection {
+  const Rule* rule;
+  Weight weight;
+  Flight flight;
+  const Instruction* later;
+};
+
+// Returns whether `known`, which is sorted, has grown.
+bool join(Flights& known, const Flights& arriving) {
+  bool has_grown = false;
+  for (const Flight& flight : arriving) {
+    const auto place = std::ranges::lower_bound(known, flight.identity(), {}, &Flight::identity);
+    if (place == known.end() || place->identity() != flight.identity()) {
+      known.insert(place, flight);
+      has_grown = true;
+    } else {
+      const PendingAccess before = place->pending;
+      place->pending.join(flight.pending);
+      has_grown |= place->pending != before;
+    }
+  }
+  return has_grown;
+}
+
+class WaitScanner {
+ public:
+  WaitScanner(const KernelContext& context, const FlowGraph& graph, Sightings& sightings)
+      : context_(context),
+        graph_(graph),
+        sightings_(sightings),
+        counters_(context),
+        caches_(context, /*spans_agents=*/true) {}
+
+  void run() {
+    std::vector<std::optional<Flights>> arrivals(graph_.blocks.size());
+    std::vector<Objection> objections;
+    Worklist work(graph_);
+    arrivals[0].emplace();
+    work.add(0);
+    Flights flights;
+    while (const std::optional<BlockId> id = work.take()) {
+      flights = *arrivals[*id];
+      for (const Instruction& instruction : graph_.instructions_of(graph_.blocks[*id])) {
+        follow(flights, instruction, [&](const Objection& objection) {
+          if (sightings_.claim(*objection.rule, objection.weight, objection.flight.instruction, instruction))
+            objections.push_back(objection);
+        });
+      }
+      for (const BlockId next : graph_.blocks[*id].successors) {
+        const bool is_first = !arrivals[next];
+        if (join(is_first ? arrivals[next].emplace() : *arrivals[next], flights) || is_first) work.add(next);
+      }
+    }
+    for (const Objection& objection : objections) report(objection);
+    check_invalidations();
+  }
+
+ private:
+  void follow(Flights& flights, const Instruction& instruction, const auto& object) const {
+    if (instruction.opcode == nullptr) return;
+    const bool is_access = is_memory(instruction.format);
+    if (flights.empty() && !is_access) return;
+    const PendingAccess issued = is_access ? counters_.issue(instruction) : PendingAccess{};
+    check_registers(flights, instruction, issued, object);
+    if (is_access || instruction.opcode->arrives_at_barrier()) check_memory(flights, instruction, object);
+    if (instruction.opcode->control == Control::Wait) {
+      const Counts counts = counters_.counts_of(instruction);
+      for (Flight& flight : flights) flight.pending.wait(counts);
+      std::erase_if(flights, [](const Flight& flight) { return flight.pending.is_done(); });
+    } else if (is_access) {
+      issue(flights, instruction, issued);
+    } else if (!counters_.loads_hold_all_lanes && instruction.writes_exec()) {
+      const ExecChange change = exec_change_of(graph_.code, instruction);
+      for (Flight& flight : flights) {
+        if (change != ExecChange::Narrows && is_vector(flight.result.first))
+          flight.is_apart = change == ExecChange::Moves;
+      }
+    }
+  }
+
+  void check_registers(Flights& flights, const Instruction& instruction, const PendingAccess& issued,
+                       const auto& object) const {
+    u64 touched = 0;
+    for (const RegisterRange range : instruction.reads) touched |= footprint_of(range);
+    for (const RegisterRange range : instruction.writes) touched |= footprint_of(range);
+    if (touched == 0) return;
+    std::erase_if(flights, [&](const Flight& flight) {
+      if ((footprint_of(flight.result) & touched) == 0) return false;
+      const Instruction& load = *flight.instruction;
+      const Rule* rule = waits::rule_broken(counters_, load, flight.pending, instruction, issued);
+      if (rule == nullptr) return false;
+      // M0 says which registers a relative move means.
+      const bool is_sure = !(flight.is_apart && instruction.opcode->lanes == LaneUse::Active) &&
+                           !is_relative_move(instruction) && !is_relative_move(load);
+      object({rule, is_sure ? Weight::Finding : Weight::Note, flight, &instruction});
+      return is_sure;
+    });
+  }
+
+  void check_memory(const Flights& flights, const Instruction& later, const auto& object) const {
+    const bool is_barrier = later.opcode->arrives_at_barrier();
+    const bool may_be_flag = is_vmem(later.format) && later.sources[kData] && later.is_coherent();
+    for (const Flight& flight : flights) {
+      const Rule* rule = nullptr;
+      switch (flight.role) {
+        case Role::Load: break;
+        case Role::LdsStore: rule = is_barrier ? &waits::kBarrier : nullptr; break;
+        case Role::LdsCopy: rule = later.format == Format::Ds ? &waits::kLdsCopy : nullptr; break;
+        case Role::GlobalStore: rule = is_barrier ? &order::kAtBarrier : nullptr; break;
+        case Role::WriteBack: rule = may_be_flag ? &order::kWriteBackInFlight : nullptr; break;
+      }
+      if (rule != nullptr) object({rule, Weight::Note, flight, &later});
+    }
+  }
+
+  std::optional<Role> role_of(const Instruction& access) const {
+    if (access.result) return Role::Load;
+    if (access.addressing.to_lds) return Role::LdsCopy;
+    if (is_vmem(access.format) && access.opcode->cache.writes_back) return Role::WriteBack;
+    if (!access.sources[kData]) return {};
+    if (access.format == Format::Ds) return Role::LdsStore;
+    return access.format == Format::Global && !caches_.passes_stores_on() ? std::optional(Role::GlobalStore)
+                                                                          : std::nullopt;
+  }
+
+  // An access stands for an earlier one of its role that returns before it, and has no other register.
+  void issue(Flights& flights, const Instruction& access, const PendingAccess& issued) const {
+    const std::optional<Role> role = role_of(access);
+    const RegisterRange result = access.result.registers();
+    for (Flight& flight : flights) flight.pending.grow_older(issued, counters_.limits);
+    std::erase_if(flights, [&](const Flight& flight) {
+      const bool is_covered =
+          flight.role == role && result.first <= flight.result.first && flight.result.end() <= result.end() &&
+          (role != Role::Load ||
+           (!access.keeps_part_of_result() && counters_.returns_before(flight.pending, issued)));
+      return is_covered || flight.pending.is_done();
+    });
+    if (role && !issued.is_done()) flights.push_back({&access, *role, false, result, issued});
+  }
+
+  void report(Objection objection) {
+    const Instruction& earlier = *objection.flight.instruction;
+    const auto advance = [&](Flights& flights, const Instruction& instruction) {
+      bool has_arrived = false;
+      follow(flights, instruction, [&](const Objection& other) {
+        if (other.later != objection.later || other.flight.instruction != &earlier ||
+            other.rule != objection.rule || other.weight != objection.weight)
+          return;
+        objection = other;
+        has_arrived = true;
+      });
+      std::erase_if(flights, [&](const Flight& flight) { return flight.instruction != &earlier; });
+      return has_arrived;
+    };
+    const auto path =
+        shortest_path<Flights>(graph_, earlier, [](BlockId) { return std::array<Flights, 1>(); }, advance);
+    const Site site{.instruction = objection.later};
+    const std::string wait = counters_.needed_wait(objection.flight.pending);
+    Alarm alarm = objection.flight.role == Role::Load
+                      ? waits::explain(*objection.rule, earlier, site, wait, context_.subtarget())
+                      : Alarm{.rule = objection.rule,
+                              .site = site,
+                              .earlier = &earlier,
+                              .message = std::string(warning_of(objection.flight.role)),
+                              .citation = waits::citation(earlier, context_.subtarget()),
+                              .mend = fmt::format("put `{}` before the second instruction", wait)};
+    alarm.weight = objection.weight;
+    if (objection.flight.role == Role::Load && alarm.weight == Weight::Note)
+      alarm.message += objection.flight.is_apart ? ", though perhaps in other lanes"
+                                                 : ", unless M0 picks another register";
+    sightings_.add(alarm, path);
+  }
+
+  static std::string_view warning_of(Role role) {
+    switch (role) {
+      case Role::LdsStore:
+        return "a store to LDS is in flight at a barrier, and another wave may use its bytes";
+      case Role::LdsCopy: return "LDS is used while a load into it is in flight, perhaps to the same bytes";
+      case Role::GlobalStore: return "a store is in flight at a barrier, and another wave may use its bytes";
+      default: return "a write-back is in flight at an access that may set a flag";
+    }
+  }
+
+  void check_invalidations() {
+    for (const FlowGraph::Block& block : graph_.blocks) {
+      for (Index index = block.first; index < block.end && index + 1 < graph_.code.size(); ++index) {
+        const Instruction& near = graph_.code[index];
+        const Instruction& far = graph_.code[index + 1];
+        if (!is_vmem(near.format) || !is_vmem(far.format) || caches_.invalidated_by(near) != kNearCache ||
+            caches_.invalidated_by(far) != kFarCache ||
+            !sightings_.claim(order::kInvalidationOrder, Weight::Note, &near, far))
+          continue;
+        sightings_.add({.rule = &order::kInvalidationOrder,
+                        .weight = Weight::Note,
+                        .site = {.instruction = &far},
+                        .earlier = &near,
+                        .message = std::string(order::kInvalidationOrder.summary),
+                        .mend = "exchange the two"});
+      }
+    }
+  }
+
+  const KernelContext& context_;
+  const FlowGraph& graph_;
+  Sightings& sightings_;
+  const WaitCounters counters_;
+  const CacheHierarchy caches_;
+};
+
+}  // namespace
+
+void scan_waits(const KernelContext& context, const FlowGraph& graph, Sightings& sightings) {
+  WaitScanner(context, graph, sightings).run();
+}
+
+}  // namespace lanediff::scan

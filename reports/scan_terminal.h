@@ -1,0 +1,13 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "result/result.h"
+
+namespace lanediff {
+
+// A scan's results, by rule and kernel family. Of many, only one of each group is shown in full.
+std::string terminal_scan_report(std::span<const Result> results, bool in_colour);
+
+}  // namespace lanediff
