@@ -99,7 +99,7 @@ class Project:
     def run(self, *words, **environment):
         report = self.folder / "report.json"
         report.unlink(missing_ok=True)
-        wants_report = words and words[0] in ("compare", "check", "run") and "--json" not in words
+        wants_report = words and words[0] in ("compare", "check", "run", "scan") and "--json" not in words
         command = [PROGRAM, *map(str, words), *(["--json", report] if wants_report else [])]
         done = subprocess.run(command, cwd=self.folder, capture_output=True, text=True,
                               env={**os.environ, **environment})

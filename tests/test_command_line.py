@@ -130,8 +130,8 @@ def test_bad_command_lines(cases, words, cause):
 
 
 def test_a_target_that_the_emulator_lacks_is_undecided(cases):
-    result = cases.run("check", "llc-22", "good", "--target", "gfx803").result
-    assert result["verdict"] == "undecided" and "gfx803" in result["reason"]
+    result = cases.run("check", "llc-22", "good", "--target", "gfx700").result
+    assert result["verdict"] == "undecided" and "gfx700" in result["reason"] and "gfx801" in result["reason"]
 
 
 def test_failing_compilers(cases):

@@ -29,12 +29,15 @@ def test_kernels_pass(project, index):
 @pytest.mark.parametrize("build, target, cases", [
     ("clang-22 -O3", "gfx1100", ["rdna", "hip/sort-radix", "vulkan/grid-3d"]),
     ("clang-22 -O0 -mwavefrontsize64", "gfx1100", ["rdna/wmma-gemm", "hip/recursion", "vulkan/subgroup-scan"]),
-    ("clang-22 -O3", "gfx1201", ["rdna4"]),
+    ("clang-22 -O3", "gfx1201", ["rdna4", "hip/softmax", "hand-over"]),
+    ("clang-22 -O3", "gfx1151", ["rdna/register-halves", "hip/conversions"]),
+    ("clang-22 -O3 -mwavefrontsize64", "gfx1010", ["hip/sort-radix", "vulkan/histogram"]),
+    ("clang-22 -O3", "gfx803", ["hip/sort-radix", "hip/generic-pointers", "vulkan/histogram"]),
     ("clang-22 -O0 -mwavefrontsize64", "gfx1200", ["rdna4/wmma-transposed"]),
     ("clang-22 -O0 -mno-wavefrontsize64", "gfx1030", ["hip/calls-indirect", "opencl/dot-product",
                                                       "vulkan/subgroup-compact", "vulkan/private-sort"]),
     ("clang-22 -O3 -mwavefrontsize64", "gfx1030", ["hip/scan-dpp", "hip/softmax", "vulkan/histogram"])])
-def test_kernels_pass_on_rdna(project, build, target, cases):
+def test_kernels_pass_on_other_generations(project, build, target, cases):
     outcome = project.run("check", build, *(ROOT / "kernels" / case for case in cases), "--target", target)
     assert outcome.code == 0, outcome.stdout
     assert {result["reference"]["outcome"] for result in outcome.results} <= {"defined", "open"}
@@ -53,6 +56,6 @@ def test_deleted_waits_are_caught():
     mutate = Path(PROGRAM).parent.parent / "tests/mutate"
     report = subprocess.run([mutate, "gfx90a", ROOT / "kernels/hip/softmax"], check=True, capture_output=True,
                             text=True).stdout
-    caught, noted, silent = next(line for line in report.splitlines() if line.endswith("register")).split()[:3]
-    assert int(caught) >= 5
-    assert noted == silent == "0"
+    counts = next(line for line in report.splitlines() if line.endswith("register")).split()[:6]
+    assert int(counts[0]) >= 5
+    assert counts == [counts[0], "0", "0"] * 2

@@ -1,6 +1,7 @@
 // Measures the checkers of timing and memory order: takes out each executed wait, nop, cache instruction and
 // scope bit of clang 22's -O3 code in turn, and counts the mutants that they catch, with XNACK taken to be
-// on. It fails if they miss one that is needed, or object to the loss of one that is not.
+// on. It fails if they miss one that is needed, or object to the loss of one that is not. The scan must catch
+// each that they catch with no address, and is also given the waits and nops that never run.
 //   mutate TARGET [-FLAG...] PATH...
 
 #include <fmt/ranges.h>
@@ -10,8 +11,10 @@
 
 #include "case/case.h"
 #include "emulator/address_map.h"
+#include "judge/disassembly.h"
 #include "judge/examine.h"
 #include "reference/reference.h"
+#include "scan/scan.h"
 #include "support/error.h"
 #include "support/process.h"
 #include "tests/mutants/purposes.h"
@@ -33,11 +36,22 @@ using Lines = std::vector<std::string>;
 
 enum Fate : u8 { kCaught, kNoted, kSilent, kFateCount };
 
-using Tallies = std::map<Purpose, std::array<size_t, kFateCount>>;
+struct Tally {
+  std::array<size_t, kFateCount> by_run{};
+  std::array<size_t, kFateCount> by_scan{};
+};
+
+using Tallies = std::map<Purpose, Tally>;
+
+constexpr Purpose kNeverRuns{Purpose::Need::Unknown, 0, "a wait or nop that never runs"};
 
 struct Objections {
   std::set<std::string> findings;
   size_t notes = 0;
+  // A finding that needs no address.
+  bool is_in_the_code = false;
+  std::set<std::pair<std::string, u64>> scan_findings;
+  size_t scan_notes = 0;
 };
 
 class Mutator {
@@ -84,7 +98,16 @@ class Mutator {
       const Fate fate = !std::ranges::includes(own.findings, found.findings) ? kCaught
                         : found.notes > own.notes                            ? kNoted
                                                                              : kSilent;
-      ++tallies[purpose][fate];
+      const Fate by_scan = found.scan_findings.size() > own.scan_findings.size() ? kCaught
+                           : found.scan_notes > own.scan_notes                   ? kNoted
+                                                                                 : kSilent;
+      ++tallies[purpose].by_run[fate];
+      ++tallies[purpose].by_scan[by_scan];
+      if (fate == kCaught && found.is_in_the_code && by_scan != kCaught) {
+        agrees = false;
+        fmt::print("missed by the scan  {}  +{:#x}  {}\n", case_name(case_.file), address - kImageBase,
+                   instruction_at(address).text);
+      }
       if (purpose.need != (fate == kSilent ? Purpose::Need::Needed : Purpose::Need::Redundant)) return;
       agrees = false;
       fmt::print("{}  {}  +{:#x}  {}  ({})\n", fate == kSilent ? "missed" : "needless", case_name(case_.file),
@@ -97,6 +120,18 @@ class Mutator {
       } else if (nops.contains(address)) {
         // Padding has no line.
         tally(address, purpose, without_line(nops.at(address)));
+      }
+    }
+    for (const auto& [address, line] : nops) {
+      if (!purposes.contains(address)) tally(address, kNeverRuns, without_line(line));
+    }
+    for (const Symbol& function : kernel.code->functions()) {
+      const Decoder decoder(target_, kernel.kernel->wave_size);
+      for (const Instruction& wait : disassemble(original.dispatch().program, function, decoder)) {
+        const u64 address = kImageBase + wait.address;
+        if (wait.opcode != nullptr && !purposes.contains(address) &&
+            (wait.opcode->control == Control::Wait || wait.opcode->control == Control::DependencyWait))
+          tally(address, kNeverRuns, patched(kernel, address, disarm));
       }
     }
     for (const auto& [address, purpose] : purposes_of_cache_instructions(original.dispatch())) {
@@ -127,7 +162,15 @@ class Mutator {
     if (!subject.run().finished()) throw InputError("{}", subject.run().stop.message);
     const Examination evidence = examine(subject, Xnack::On, reference_ ? &*reference_ : nullptr);
     Objections objections{.notes = evidence.notes.size()};
-    for (const Finding& finding : evidence.findings) objections.findings.insert(finding.signature());
+    for (const Finding& finding : evidence.findings) {
+      objections.findings.insert(finding.signature());
+      objections.is_in_the_code |= finding.kind != FindingKind::MemoryOrder && !finding.register_name.empty();
+    }
+    const Scan scan = scan_kernel(subject.dispatch(), {.xnack = true});
+    if (scan.obstacle) throw InputError("{}", *scan.obstacle);
+    for (const Scan::Fault& fault : scan.faults)
+      objections.scan_findings.emplace(fault.finding.rule, fault.later);
+    objections.scan_notes = scan.notes.size();
     return objections;
   }
 
@@ -176,10 +219,12 @@ class Mutator {
 
 void print(const Tallies& tallies) {
   constexpr std::array kNeeds{"redundant", "unobserved", "not judged", "needed"};
-  fmt::print("finding   note  silent\n");
-  for (const auto& [purpose, fates] : tallies) {
-    fmt::print("{:>7}{:>7}{:>8}  {}: {}\n", fates[kCaught], fates[kNoted], fates[kSilent],
-               kNeeds[static_cast<size_t>(purpose.need)], purpose.text);
+  fmt::print("{:^21}{:^23}\nfinding   note  silent  finding   note  silent\n", "by a run", "by the scan");
+  for (const auto& [purpose, tally] : tallies) {
+    const auto& [run, scan] = tally;
+    fmt::print("{:>7}{:>7}{:>8}{:>9}{:>7}{:>8}  {}: {}\n", run[kCaught], run[kNoted], run[kSilent],
+               scan[kCaught], scan[kNoted], scan[kSilent], kNeeds[static_cast<size_t>(purpose.need)],
+               purpose.text);
   }
 }
 

@@ -55,6 +55,8 @@ const Pair kPairs[] = {
      "write-before-"},
     {"overwritten_by_a_scalar_load", "s_load_dword s30, s[16:17], 0\n{}\ns_load_dword s30, s[16:17], 4",
      "lgkmcnt(1)", "lgkmcnt(0)", "write-before-"},
+    {"flat_overwritten_by_a_vector_load", FLAT_ADDRESS "flat_load_dword v2, v[8:9]\n{}\n" GLOBAL("v2"),
+     "vmcnt(0)", "lgkmcnt(0)", "write-before-"},
     {"copy_to_lds", "s_mov_b32 m0, 0\ns_nop 0\nglobal_load_lds_dword v1, s[16:17]\n{}\nds_read_b32 v2, v1",
      "lgkmcnt(0)", "vmcnt(0)", "lds-before-copy", "gfx942"},
     {"store_at_a_barrier",
@@ -109,6 +111,38 @@ const Pair kRdna3Pairs[] = {
      "vmcnt(1)", "vmcnt(0)", "write-before-"},
 };
 
+#define FLAT(reg) "flat_load_dword " reg ", v[8:9]\n"
+
+const Pair kGcn3Pairs[] = {
+    {"flat_loads_outside_lds_return_in_order", FLAT_ADDRESS FLAT("v2") FLAT("v3") USE_V2, "vmcnt(2)",
+     "vmcnt(1)"},
+    {"flat_load_from_lds", "s_mov_b32 m0, -1\nv_mov_b32 v8, v1\nv_mov_b32 v9, 0x10000\n" FLAT("v2") USE_V2,
+     "vmcnt(0)", "vmcnt(0) lgkmcnt(0)"},
+    {"vmcnt_has_four_bits", FLAT_ADDRESS FLAT("v2") ".rept 14\n" FLAT("v3") ".endr\n" USE_V2, "vmcnt(15)",
+     "vmcnt(14)"},
+};
+
+// Their waits are written in full.
+const Pair kRdna4Pairs[] = {
+    {"loads_count_in_order", GLOBAL("v2") GLOBAL("v3") USE_V2, "s_wait_loadcnt 2", "s_wait_loadcnt 1"},
+    {"stores_count_apart", GLOBAL("v2") "global_store_b32 v1, v0, s[16:17]\n" USE_V2, "s_wait_storecnt 0",
+     "s_wait_loadcnt 0"},
+    {"loads_fill_registers_in_any_order", GLOBAL("v2") "{}\n" GLOBAL("v2"), "s_wait_loadcnt 1",
+     "s_wait_loadcnt 0", "write-before-"},
+    {"scalar_loads_count_apart", "s_load_b32 s30, s[16:17], 0\n{}\ns_mov_b32 s32, s30", "s_wait_dscnt 0",
+     "s_wait_kmcnt 0"},
+    {"scalar_load_does_not_disturb_lds",
+     "ds_load_b32 v2, v1\ns_load_b32 s30, s[16:17], 0\nds_load_b32 v3, v1\n" USE_V2, "s_wait_dscnt 2",
+     "s_wait_dscnt 1"},
+    {"two_counters_in_one_wait", FLAT_ADDRESS FLAT("v2") USE_V2, "s_wait_storecnt_dscnt 0",
+     "s_wait_loadcnt_dscnt 0"},
+    {"fields_of_two_counters", GLOBAL("v2") USE_V2, "s_wait_loadcnt_dscnt 0x100", "s_wait_loadcnt_dscnt 0x1"},
+    {"store_at_a_signal",
+     "ds_store_b32 v1, v0\n{}\ns_barrier_signal -1\ns_wait_dscnt 0\ns_barrier_wait -1\nv_xor_b32 v1, 0x80, "
+     "v1\nds_load_b32 v2, v1",
+     "s_wait_storecnt 0", "s_wait_dscnt 0", "lds-store-at-barrier"},
+};
+
 std::vector<Pair> on(const char* target, std::span<const Pair> pairs) {
   std::vector<Pair> moved(pairs.begin(), pairs.end());
   for (Pair& pair : moved) pair.target = target;
@@ -126,9 +160,11 @@ class MissingWait : public testing::TestWithParam<Pair> {};
 TEST_P(MissingWait, IsTheDifferenceBetweenTwoWaits) {
   const Pair& pair = GetParam();
   const auto with = [&](const std::string& wait) {
-    return broken_by(
-        fmt::format(fmt::runtime(pair.code), (wait[0] == '_' ? "s_waitcnt" : "s_waitcnt ") + wait),
-        pair.target, pair.work_items);
+    return broken_by(fmt::format(fmt::runtime(pair.code), (wait[0] == '_'           ? "s_waitcnt"
+                                                           : wait.starts_with("s_") ? ""
+                                                                                    : "s_waitcnt ") +
+                                                              wait),
+                     pair.target, pair.work_items);
   };
   EXPECT_THAT(with(pair.too_weak), testing::ElementsAre(testing::StartsWith(pair.rule)));
   EXPECT_THAT(with(pair.enough), testing::IsEmpty());
@@ -140,6 +176,9 @@ INSTANTIATE_TEST_SUITE_P(, MissingWait, testing::ValuesIn(kPairs), name_of);
 INSTANTIATE_TEST_SUITE_P(Rdna2, MissingWait, testing::ValuesIn(on("gfx1030", kRdnaPairs)), name_of);
 INSTANTIATE_TEST_SUITE_P(Rdna3, MissingWait, testing::ValuesIn(on("gfx1100", kRdnaPairs)), name_of);
 INSTANTIATE_TEST_SUITE_P(Rdna3Alone, MissingWait, testing::ValuesIn(on("gfx1100", kRdna3Pairs)), name_of);
+INSTANTIATE_TEST_SUITE_P(Rdna1, MissingWait, testing::ValuesIn(on("gfx1010", kRdnaPairs)), name_of);
+INSTANTIATE_TEST_SUITE_P(Rdna4, MissingWait, testing::ValuesIn(on("gfx1201", kRdna4Pairs)), name_of);
+INSTANTIATE_TEST_SUITE_P(Gcn3, MissingWait, testing::ValuesIn(on("gfx803", kGcn3Pairs)), name_of);
 
 TEST(MissingWaitRule, NamesTheKindOfLoad) {
   EXPECT_THAT(broken_by(GLOBAL("v2") "ds_read_b32 v3, v1\ns_load_dword s30, s[16:17], 0\nv_mov_b32 v7, "

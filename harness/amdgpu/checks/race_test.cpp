@@ -34,6 +34,24 @@ TEST(Race, BytesOfOneDwordAreApart) {
   EXPECT_TRUE(is_suspect("ds_write_b16 v3, v0"));
 }
 
+TEST(Race, WhatLiesBetweenSignalAndWaitIsOnBothSides) {
+  const auto with = [](const char* before, const char* between, const char* after) {
+    return !rules_broken_by(
+                {.body = fmt::format("v_xor_b32 v2, 0x80, v1\n{}\ns_wait_dscnt 0\ns_barrier_signal "
+                                     "-1\n{}\ns_wait_dscnt 0\ns_barrier_wait -1\n{}",
+                                     before, between, after),
+                 .target = "gfx1201",
+                 .lds = 512},
+                FindingKind::Race)
+                .empty();
+  };
+  const char* store = "ds_store_b32 v1, v0";
+  const char* load = "ds_load_b32 v4, v2";
+  EXPECT_FALSE(with(store, "", load));
+  EXPECT_TRUE(with(store, load, ""));
+  EXPECT_TRUE(with("", store, load));
+}
+
 TEST(Race, TellsThirtyTwoWavesApart) {
   const auto alarms_with_partner = [](unsigned distance) {
     const CheckedKernel kernel(

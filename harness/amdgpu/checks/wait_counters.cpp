@@ -105,6 +105,8 @@ Counts WaitCounters::counts_of(const Instruction& wait, u32 added) const {
 // What counts on two counters comes back through either of two queues.
 bool WaitCounters::returns_before(const PendingAccess& earlier, const PendingAccess& later) const {
   if (has_extended_counts && earlier.order[kVmCount] != Done) return false;
+  // Once its part in LDS is done, a flat load is in the queue of the buffer loads.
+  if (earlier.order == PendingAccess::Orders{AnyOrder}) return later.order == PendingAccess::Orders{InOrder};
   return earlier.order == later.order && std::ranges::count(earlier.order, InOrder) == 1 &&
          std::ranges::count(earlier.order, AnyOrder) == 0;
 }

@@ -4,6 +4,7 @@
 #include <llvm/DebugInfo/DWARF/DWARFContext.h>
 #include <llvm/DebugInfo/DWARF/DWARFDebugLine.h>
 #include <llvm/Support/MemoryBuffer.h>
+#include <map>
 
 namespace lanediff {
 namespace {
@@ -59,17 +60,11 @@ bool has_usual_header(const llvm::DataExtractor& data, Cursor& at, unsigned offs
   return has_usual_folders && has_usual_entries(data, at, offset_bytes);
 }
 
-void add_rows(const LineTable& table, std::map<u64, std::string>& lines) {
-  for (const llvm::DWARFDebugLine::Row& row : table.Rows) {
-    // One sequence may end where another begins.
-    std::string& text = lines[row.Address.Address];
-    if (row.EndSequence) continue;
-    std::string file;
-    const bool is_known =
-        row.Line != 0 && table.getFileNameByIndex(
-                             row.File, "", llvm::DILineInfoSpecifier::FileLineInfoKind::BaseNameOnly, file);
-    text = is_known ? fmt::format("{}:{}", fs::path(file).filename().string(), row.Line) : "";
-  }
+// Empty if the table has no such file.
+std::string file_name(const LineTable& table, u64 index) {
+  std::string file;
+  table.getFileNameByIndex(index, "", llvm::DILineInfoSpecifier::FileLineInfoKind::BaseNameOnly, file);
+  return fs::path(file).filename();
 }
 
 }  // namespace
@@ -92,18 +87,30 @@ SourceLines::SourceLines(const ElfFile& file) {
     const bool is_usable = at && length <= tables.size() - body &&
                            has_usual_header(data, at, dwarf::getDwarfOffsetByteSize(format));
     ignore(at.takeError());
-    if (!is_usable) return;
+    if (!is_usable) break;
 
     LineTable table;
-    if (!llvm::errorToBool(table.parse(data, &start, *context, nullptr, ignore))) add_rows(table, lines_);
+    const bool is_damaged = llvm::errorToBool(table.parse(data, &start, *context, nullptr, ignore));
     start = body + length;
+    if (is_damaged) continue;
+    std::map<u64, u32> places;
+    for (const llvm::DWARFDebugLine::Row& row : table.Rows) {
+      const auto [place, is_new] = places.try_emplace(row.File, files_.size());
+      if (is_new) files_.push_back(file_name(table, row.File));
+      // Of the rows at one address the last counts, but one sequence may end where another begins.
+      if (!rows_.empty() && rows_.back().address == row.Address.Address) rows_.pop_back();
+      rows_.push_back({row.Address.Address, row.EndSequence ? 0 : row.Line, place->second});
+    }
   }
+  std::ranges::sort(rows_, {}, [](const Row& row) { return std::pair(row.address, row.line); });
 }
 
 std::optional<std::string> SourceLines::at(u64 address) const {
-  const auto next = lines_.upper_bound(address);
-  if (next == lines_.begin() || std::prev(next)->second.empty()) return std::nullopt;
-  return std::prev(next)->second;
+  const auto next = std::ranges::upper_bound(rows_, address, {}, &Row::address);
+  if (next == rows_.begin()) return std::nullopt;
+  const Row& row = *std::prev(next);
+  if (row.line == 0 || files_[row.file].empty()) return std::nullopt;
+  return fmt::format("{}:{}", files_[row.file], row.line);
 }
 
 }  // namespace lanediff

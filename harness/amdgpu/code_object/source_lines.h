@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <optional>
 #include <string>
 
@@ -17,8 +16,15 @@ class SourceLines {
   std::optional<std::string> at(u64 address) const;
 
  private:
-  // Each holds up to the next address. Empty where there is no line.
-  std::map<u64, std::string> lines_;
+  // It holds up to the next address. Line 0 is none.
+  struct Row {
+    u64 address;
+    u32 line;
+    u32 file;
+  };
+
+  std::vector<Row> rows_;
+  std::vector<std::string> files_;
 };
 
 }  // namespace lanediff

@@ -46,7 +46,9 @@ Opcode& OpcodeTable::wave(const std::string& name, OperandType result, std::arra
   return row;
 }
 
-const Opcode* find_opcode(std::string_view name, const Subtarget& subtarget) {
+namespace {
+
+const OpcodeTable& table_of(const Subtarget& subtarget) {
   static std::mutex mutex;
   static std::map<Features, OpcodeTable> tables;
   const std::scoped_lock lock(mutex);
@@ -76,7 +78,18 @@ const Opcode* find_opcode(std::string_view name, const Subtarget& subtarget) {
     add_later_names(rows);
     add_scalar_float(rows);
   }
-  return rows.find(name);
+  return rows;
+}
+
+}  // namespace
+
+// A scan decodes on every core, and must not wait for the lock each time.
+const Opcode* find_opcode(std::string_view name, const Subtarget& subtarget) {
+  thread_local Features features;
+  thread_local const OpcodeTable* table = nullptr;
+  if (table == nullptr || features != subtarget.features) table = &table_of(subtarget);
+  features = subtarget.features;
+  return table->find(name);
 }
 
 }  // namespace lanediff

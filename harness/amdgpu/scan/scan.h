@@ -9,6 +9,8 @@
 
 namespace lanediff {
 
+struct KernelContext;
+
 struct ScanSettings {
   std::set<std::string> ignored_rules;
   // Of the device, for code that runs either way.
@@ -38,5 +40,7 @@ struct Scan {
 
 // What it cannot do is an obstacle. Throws InputError for a damaged code object.
 Scan scan_kernel(const LoadedKernel& kernel, const ScanSettings& settings);
+// Throws Unsupported for too much code.
+Scan scan_kernel(const KernelContext& context, const ScanSettings& settings);
 
 }  // namespace lanediff

@@ -34,8 +34,20 @@ Rulebook::Rulebook(const Subtarget& of) : subtarget(of) {
     unmet_.resize(std::max<size_t>(unmet_.size(), row->waits.advised()));
     for (unsigned elapsed = 0; elapsed < row->waits.advised(); ++elapsed)
       unmet_[elapsed] |= RowSet{1} << rows.size();
+    auto opener =
+        std::ranges::find(openers_, row->earlier.key(), [](const auto& one) { return one.first.key(); });
+    if (opener == openers_.end()) opener = openers_.insert(opener, {row->earlier, 0});
+    opener->second |= RowSet{1} << rows.size();
     rows.push_back(row);
   }
+}
+
+RowSet Rulebook::opened_by(const Step& step) const {
+  RowSet opened = 0;
+  for (const auto& [operands, own_rows] : openers_) {
+    if (operands.concerns(step) && !operands.of(step).empty()) opened |= own_rows;
+  }
+  return opened;
 }
 
 // Only the latest instruction that touched the operand counts. Matrix instructions issue in order, so a short
@@ -82,12 +94,7 @@ void History::append(const Step& step, const Rulebook& rulebook) {
   }
   std::erase_if(recent_, [](const Recent& recent) { return recent.open_rows == 0; });
 
-  RowSet opened = 0;
-  for (unsigned index = 0; index < rulebook.rows.size(); ++index) {
-    const Operands& operands = rulebook.rows[index]->earlier;
-    if (operands.concerns(step) && !operands.of(step).empty()) opened |= RowSet{1} << index;
-  }
-  if (opened != 0) recent_.push_back({step, 0, opened});
+  if (const RowSet opened = rulebook.opened_by(step)) recent_.push_back({step, 0, opened});
   previous_ = step.kinds;
 }
 

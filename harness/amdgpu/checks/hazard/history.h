@@ -16,11 +16,16 @@ class Rulebook {
   // The rows that still ask for something after so many wait states.
   RowSet unmet_after(unsigned elapsed) const { return elapsed < unmet_.size() ? unmet_[elapsed] : 0; }
 
+  // Those in which it is the earlier instruction.
+  RowSet opened_by(const Step& step) const;
+
   const Subtarget& subtarget;
   std::vector<const Row*> rows;
 
  private:
   std::vector<RowSet> unmet_;
+  // Many rows have the same earlier side.
+  std::vector<std::pair<Operands, RowSet>> openers_;
 };
 
 // An instruction that comes too soon after `earlier`.

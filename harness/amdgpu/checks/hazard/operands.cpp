@@ -9,7 +9,12 @@ Ranges Operands::of(const Step& step) const {
   const auto add = [&](Roles role, RegisterRange range) {
     if ((roles & role) != 0 && range.overlaps(within)) ranges.add(range);
   };
-  for (unsigned i = 0; i < instruction.sources.size(); ++i) {
+  // Half the rules ask for no more, at every instruction.
+  if (roles == kResults) {
+    for (const RegisterRange written : instruction.writes) add(kResults, written);
+    return ranges;
+  }
+  for (const unsigned i : LanesOf((roles & kZeroTest) != 0 ? kSources : roles & kSources)) {
     const Operand& source = instruction.sources[i];
     add(source.kind == Operand::Kind::IsZero ? kZeroTest : kSource0 << i, source.registers());
   }

@@ -65,6 +65,7 @@ struct Operands {
   RegisterRange within;
   Kinds except = 0;
 
+  auto key() const { return std::tuple(kinds, roles, within.first, within.count, except); }
   bool concerns(const Step& step) const { return step.is(kinds) && !step.is(except); }
   // Empty for an instruction that it does not concern.
   Ranges of(const Step& step) const;

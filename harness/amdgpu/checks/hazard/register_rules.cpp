@@ -12,8 +12,7 @@ using Weight = Alarm::Weight;
 // LLVM 22 works around it on CDNA 2 alone, and later releases on CDNA 3 and 4 too.
 Outcome shift_by_last_vgpr(HazardState&, const PathStep& step) {
   const Operand& amount = step.instruction->sources[0];
-  const bool is_last =
-      amount.kind == Operand::Kind::Vector && amount.reg + 1U == kVgpr0 + step.context.vgprs;
+  const bool is_last = amount.kind == Operand::Kind::Vector && amount.reg + 1U == kVgpr0 + step.context.vgprs;
   if (!step.is(kShift64) || !is_last || step.context.agprs != 0) return {};
   return Violation{
       .reg = amount.reg,
@@ -31,6 +30,9 @@ std::optional<Reg> sgprs_before_end(const KernelContext& context, unsigned dista
 Outcome follow_names(HazardState& state, const Instruction& instruction, Reg rare, Reg common,
                      std::span<const RegisterRange> reads) {
   Outcome violation;
+  if (state.empty() && std::ranges::none_of(instruction.writes,
+                                            [&](RegisterRange range) { return range.overlaps({rare, 2}); }))
+    return violation;
   for (unsigned half = 0; half < 2; ++half) {
     const auto first = static_cast<Reg>(rare + half);
     const auto second = static_cast<Reg>(common + half);
@@ -58,9 +60,10 @@ Outcome sgpr_under_flat_scratch(HazardState& state, const PathStep& step) {
   const Instruction& instruction = *step.instruction;
   const std::optional<Reg> sgprs = sgprs_before_end(step.context, 6);
   if (!sgprs) return {};
+  if (instruction.format != Format::Flat && instruction.format != Format::Scratch)
+    return follow_names(state, instruction, kFlatScratch, *sgprs, instruction.reads);
   std::vector<RegisterRange> reads = instruction.reads;
-  if (instruction.format == Format::Flat || instruction.format == Format::Scratch)
-    reads.push_back({kFlatScratch, 2});
+  reads.push_back({kFlatScratch, 2});
   return follow_names(state, instruction, kFlatScratch, *sgprs, reads);
 }
 
@@ -89,8 +92,7 @@ Outcome branch_on_stale_vccz(HazardState& state, const PathStep& step) {
 Outcome too_few_preset_sgprs(HazardState&, const PathStep& step) {
   constexpr unsigned kLeast = 16;
   const KernelContext& context = step.context;
-  if (context.wave_size != 32 ||
-      step.instruction->address != context.program.base() + context.kernel.entry)
+  if (context.wave_size != 32 || step.instruction->address != context.program.base() + context.kernel.entry)
     return {};
   const KernelDescriptor& descriptor = context.kernel.descriptor;
   const auto preset = descriptor.user_sgprs.count + std::ranges::count(descriptor.workgroup_id, true) +

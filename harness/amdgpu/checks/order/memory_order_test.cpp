@@ -23,6 +23,8 @@ const Sequences kGfx942{"gfx942", "buffer_wbl2 sc1\n" + kVmWait, "buffer_inv sc1
 const Sequences kGfx1030{"gfx1030", kVsWait, "buffer_gl1_inv\nbuffer_gl0_inv\n", "glc dlc"};
 const Sequences kGfx1100{"gfx1100", kVsWait, kGfx1030.acquire};
 
+const Sequences kGfx1201{"gfx1201", "s_wait_storecnt 0\n", "global_inv scope:SCOPE_DEV\n", "scope:SCOPE_DEV"};
+
 const std::string kStore = "global_store_dword v1, v0, s[16:17]\n";
 const std::string kLoad = "global_load_dword v2, v1, s[16:17] ";
 const std::string kSetFlag = "global_atomic_add v1, v0, s[18:19]\n";
@@ -76,7 +78,8 @@ void expect_both_halves_to_be_needed(const Sequences& on) {
 }
 
 TEST(MemoryOrder, NeedsTheReleaseAndTheAcquire) {
-  for (const Sequences& on : {kGfx900, kGfx942, kGfx1030, kGfx1100}) expect_both_halves_to_be_needed(on);
+  for (const Sequences& on : {kGfx900, kGfx942, kGfx1030, kGfx1100, kGfx1201})
+    expect_both_halves_to_be_needed(on);
 }
 
 TEST(MemoryOrder, StoreMustLeaveItsOwnL2) {
