@@ -135,10 +135,13 @@ class Mutator {
       }
     }
     for (const auto& [address, purpose] : purposes_of_cache_instructions(original.dispatch())) {
-      tally(address, purpose, patched(kernel, address, [&](u8* code) {
-              for (unsigned offset = 0; offset < instruction_at(address).size; offset += 4)
-                store(code + offset, kNop);
-            }));
+      Objections found = patched(kernel, address, [&](u8* code) {
+        for (unsigned offset = 0; offset < instruction_at(address).size; offset += 4)
+          store(code + offset, kNop);
+      });
+      // On RDNA 1 it may also stand between two accesses that would be a hazard.
+      std::erase_if(found.findings, [](const std::string& one) { return one.starts_with("hazard/"); });
+      tally(address, purpose, found);
     }
     for (const auto& [place, purpose] : purposes_of_scope_bits(original.dispatch())) {
       tally(place.first, purpose, patched(kernel, place.first, [&](u8* code) {

@@ -224,6 +224,16 @@ TEST(NoWaitNeeded, FullCounterStallsTheWave) {
   EXPECT_THAT(after(15), testing::IsEmpty());
 }
 
+TEST(NoWaitNeeded, FullCounterStallsBehindAFlatLoad) {
+  const auto after = [](int loads) {
+    return broken_by(fmt::format(FLAT_ADDRESS FLAT("v2") ".rept {}\n" GLOBAL(
+                                     "v3") ".endr\ns_waitcnt vmcnt(1) lgkmcnt(0)\nv_mov_b32 v7, v2",
+                                 loads));
+  };
+  EXPECT_THAT(after(62), testing::SizeIs(1));
+  EXPECT_THAT(after(63), testing::IsEmpty());
+}
+
 TEST(NoWaitNeeded, LdsThatNoCopyOrOtherWaveTouches) {
   EXPECT_THAT(
       broken_by("s_mov_b32 m0, 0\ns_nop 0\nglobal_load_lds_dword v1, s[16:17]\nds_read_b32 v2, v1 offset:256",

@@ -120,22 +120,24 @@ void PendingAccess::join(const PendingAccess& other) {
 }
 
 std::string WaitCounters::needed_wait(const PendingAccess& access) const {
-  const auto& [order, age] = access;
+  const PendingAccess::Orders& order = access.order;
   std::string text;
   if (has_extended_counts) {
     constexpr std::array kNames{"loadcnt", "dscnt", "storecnt", "kmcnt"};
     for (unsigned counter = 0; counter < kCounterCount; ++counter) {
       if (order[counter] != Done)
-        text += fmt::format("{}s_wait_{} {:#x}", text.empty() ? "" : "; ", kNames[counter], age[counter]);
+        text += fmt::format("{}s_wait_{} {:#x}", text.empty() ? "" : "; ", kNames[counter],
+                            access.needed_count(counter));
     }
     return text;
   }
   for (const auto& [counter, name] : {std::pair{kVmCount, "vmcnt"}, {kLgkmCount, "lgkmcnt"}}) {
     if (order[counter] != Done)
-      text += fmt::format("{} {}({})", text.empty() ? "s_waitcnt" : "", name, age[counter]);
+      text += fmt::format("{} {}({})", text.empty() ? "s_waitcnt" : "", name, access.needed_count(counter));
   }
   if (order[kVsCount] == Done) return text;
-  return text + fmt::format("{}s_waitcnt_vscnt null, {}", text.empty() ? "" : "; ", age[kVsCount]);
+  return text +
+         fmt::format("{}s_waitcnt_vscnt null, {}", text.empty() ? "" : "; ", access.needed_count(kVsCount));
 }
 
 }  // namespace lanediff

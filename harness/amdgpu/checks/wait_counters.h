@@ -37,14 +37,21 @@ struct PendingAccess {
   bool is_done() const { return order == Orders{}; }
 
   // The counters are known to be at most `counts`.
-  void wait(const Counts& counts) { keep(vector_of(age), vector_of(age) < vector_of(counts)); }
-  // `later` is issued. A wave stalls rather than take a counter past its limit.
+  void wait(const Counts& counts) {
+    keep(vector_of(age), (vector_of(age) & is_in_order()) < vector_of(counts));
+  }
+  // `later` is issued. A wave stalls rather than take a counter past its limit, and compilers trust that of
+  // a flat load too, which is why it has an age on vmcnt.
   void grow_older(const PendingAccess& later, const Counts& limits) {
-    constexpr auto kInOrder = static_cast<i8>(Order::InOrder);
-    const Vector ages = (vector_of(order) == kInOrder) & (vector_of(later.order) == kInOrder);
+    constexpr Vector kOnVmCount{-1};
+    const Vector ages =
+        (is_in_order() & later.is_in_order()) |
+        (kOnVmCount & (vector_of(order) == static_cast<i8>(Order::AnyOrder)) & (vector_of(later.order) != 0));
     const Vector older = vector_of(age) - ages;
     keep(older, ~ages | (older < vector_of(limits)));
   }
+  // The highest count that shows it to be complete.
+  u8 needed_count(unsigned counter) const { return order[counter] == Order::InOrder ? age[counter] : 0; }
   void complete(unsigned counter) {
     order[counter] = Order::Done;
     age[counter] = 0;
@@ -58,6 +65,7 @@ struct PendingAccess {
   using Vector [[gnu::vector_size(kCounterSlots)]] = i8;
 
   static Vector vector_of(const auto& bytes) { return std::bit_cast<Vector>(bytes); }
+  Vector is_in_order() const { return vector_of(order) == static_cast<i8>(Order::InOrder); }
   // Completes it on the counters that are not `pending`.
   void keep(Vector ages, Vector pending) {
     order = std::bit_cast<Orders>(vector_of(order) & pending);

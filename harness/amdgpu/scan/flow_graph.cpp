@@ -66,7 +66,10 @@ class Builder {
 
   void add_edge(BlockId from, BlockId to) {
     auto& successors = graph_.blocks[from].successors;
-    if (successors.empty() || successors.back() != to) successors.push_back(to);
+    if (!successors.empty() && successors.back() == to) return;
+    successors.push_back(to);
+    ++graph_.blocks[to].predecessors;
+    graph_.blocks[to].last_predecessor = from;
   }
 
   void give_up(BlockId block, std::string_view why) {

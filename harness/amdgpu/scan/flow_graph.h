@@ -16,6 +16,8 @@ struct FlowGraph {
     Index first = 0;
     Index end = 0;
     llvm::SmallVector<BlockId, 2> successors;
+    u32 predecessors = 0;
+    BlockId last_predecessor = 0;
   };
 
   // Throws Unsupported for too much code.

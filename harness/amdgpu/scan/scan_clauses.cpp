@@ -89,7 +89,7 @@ class ClauseScanner {
     // Only its address tells whether a lone load spans two pages.
     alarm->weight = hazard::weight_of(alarm->weight == Alarm::Weight::Note || is_lone || xnack_ == false);
     const Instruction* later = alarm->site.instruction;
-    if (!sightings_.claim(*alarm->rule, alarm->weight, alarm->earlier, *later)) return;
+    if (!sightings_.claim(*alarm->rule, alarm->weight, alarm->earlier, later)) return;
     sightings_.add(*alarm, alarm->earlier != nullptr
                                ? std::optional(Path{static_cast<size_t>(later - alarm->earlier - 1)})
                                : std::nullopt);

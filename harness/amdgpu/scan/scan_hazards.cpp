@@ -120,7 +120,7 @@ class HazardScanner {
   void follow_history() {
     for (const PathStep& step : steps_) {
       for (const Clash& clash : history_.clashes_with(step, rulebook_)) {
-        if (sightings_.claim(clash.row->rule, clash.weight(), clash.earlier, *step.instruction))
+        if (sightings_.claim(clash.row->rule, clash.weight(), clash.earlier, step.instruction))
           clashes_.emplace_back(clash, step.instruction);
       }
       history_.append(step, rulebook_);
@@ -132,7 +132,7 @@ class HazardScanner {
     for (const PathStep& step : steps_) {
       if (step.instruction->opcode == nullptr) continue;
       const Outcome violation = rule.follow(state_, step);
-      if (violation && sightings_.claim(rule.rule, violation->weight, violation->earlier, *step.instruction))
+      if (violation && sightings_.claim(rule.rule, violation->weight, violation->earlier, step.instruction))
         violations_.push_back({row, *violation, step.instruction});
     }
     for (const BlockId next : block.successors) arrive(next, row, state_);
@@ -149,11 +149,12 @@ class HazardScanner {
       const Operand& added = access.sources[kScalarOffset];
       const u32 most = added.kind == Operand::Kind::Scalar ? UINT32_MAX : added.constant;
       alarm->weight = weight_of(!negative_scalar_offset(site, most, context_.subtarget()));
-      if (sightings_.claim(*alarm->rule, alarm->weight, nullptr, access)) sightings_.add(*alarm);
+      if (sightings_.claim(*alarm->rule, alarm->weight, nullptr, &access)) sightings_.add(*alarm);
     }
   }
 
   void report(Clash clash, const Instruction& later) {
+    if (sightings_.is_full(clash.row->rule)) return;
     const auto advance = [&](History& history, const Instruction& instruction) {
       const Step step(instruction);
       bool has_arrived = false;
@@ -165,7 +166,7 @@ class HazardScanner {
         has_arrived = true;
       }
       history.append(step, rulebook_);
-      return has_arrived;
+      return has_arrived ? Progress::Broken : history.holds(*clash.earlier) ? Progress::Open : Progress::Met;
     };
     const auto path = shortest_path<History>(
         graph_, *clash.earlier, [&](BlockId block) { return arrivals_[block].histories; }, advance);
@@ -173,6 +174,7 @@ class HazardScanner {
   }
 
   void report(u32 row, const Violation& violation, const Instruction& later) {
+    if (sightings_.is_full(rows_[row]->rule)) return;
     const auto states_at = [&](BlockId block) {
       std::vector<HazardState> states(bit(arrivals_[block].unmarked, row) ? 1 : 0);
       for (const Marks& marks : arrivals_[block].marked) {
@@ -181,10 +183,13 @@ class HazardScanner {
       return states;
     };
     const auto advance = [&](HazardState& state, const Instruction& instruction) {
-      if (instruction.opcode == nullptr) return false;
+      if (instruction.opcode == nullptr) return Progress::Open;
       const Outcome other = rows_[row]->follow(state, {Step(instruction), context_});
-      return other && &instruction == &later && other->earlier == violation.earlier &&
-             other->weight == violation.weight;
+      if (other && &instruction == &later && other->earlier == violation.earlier &&
+          other->weight == violation.weight)
+        return Progress::Broken;
+      return std::ranges::count(state, violation.earlier, &Mark::instruction) != 0 ? Progress::Open
+                                                                                   : Progress::Met;
     };
     sightings_.add(explain(*rows_[row], violation, {.instruction = &later}, context_.subtarget()),
                    violation.earlier != nullptr

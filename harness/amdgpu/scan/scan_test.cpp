@@ -78,6 +78,45 @@ TEST(ScanWaits, AddressesGiveANote) {
   EXPECT_THAT(outcome_of("ds_write_b32 v1, v0\ns_waitcnt lgkmcnt(0)\ns_barrier"), IsEmpty());
 }
 
+TEST(ScanPath, BranchesThatContradictEachOtherGiveANote) {
+  const auto with = [](const char* first, const char* second) {
+    return outcome_of(fmt::format("{}\ns_cbranch_scc1 1f\n{}1: {}\ns_cbranch_scc1 2f\n{}2: {}", first, kLoad,
+                                  second, kWait, kUse));
+  };
+  const Names note{"note read-before-vmem"};
+  const Names finding{"read-before-vmem"};
+  EXPECT_EQ(with("s_cmp_eq_u32 s24, 1", "s_cmp_eq_u32 s24, 1"), note);
+  EXPECT_EQ(with("s_cmp_eq_u32 s24, 1", ""), note);
+  EXPECT_EQ(with("s_cmp_le_u32 s24, 2", "s_cmpk_eq_u32 s24, 2"), note);
+  EXPECT_EQ(with("s_cmp_le_u32 s24, 2", "s_sub_u32 s25, s24, 1\ns_cmp_eq_u32 s25, 1"), note);
+  EXPECT_EQ(with("s_cmp_lt_i32 s24, s16", "s_cmp_lt_i32 s24, s16"), note);
+  EXPECT_EQ(with("s_cmp_eq_u32 s24, 1", "s_cmp_eq_u32 s24, 2"), finding);
+  EXPECT_EQ(with("s_cmp_le_u32 s24, 2", "s_cmp_le_i32 s24, 2"), finding);
+  EXPECT_EQ(with("s_cmp_le_u32 s24, 2", "s_sub_u32 s24, s24, 1\ns_cmp_eq_u32 s24, 2"), finding);
+  EXPECT_EQ(with("s_cmp_eq_u32 s24, 1", "s_lshr_b32 s24, s24, 1\ns_cmp_eq_u32 s24, 1"), finding);
+  EXPECT_EQ(with("s_cmp_lt_i32 s24, s16", "s_cmp_lt_u32 s24, s16"), finding);
+  EXPECT_EQ(with("s_cmp_lt_i32 s24, s25", "s_mov_b32 s25, s16\ns_cmp_lt_i32 s24, s25"), finding);
+}
+
+TEST(ScanPath, AFlagCountsWhereAConstantDoesNot) {
+  const std::string tail = "s_cmp_eq_u32 s30, 0\ns_cbranch_scc1 2f\n" + kWait + "2:" + kUse;
+  const std::string start = "s_mov_b32 s30, 0\ns_cbranch_vccz 1f\n" + kLoad;
+  EXPECT_THAT(outcome_of(start + "s_mov_b32 s30, 1\n1:" + tail), ElementsAre("note read-before-vmem"));
+  EXPECT_THAT(outcome_of(start + "1:" + tail), ElementsAre("read-before-vmem"));
+  EXPECT_THAT(outcome_of("s_mov_b32 s30, 1\n" + kLoad + tail), ElementsAre("read-before-vmem"));
+}
+
+TEST(ScanPath, BitsOfALoopsFirstCountGiveANote) {
+  const auto with = [](const char* tested) {
+    return outcome_of(
+        fmt::format("s_mov_b32 s31, s24\n1: s_sub_u32 s24, s24, 1\n{}s_cmp_eq_u32 s24, 2\ns_cbranch_scc0 1b\n"
+                    "s_and_b32 s32, {}, 1\ns_cbranch_scc0 2f\n{}2: {}",
+                    kLoad, tested, kWait, kUse));
+  };
+  EXPECT_THAT(with("s31"), ElementsAre("note read-before-vmem"));
+  EXPECT_THAT(with("s16"), ElementsAre("read-before-vmem"));
+}
+
 TEST(ScanPath, IsTheShortestThatBreaksTheRule) {
   const Scan scan = scan_of(
       {.body = kLoad + "s_cbranch_scc0 1f\n" + kWait +

@@ -75,7 +75,8 @@ class WaitScanner {
       flights = *arrivals[*id];
       for (const Instruction& instruction : graph_.instructions_of(graph_.blocks[*id])) {
         follow(flights, instruction, [&](const Objection& objection) {
-          if (sightings_.claim(*objection.rule, objection.weight, objection.flight.instruction, instruction))
+          // A load is reported once, with its nearest use.
+          if (sightings_.claim(*objection.rule, objection.weight, objection.flight.instruction, nullptr))
             objections.push_back(objection);
         });
       }
@@ -172,18 +173,19 @@ class WaitScanner {
   }
 
   void report(Objection objection) {
+    if (sightings_.is_full(*objection.rule)) return;
     const Instruction& earlier = *objection.flight.instruction;
     const auto advance = [&](Flights& flights, const Instruction& instruction) {
       bool has_arrived = false;
       follow(flights, instruction, [&](const Objection& other) {
-        if (other.later != objection.later || other.flight.instruction != &earlier ||
-            other.rule != objection.rule || other.weight != objection.weight)
+        if (other.flight.instruction != &earlier || other.rule != objection.rule ||
+            other.weight != objection.weight)
           return;
         objection = other;
         has_arrived = true;
       });
       std::erase_if(flights, [&](const Flight& flight) { return flight.instruction != &earlier; });
-      return has_arrived;
+      return has_arrived ? Progress::Broken : flights.empty() ? Progress::Met : Progress::Open;
     };
     const auto path =
         shortest_path<Flights>(graph_, earlier, [](BlockId) { return std::array<Flights, 1>(); }, advance);
@@ -221,7 +223,7 @@ class WaitScanner {
         const Instruction& far = graph_.code[index + 1];
         if (!is_vmem(near.format) || !is_vmem(far.format) || caches_.invalidated_by(near) != kNearCache ||
             caches_.invalidated_by(far) != kFarCache ||
-            !sightings_.claim(order::kInvalidationOrder, Weight::Note, &near, far))
+            !sightings_.claim(order::kInvalidationOrder, Weight::Note, &near, &far))
           continue;
         sightings_.add({.rule = &order::kInvalidationOrder,
                         .weight = Weight::Note,

@@ -1,8 +1,7 @@
 #pragma once
 
 #include <set>
-
-#include "scan/flow_graph.h"
+#include "scan/scalar_facts.h"
 
 namespace lanediff::scan {
 
@@ -16,39 +15,103 @@ struct Path {
   size_t length = 0;
   // Its branches, calls and returns.
   std::vector<Turn> turns;
+  // Its branches rule each other out, as do those of every other path.
+  bool is_ruled_out = false;
 };
 
-// The fewest instructions from `earlier` to where a rule is broken. `states_at` gives a block's states at its
-// start, and `advance` passes one instruction and returns whether the rule was just broken.
-template <class State>
-std::optional<Path> shortest_path(const FlowGraph& graph, const Instruction& earlier, const auto& states_at,
-                                  const auto& advance) {
-  constexpr size_t kMostLegs = 100'000;
-  constexpr size_t kNoLeg = SIZE_MAX;
+// How a rule stands after one more instruction.
+enum class Progress : u8 { Open, Met, Broken };
+
+// Finds the fewest instructions from `earlier` to where a rule is broken. `states_at` gives the rule's states
+// at the start of a block, and `advance` takes one past an instruction.
+template <class State, class StatesAt, class Advance>
+class PathSearch {
+ public:
+  PathSearch(const FlowGraph& graph, const Instruction& earlier, const StatesAt& states_at,
+             const Advance& advance)
+      : graph_(graph), origin_(graph.code.index_of(earlier)), states_at_(states_at), advance_(advance) {}
+
+  std::optional<Path> run() {
+    std::optional<Path> any = search(false);
+    if (!any || any->turns.empty()) return any;
+    if (std::optional<Path> possible = search(true)) return possible;
+    any->is_ruled_out = queue_.empty();
+    return any;
+  }
+
+ private:
+  static constexpr size_t kMostLegs = 100'000;
+  static constexpr size_t kNoLeg = SIZE_MAX;
+
+  // A block, or for the first what follows `earlier` in it.
   struct Leg {
     BlockId block;
     Index first;
     size_t previous;
     State state;
+    ScalarFacts facts;
   };
-  std::deque<Leg> legs;
-  std::set<std::pair<size_t, size_t>> queue;
-  const Index origin = graph.code.index_of(earlier);
-  for (BlockId id = 0; id < graph.blocks.size(); ++id) {
-    const FlowGraph::Block& block = graph.blocks[id];
-    if (origin < block.first || origin >= block.end) continue;
-    for (State state : states_at(id)) {
-      for (Index index = block.first; index <= origin; ++index) advance(state, graph.code[index]);
-      queue.emplace(0, legs.size());
-      legs.push_back({id, origin + 1, kNoLeg, std::move(state)});
+
+  void start(bool weighs_branches) {
+    legs_.clear();
+    queue_.clear();
+    for (BlockId id = 0; id < graph_.blocks.size(); ++id) {
+      const FlowGraph::Block& block = graph_.blocks[id];
+      if (origin_ < block.first || origin_ >= block.end) continue;
+      for (State state : states_at_(id)) {
+        ScalarFacts facts = weighs_branches ? ScalarFacts::on_entering(graph_, id) : ScalarFacts();
+        for (Index index = block.first; index <= origin_; ++index) {
+          advance_(state, graph_.code[index]);
+          if (weighs_branches) facts.pass(graph_.code[index]);
+        }
+        queue_.emplace(0, legs_.size());
+        legs_.push_back({id, origin_ + 1, kNoLeg, std::move(state), std::move(facts)});
+      }
     }
   }
 
-  const auto path_to = [&](size_t last, size_t length) {
+  std::optional<Path> search(bool weighs_branches) {
+    start(weighs_branches);
+    std::map<std::pair<BlockId, State>, std::vector<ScalarFacts>> visited;
+    while (!queue_.empty() && legs_.size() < kMostLegs) {
+      auto [length, place] = queue_.extract(queue_.begin()).value();
+      Leg& leg = legs_[place];
+      State state = std::move(leg.state);
+      ScalarFacts facts = std::move(leg.facts);
+      if (leg.previous != kNoLeg && !is_new(facts, visited[{leg.block, state}])) continue;
+      Progress progress = Progress::Open;
+      for (Index index = leg.first; index < graph_.blocks[leg.block].end && progress == Progress::Open;
+           ++index, ++length) {
+        progress = advance_(state, graph_.code[index]);
+        if (weighs_branches) facts.pass(graph_.code[index]);
+      }
+      if (progress == Progress::Broken) return path_to(place, length - 1);
+      if (progress == Progress::Met) continue;
+      for (const BlockId next : graph_.blocks[leg.block].successors) {
+        ScalarFacts further = facts;
+        if (!further.take_edge(graph_, leg.block, next)) continue;
+        queue_.emplace(length, legs_.size());
+        legs_.push_back({next, graph_.blocks[next].first, place, state, std::move(further)});
+      }
+    }
+    return std::nullopt;
+  }
+
+  // Past a few cases, it keeps only what they share.
+  static bool is_new(ScalarFacts& facts, std::vector<ScalarFacts>& cases) {
+    constexpr size_t kMostCases = 8;
+    if (!std::ranges::all_of(cases, [&](ScalarFacts known) { return known.intersect(facts); })) return false;
+    if (cases.size() < kMostCases) cases.push_back(facts);
+    cases.back().intersect(facts);
+    facts = cases.back();
+    return true;
+  }
+
+  Path path_to(size_t last, size_t length) const {
     Path path{length};
-    u64 next = graph.code[legs[last].first].address;
-    for (size_t leg = legs[last].previous; leg != kNoLeg; leg = legs[leg].previous) {
-      const auto instructions = graph.instructions_of(graph.blocks[legs[leg].block]);
+    u64 next = graph_.code[legs_[last].first].address;
+    for (size_t leg = legs_[last].previous; leg != kNoLeg; leg = legs_[leg].previous) {
+      const auto instructions = graph_.instructions_of(graph_.blocks[legs_[leg].block]);
       if (instructions.empty()) continue;
       const Instruction& end = instructions.back();
       if (control_of(end) == Control::Branch || control_of(end) == Control::Jump)
@@ -57,22 +120,21 @@ std::optional<Path> shortest_path(const FlowGraph& graph, const Instruction& ear
     }
     std::ranges::reverse(path.turns);
     return path;
-  };
-  std::set<std::pair<BlockId, State>> visited;
-  while (!queue.empty() && legs.size() < kMostLegs) {
-    auto [length, place] = queue.extract(queue.begin()).value();
-    Leg& leg = legs[place];
-    if (leg.previous != kNoLeg && !visited.emplace(leg.block, leg.state).second) continue;
-    State state = std::move(leg.state);
-    for (Index index = leg.first; index < graph.blocks[leg.block].end; ++index, ++length) {
-      if (advance(state, graph.code[index])) return path_to(place, length);
-    }
-    for (const BlockId next : graph.blocks[leg.block].successors) {
-      queue.emplace(length, legs.size());
-      legs.push_back({next, graph.blocks[next].first, place, state});
-    }
   }
-  return std::nullopt;
+
+  const FlowGraph& graph_;
+  const Index origin_;
+  const StatesAt& states_at_;
+  const Advance& advance_;
+  std::deque<Leg> legs_;
+  // By length.
+  std::set<std::pair<size_t, size_t>> queue_;
+};
+
+template <class State, class StatesAt, class Advance>
+std::optional<Path> shortest_path(const FlowGraph& graph, const Instruction& earlier,
+                                  const StatesAt& states_at, const Advance& advance) {
+  return PathSearch<State, StatesAt, Advance>(graph, earlier, states_at, advance).run();
 }
 
 }  // namespace lanediff::scan

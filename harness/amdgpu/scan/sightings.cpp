@@ -7,7 +7,7 @@
 namespace lanediff::scan {
 namespace {
 
-constexpr size_t kMostFindingsOfARule = 256;
+constexpr size_t kMostFindingsOfARule = 64;
 constexpr size_t kMostTurnsShown = 12;
 
 void add_path(Finding& finding, const Path& path, const KernelContext& context) {
@@ -31,23 +31,32 @@ void add_path(Finding& finding, const Path& path, const KernelContext& context) 
 }  // namespace
 
 bool Sightings::claim(const Rule& rule, Alarm::Weight weight, const Instruction* earlier,
-                      const Instruction& later) {
-  const bool is_note = weight == Alarm::Weight::Note;
-  if (is_note && !settings_.wants_notes) return false;
+                      const Instruction* later) {
   const auto [place, is_new] = tallies_.try_emplace(&rule);
   Tally& tally = place->second;
-  if (is_new && settings_.ignored_rules.contains(std::string(rule.name)))
-    tally = {kMostFindingsOfARule, true};
-  if (is_note) return !std::exchange(tally.has_note, true);
-  if (tally.findings == kMostFindingsOfARule || !pairs_.emplace(&rule, earlier, &later).second) return false;
-  ++tally.findings;
-  return true;
+  if (is_new) tally.is_ignored = settings_.ignored_rules.contains(std::string(rule.name));
+  if (tally.is_ignored) return false;
+  if (weight == Alarm::Weight::Note)
+    return settings_.wants_notes && !std::exchange(tally.has_claimed_note, true);
+  return !is_full(rule) && pairs_.emplace(&rule, earlier, later).second;
 }
 
-void Sightings::add(const Alarm& alarm, const std::optional<Path>& path) {
+bool Sightings::is_full(const Rule& rule) const {
+  return tallies_.at(&rule).findings == kMostFindingsOfARule;
+}
+
+void Sightings::add(Alarm alarm, const std::optional<Path>& path) {
+  if (path && path->is_ruled_out) {
+    alarm.weight = Alarm::Weight::Note;
+    alarm.message += ", but only on paths whose branches seem to rule each other out";
+  }
+  Tally& tally = tallies_.at(alarm.rule);
+  const bool is_note = alarm.weight == Alarm::Weight::Note;
+  if (is_note && (!settings_.wants_notes || std::exchange(tally.has_note, true))) return;
   Finding finding = finding_of(context_, alarm);
   if (path) add_path(finding, *path, context_);
-  if (alarm.weight == Alarm::Weight::Note) return scan_.notes.push_back(std::move(finding));
+  if (is_note) return scan_.notes.push_back(std::move(finding));
+  ++tally.findings;
   const bool is_straight = alarm.earlier == nullptr || (path && path->turns.empty());
   const auto address_of = [&](const Instruction* instruction) {
     return (instruction != nullptr ? instruction : alarm.site.instruction)->address - context_.program.base();

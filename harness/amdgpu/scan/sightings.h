@@ -6,16 +6,16 @@
 
 namespace lanediff::scan {
 
-// What the scanners of one kernel have seen: a finding for each rule and pair of instructions, and one note
-// for each rule.
+// What the scanners of one kernel have seen: the first findings of each rule, and one note.
 class Sightings {
  public:
   Sightings(const KernelContext& context, const ScanSettings& settings)
       : context_(context), settings_(settings) {}
 
-  // Whether it is new and worth explaining. If so, `add` must follow.
-  bool claim(const Rule& rule, Alarm::Weight weight, const Instruction* earlier, const Instruction& later);
-  void add(const Alarm& alarm, const std::optional<Path>& path = {});
+  // Whether it is new, and worth a search for its path.
+  bool claim(const Rule& rule, Alarm::Weight weight, const Instruction* earlier, const Instruction* later);
+  bool is_full(const Rule& rule) const;
+  void add(Alarm alarm, const std::optional<Path>& path = {});
   void give_up(std::string why);
 
   Scan finish() &&;
@@ -23,6 +23,8 @@ class Sightings {
  private:
   struct Tally {
     size_t findings = 0;
+    bool is_ignored = false;
+    bool has_claimed_note = false;
     bool has_note = false;
   };
 

@@ -15,7 +15,7 @@ namespace lanediff {
 namespace {
 
 // Of each rule, in a result.
-constexpr size_t kMostFindingsKept = 8;
+constexpr size_t kMostFindingsKept = 4;
 
 struct ScannedKernel {
   std::string target;

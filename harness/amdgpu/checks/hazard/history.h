@@ -47,6 +47,11 @@ class History {
   std::vector<Clash> clashes_with(const Step& later, const Rulebook& rulebook) const;
   void append(const Step& step, const Rulebook& rulebook);
 
+  bool holds(const Instruction& instruction) const {
+    return std::ranges::any_of(recent_,
+                               [&](const Recent& recent) { return recent.step.instruction == &instruction; });
+  }
+
   auto operator<=>(const History&) const = default;
 
  private:

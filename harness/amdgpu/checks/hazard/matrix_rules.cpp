@@ -41,11 +41,12 @@ Waits before_accumulating(const Meeting& meeting) {
   if (!is_whole_result(meeting)) return overlapping;
 
   Waits chained = agreed(0);
-  if (earlier.is(kDgemm) && earlier.passes == 4) chained = agreed(4);
+  // Another between the two keeps their pipeline for its own four passes.
+  if (earlier.is(kDgemm) && earlier.passes == 4) chained = {4, 4, elapsed != 0 && (previous & kDgemm) != 0};
   if (subtarget.has(Feature::GFX940Insts) && earlier.passes == 2)
     chained = earlier.is(kSgemm) && later.is(kXdl) ? llvm_only(2) : agreed(2);
   // The manuals forward only between equal pass counts, which LLVM does not check.
-  if (earlier.passes != later.passes) chained.manual = overlapping.manual;
+  if (earlier.passes != later.passes) chained = {overlapping.manual, chained.llvm};
   return chained;
 }
 
