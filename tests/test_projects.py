@@ -62,7 +62,7 @@ def database(project):
         project,
         {"file": "../src/small.cu",
          "command": f"ccache /opt/rocm/bin/hipcc @flags.rsp {BARE} -march=native -mno-avx -fPIC -Wall -Werror -MD "
-                    "-MT x.o -MF x.d --offload-arch=gfx700 --offload-arch=gfx90a:xnack- -Xarch_host -fbad "
+                    "-MT x.o -MF x.d --offload-arch=gfx803 --offload-arch=gfx90a:xnack- -Xarch_host -fbad "
                     "-mllvm -amdgpu-early-inline-all=true -o x.o -c ../src/small.cu"},
         {"file": "../src/no_kernels.hip", "arguments": ["amdclang++", *BARE.split(), "-c", "../src/no_kernels.hip"]},
         {"file": "../src/missing.cpp", "command": "g++ -c ../src/missing.cpp"},

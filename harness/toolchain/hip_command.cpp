@@ -87,12 +87,11 @@ class CommandReader {
     return extension == ".hip" || (is_cpp && (uses_hipcc_ || (!targets_.empty() && !uses_openmp_)));
   }
 
-  // Projects list targets from old to new, and the oldest may be one that cannot be run.
   std::optional<Target> target() const {
     if (targets_.empty()) return {};
-    const auto runs = [](const std::string& id) { return find_subtarget(text::until(id, ":")) != nullptr; };
-    const auto first = std::ranges::find_if(targets_, runs);
-    if (first != targets_.end()) return Target::parse(*first);
+    const std::string& best = *std::ranges::min_element(
+        targets_, {}, [](const std::string& id) { return rank_as_default(text::until(id, ":")); });
+    if (find_subtarget(text::until(best, ":")) != nullptr) return Target::parse(best);
     // LLVM may not know it either, and --target may yet name another.
     return Target{.processor = std::string(text::until(targets_.front(), ":"))};
   }

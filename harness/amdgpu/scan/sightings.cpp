@@ -8,7 +8,7 @@ namespace lanediff::scan {
 namespace {
 
 constexpr size_t kMostFindingsOfARule = 64;
-constexpr size_t kMostTurnsShown = 12;
+constexpr size_t kMostTurnsShown = 8;
 
 void add_path(Finding& finding, const Path& path, const KernelContext& context) {
   std::string text = path.length == 0   ? "no instruction lies between the two"

@@ -125,6 +125,14 @@ const Subtarget* find_subtarget(std::string_view processor) {
   return nullptr;
 }
 
+// Lists start with the oldest, which current compilers serve worst. gfx940 and gfx941 never shipped.
+unsigned rank_as_default(std::string_view processor) {
+  const Subtarget* subtarget = find_subtarget(processor);
+  if (subtarget == nullptr) return 4;
+  if (subtarget->family == Family::Gfx9 && !subtarget->has(ForceStoreSC0SC1)) return 0;
+  return subtarget->generation == Rdna2 ? 1 : subtarget->generation == Rdna3 ? 2 : 3;
+}
+
 const Subtarget& subtarget_of(const Target& target) {
   if (const Subtarget* found = find_subtarget(target.processor)) return *found;
   throw Unsupported(

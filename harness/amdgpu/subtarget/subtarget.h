@@ -179,6 +179,9 @@ const Subtarget* find_subtarget(std::string_view processor);
 // Throws Unsupported for such a GPU, and names the nearest one that it runs.
 const Subtarget& subtarget_of(const Target& target);
 
+// Where a project or a program has code for several and none is asked for, the lowest is taken.
+unsigned rank_as_default(std::string_view processor);
+
 // Of a GPU that the emulator does not run, it knows only what the ISA version implies.
 bool has_feature(const Target& target, Feature feature);
 inline unsigned default_wave_size(const Target& target) {

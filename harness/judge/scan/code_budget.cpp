@@ -8,7 +8,7 @@ namespace lanediff {
 namespace {
 
 // Reading one takes a few times its size.
-constexpr u64 kBudgetBytes = u64{192} << 20;
+constexpr u64 kBudgetBytes = u64{128} << 20;
 
 }  // namespace
 

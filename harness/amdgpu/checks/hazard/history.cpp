@@ -59,7 +59,8 @@ std::optional<Clash> History::clash_in(RegisterRange operand, const Step& later,
     if (!bit(recent->open_rows, row_index)) continue;
     for (const RegisterRange range : row.earlier.of(recent->step)) {
       if (!range.overlaps(operand)) continue;
-      const Meeting meeting{rulebook.subtarget, recent->step, later, operand, recent->elapsed, previous_};
+      const Meeting meeting{rulebook.subtarget, recent->step,   later, operand,
+                            recent->elapsed,    recent->between};
       const Waits waits = row.waits_for != nullptr ? row.waits_for(meeting) : row.waits;
       if (recent->elapsed >= waits.advised()) return std::nullopt;
       return Clash{&row, recent->step.instruction, std::max(range.first, operand.first), recent->elapsed,
@@ -88,6 +89,7 @@ void History::append(const Step& step, const Rulebook& rulebook) {
   const bool may_settle = step.is(kSalu) && !step.instruction->writes.empty();
   for (Recent& recent : recent_) {
     recent.elapsed += step.wait_states;
+    recent.between |= step.kinds & (kMatrix | kAccVgprRead | kAccVgprWrite);
     recent.open_rows &= rulebook.unmet_after(recent.elapsed);
     if (may_settle && recent.step.is(kValu))
       recent.open_rows &= ~rows_settled_by(step, recent.step, recent.open_rows, rulebook);
@@ -95,7 +97,6 @@ void History::append(const Step& step, const Rulebook& rulebook) {
   std::erase_if(recent_, [](const Recent& recent) { return recent.open_rows == 0; });
 
   if (const RowSet opened = rulebook.opened_by(step)) recent_.push_back({step, 0, opened});
-  previous_ = step.kinds;
 }
 
 }  // namespace lanediff::hazard

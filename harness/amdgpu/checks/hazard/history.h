@@ -60,8 +60,9 @@ class History {
     unsigned elapsed;
     // Those in which it is the earlier instruction, and which have not yet been met.
     Rulebook::RowSet open_rows;
+    Kinds between = 0;
 
-    auto key() const { return std::tuple(step.instruction, elapsed, open_rows); }
+    auto key() const { return std::tuple(step.instruction, elapsed, open_rows, between); }
     bool operator==(const Recent& other) const { return key() == other.key(); }
     std::strong_ordering operator<=>(const Recent& other) const { return key() <=> other.key(); }
   };
@@ -71,7 +72,6 @@ class History {
 
   // Oldest first.
   std::vector<Recent> recent_;
-  Kinds previous_ = 0;
 };
 
 }  // namespace lanediff::hazard

@@ -18,7 +18,7 @@ unsigned result_latency(const Meeting& meeting) {
 
 // For a C that the earlier result cannot be forwarded to.
 Waits before_overlapping_accumulator(const Meeting& meeting) {
-  const auto& [subtarget, earlier, later, operand, elapsed, previous] = meeting;
+  const auto& [subtarget, earlier, later, operand, elapsed, between] = meeting;
   const unsigned passes = earlier.passes;
   if (!subtarget.has(Feature::GFX90AInsts)) return agreed(2);
   if (earlier.is(kDgemm)) return agreed(later.is(kXdl) ? 0 : passes == 4 ? 4 : passes + 1);
@@ -36,13 +36,13 @@ bool is_whole_result(const Meeting& meeting) {
 }
 
 Waits before_accumulating(const Meeting& meeting) {
-  const auto& [subtarget, earlier, later, operand, elapsed, previous] = meeting;
+  const auto& [subtarget, earlier, later, operand, elapsed, between] = meeting;
   const Waits overlapping = before_overlapping_accumulator(meeting);
   if (!is_whole_result(meeting)) return overlapping;
 
   Waits chained = agreed(0);
   // Another between the two keeps their pipeline for its own four passes.
-  if (earlier.is(kDgemm) && earlier.passes == 4) chained = {4, 4, elapsed != 0 && (previous & kDgemm) != 0};
+  if (earlier.is(kDgemm) && earlier.passes == 4) chained = {4, 4, (between & kDgemm) != 0};
   if (subtarget.has(Feature::GFX940Insts) && earlier.passes == 2)
     chained = earlier.is(kSgemm) && later.is(kXdl) ? llvm_only(2) : agreed(2);
   // The manuals forward only between equal pass counts, which LLVM does not check.
@@ -52,7 +52,7 @@ Waits before_accumulating(const Meeting& meeting) {
 
 // What before_accumulating lets through as a chain, though the opcode changes.
 Waits before_accumulating_with_other_opcode(const Meeting& meeting) {
-  const auto& [subtarget, earlier, later, operand, elapsed, previous] = meeting;
+  const auto& [subtarget, earlier, later, operand, elapsed, between] = meeting;
   const bool is_other =
       earlier.instruction->opcode != later.instruction->opcode && earlier.passes == later.passes;
   return llvm_only(is_other && is_whole_result(meeting) ? before_overlapping_accumulator(meeting).llvm : 0);
@@ -83,8 +83,7 @@ Waits before_overwriting_accumulator(const Meeting& meeting) {
 
 Waits before_matrix_read(const Meeting& meeting) {
   // Another of its kind keeps their pipeline for at least two passes. Tensile schedules by that.
-  const bool is_held_back =
-      meeting.elapsed != 0 && (meeting.previous & meeting.later.kinds & (kXdl | kSgemm | kDgemm)) != 0;
+  const bool is_held_back = (meeting.between & meeting.later.kinds) != 0;
   const bool is_cdna1 = !meeting.subtarget.has(Feature::GFX90AInsts);
   if (is_cdna1 && meeting.operand.overlaps(kAgprs)) return agreed(0);
   return !is_cdna1 && meeting.earlier.is(kDot) ? manual_only(3) : Waits{2, 2, is_held_back};
@@ -107,7 +106,7 @@ Waits before_using_dot(const Meeting& meeting) {
 // Hardware holds a memory instruction back for the VALU's result, but miscounts across one of these.
 template <Kinds Between>
 Waits across(const Meeting& meeting) {
-  return agreed(meeting.elapsed == 1 && (meeting.previous & Between) != 0 ? 2 : 0);
+  return agreed(meeting.elapsed == 1 && (meeting.between & Between) != 0 ? 2 : 0);
 }
 
 constexpr SubtargetPredicate kAllCdna{{Feature::MAIInsts}};

@@ -31,8 +31,8 @@ struct Meeting {
   // Of the later one.
   RegisterRange operand;
   unsigned elapsed;
-  // The instruction just before the later one.
-  Kinds previous;
+  // Of the matrix instructions and the moves of AGPRs between the two.
+  Kinds between;
 };
 
 enum class Origin : u8 {

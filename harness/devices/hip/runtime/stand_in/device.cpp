@@ -12,10 +12,13 @@ namespace lanediff::hip {
 namespace {
 
 Target preferred_among(const std::vector<Target>& offered) {
-  for (const Subtarget& subtarget : emulated_subtargets()) {
+  std::multimap<unsigned, std::string_view> ranked;
+  for (const Subtarget& subtarget : emulated_subtargets())
+    ranked.emplace(rank_as_default(subtarget.name), subtarget.name);
+  for (const auto& [rank, processor] : ranked) {
     for (const bool takes_xnack : {false, true}) {
       for (const Target& target : offered) {
-        const Target device{std::string(subtarget.name), target.sramecc, target.xnack};
+        const Target device{std::string(processor), target.sramecc, target.xnack};
         if (target.runs_on(device) && (takes_xnack || target.xnack != true)) return device;
       }
     }
