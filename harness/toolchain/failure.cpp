@@ -75,11 +75,11 @@ bool linker_lost_its_output(const text::Words& words, const ProcessResult& resul
 bool crashed(const ProcessResult& result) {
   // A wrapper script turns a signal into 128 plus its number.
   const bool by_signal = result.signal != 0 || (result.exit_code > 128 && result.exit_code < 160);
-  return by_signal ||
-         text::contains_any(result.output,
-                            {"LLVM ERROR", "error in backend", "Assertion `", "UNREACHABLE executed",
-                             "Bad machine code", "Stack dump:", "PLEASE submit a bug report",
-                             "failed due to signal", "illegal VGPR to SGPR copy"});
+  return by_signal || text::contains_any(result.output, {"LLVM ERROR", "error in backend", "Assertion `",
+                                                         "UNREACHABLE executed", "Bad machine code",
+                                                         "Stack dump:", "PLEASE submit a bug report",
+                                                         "failed due to signal", "illegal VGPR to SGPR copy",
+                                                         "Operand has incorrect register class"});
 }
 
 bool is_ir_parse_error(std::string_view line) {

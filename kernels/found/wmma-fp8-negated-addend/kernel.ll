@@ -16,4 +16,4 @@ define amdgpu_kernel void @k(ptr addrspace(1) %sums, ptr addrspace(1) %factors) 
   ret void
 }
 
-attributes #0 = { nounwind "amdgpu-flat-work-group-size"="32,32" }
+attributes #0 = { nounwind "amdgpu-no-hostcall-ptr" "amdgpu-flat-work-group-size"="32,32" }
