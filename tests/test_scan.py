@@ -122,7 +122,7 @@ def test_a_file_that_is_cut_short_is_an_error(project, library, name):
 
 def test_sources_need_a_build(project):
     assert "--build" in project.run("scan", project.write("source/k.hip", HIP)).result["reason"]
-    assert "--build" in project.run("scan", "source").stderr
+    assert "--build" in project.run("scan", project.assemble("good", GOOD), "source").stderr
 
 
 def test_a_baseline_tells_what_is_new(project):
@@ -134,9 +134,34 @@ def test_a_baseline_tells_what_is_new(project):
             (project.folder / folder).mkdir(exist_ok=True)
             (project.folder / f"{name}.hsaco").rename(project.folder / folder / f"{name}.hsaco")
     outcome = project.run("scan", "new", "--baseline", "old")
-    assert verdicts(outcome) == ["regressed", "wrong", "fixed", "regressed", "regressed"]
+    assert verdicts(outcome) == ["regressed", "wrong", "fixed", "regressed", "wrong"]
     assert rules(outcome.results[3]) == {"read-before-lds"}
     assert "read-before-lds: 1 kernel" in outcome.stdout
+
+
+def test_a_baseline_that_is_of_no_use_makes_nothing_new(project):
+    project.assemble("new", RARE)
+    other = project.run("scan", "new.hsaco", "--baseline", project.assemble("other", RARE, "gfx906"))
+    assert other.verdict == "wrong" and "no code for this file and target" in other.stdout
+    assert verdicts(project.run("scan", "new.hsaco", "--baseline", project.write("cut.hsaco", "x"))) == ["wrong", "error"]
+
+
+def test_a_library_finds_its_baseline_under_any_of_its_names(project):
+    for folder, name, body in (("old", "lib.1.0", GOOD), ("new", "lib.1.1", RARE)):
+        (project.folder / folder).mkdir()
+        (project.folder / project.assemble("k", body)).rename(project.folder / folder / name)
+        (project.folder / folder / "lib.so").symlink_to(name)
+    assert project.run("scan", "new", "--baseline", "old").verdict == "regressed"
+
+
+def test_code_may_run_on_into_the_next_symbol(project):
+    body = f"s_cbranch_scc0 1f; s_endpgm; 1: {LOAD}; .type more,@function; more: {STORE}"
+    assert project.run("scan", project.assemble("k", body)).verdict == "wrong"
+
+
+def test_stripping_hides_no_callee(project):
+    callees = f"s_endpgm; .size k, . - k; s_setpc_b64 s[30:31]; {LOAD}; {STORE}; s_setpc_b64 s[30:31]"
+    assert project.run("scan", project.assemble("k", f"s_swappc_b64 s[30:31], s[16:17]; {callees}")).verdict == "wrong"
 
 
 def test_check_and_compare_cover_the_path_that_no_launch_takes(project):

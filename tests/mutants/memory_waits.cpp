@@ -25,6 +25,7 @@ constexpr Purpose kUnsharedGlobal{Redundant, 4,
 constexpr Purpose kCommuting{Unobserved, 1,
                              "a wait for atomics that meet only their like, in any order and unread"};
 constexpr Purpose kPolled{Unobserved, 2, "a wait for a flag, which other waves only poll"};
+constexpr Purpose kWriteBack{Unobserved, 3, "a wait for a write-back alone, which is needed if that is"};
 constexpr Purpose kAcquire{Needed, 1, "a wait for an acquiring load"};
 constexpr Purpose kSharedLds{Needed, 2, "a wait for LDS that another wave uses"};
 constexpr Purpose kSharedGlobal{Needed, 3, "a wait for global memory that another wave uses"};
@@ -166,6 +167,7 @@ class GhostWatcher final : public Observer {
     const bool stores = is_memory(next.format) && next.format != Format::Scratch && next.sources[kData] &&
                         next.opcode->memory.kind != MemoryOperation::Kind::None;
     if (stores && next.format != Format::Ds && !is_out_of_lds) claim(lds_, false, kUnsharedLds);
+    if (stores && caches_.writes_back(access)) serve(launch_.purposes, *ghost.wait, kWriteBack);
     if (is_barrier || stores) claim(launch_.global, true, kUnsharedGlobal);
   }
 

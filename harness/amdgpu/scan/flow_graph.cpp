@@ -7,6 +7,8 @@
 
 #include <set>
 
+#include "checks/hazard/path_rules.h"
+#include "checks/wait_counters.h"
 #include "emulator/wave_setup.h"
 #include "explain/location.h"
 #include "scan/jump_targets.h"
@@ -20,6 +22,7 @@ constexpr Index kLongestBlock = 32;
 constexpr unsigned kMostCopyDepth = 4;
 constexpr size_t kMostBlocks = 2'000'000;
 constexpr Reg kReturnAddress = 30;
+constexpr std::string_view kUnknownJump = "jumps to an address that only a run can tell";
 
 class Builder {
  public:
@@ -133,29 +136,83 @@ class Builder {
     if (instruction.opcode == nullptr && instruction.op_class != OpClass::Message)
       return give_up(node.block, "cannot be followed: " + instruction.unsupported_reason);
     can_end_ |= control == Control::End || control == Control::Trap;
-    // A compiler lets `unreachable` run off the end.
     std::optional<BlockId> next;
     const auto decided = targets_.decided_branches.find(last);
     const bool is_decided = decided != targets_.decided_branches.end();
     if (falls_through(instruction) && last + 1 < node.function->end && !(is_decided && decided->second))
       next = block_at(last + 1, node.frame, *node.function);
     const bool is_transfer = control == Control::Branch || control == Control::Jump;
-    if (is_transfer && instruction.result.dwords != 0) return call(node, last, next);
+    const bool is_call = is_transfer && instruction.result.dwords != 0;
+    if (falls_through(instruction) && last + 1 == node.function->end)
+      next = block_after_end(instruction.next_address(), node.frame);
+    if (is_call) return call(node, last, next);
     if (next) add_edge(node.block, *next);
     if (!is_transfer || (is_decided && !decided->second)) return;
 
-    const Operand source = instruction.sources[0];
     if (const std::optional<std::vector<u64>> addresses = addresses_of(last)) {
       for (const u64 address : *addresses) link(node.block, address, node.frame);
       return;
     }
+    leave_callee(node, last);
+  }
+
+  // Assembly may run on into the next symbol. So may a compiler's `unreachable`, but that comes to padding, a
+  // kernel, or a compiler's function.
+  std::optional<BlockId> block_after_end(u64 address, FrameId frame) {
+    const Symbol* symbol = context_.program.function_at(address);
+    if (symbol == nullptr || is_kernel(*symbol)) return {};
+    const DecodedCode::Function& function = *function_at(address);
+    const std::optional<Index> first = code_.find(function, address);
+    Index start = first.value_or(function.end);
+    while (start < function.end && control_of(code_[start]) == Control::Nop) ++start;
+    if (start == function.end || control_of(code_[start]) == Control::Trap ||
+        awaits_all_loads(start, function))
+      return {};
+    return block_at(*first, frame, function);
+  }
+
+  bool is_kernel(const Symbol& function) {
+    if (kernels_.empty()) {
+      for (const Kernel& kernel : context_.program.code().kernels()) kernels_.insert(kernel.entry);
+    }
+    return kernels_.contains(function.address);
+  }
+
+  bool awaits_all_loads(Index index, const DecodedCode::Function& function) const {
+    using enum PendingAccess::Order;
+    const WaitCounters counters(context_);
+    PendingAccess loads{{AnyOrder, AnyOrder, Done, counters.has_extended_counts ? AnyOrder : Done}};
+    for (; index < function.end && control_of(code_[index]) == Control::Wait; ++index)
+      loads.wait(counters.counts_of(code_[index]));
+    return loads.is_done();
+  }
+
+  // Of the instructions that fall through to it.
+  const Instruction* last_writer(Index jump, Reg reg, const DecodedCode::Function& function) const {
+    for (Index index = jump; index-- > function.first && falls_through(code_[index]);) {
+      if (hazard::includes(code_[index].writes, reg)) return &code_[index];
+    }
+    return nullptr;
+  }
+
+  // A return address may be saved and restored, but arithmetic on it leads elsewhere.
+  void leave_callee(const Node& node, Index jump) {
     const Frame frame = frames_[node.frame];
+    const Operand source = code_[jump].sources[0];
+    const Instruction* writer = last_writer(jump, source.reg, *node.function);
+    const bool is_computed =
+        writer != nullptr && (writer->format == Format::Sop2 || writer->format == Format::Sopk);
+    const bool is_restored = writer != nullptr && writer->op_class == OpClass::ReadLane;
     const bool returns = source.kind == Operand::Kind::Scalar && source.reg == frame.link;
-    if (node.frame == 0 || (frame.depth != 0 && !returns))
-      return give_up(node.block, "jumps to an address that only a run can tell");
+    if (node.frame == 0 || (returns ? is_computed : frame.depth != 0))
+      return give_up(node.block, kUnknownJump);
     add_edge(node.block, frame.exit);
-    // It may be a tail call through a pointer.
-    if (!returns) enter(node.block, frame_of_any_function(), frame.exit);
+    if (returns) return;
+    // It may be a tail call through a pointer, if there is another function.
+    const FrameId any = frame_of_any_function();
+    if (!is_restored && graph_.blocks[frames_[any].entry].successors.size() < 2)
+      give_up(node.block, kUnknownJump);
+    enter(node.block, any, frame.exit);
   }
 
   std::optional<std::vector<u64>> addresses_of(Index transfer) const {
@@ -178,8 +235,7 @@ class Builder {
       const std::optional<Index> first = function != nullptr ? code_.find(*function, address) : std::nullopt;
       if (!first) return give_up(node.block, "leads to no instruction");
       const unsigned depth = frames_[node.frame].depth + 1;
-      const bool is_shared =
-          depth > kMostCopyDepth || (*first == function->first && control_of(code_[*first]) == Control::Wait);
+      const bool is_shared = depth > kMostCopyDepth || awaits_all_loads(*first, *function);
       const auto [shared, is_new] = is_shared ? shared_frames_.try_emplace(address, frames_.size())
                                               : std::pair(shared_frames_.end(), true);
       const FrameId frame = is_new ? frames_.size() : shared->second;
@@ -201,12 +257,18 @@ class Builder {
     if (any_function_) return *any_function_;
     any_function_ = frames_.size();
     frames_.push_back({add_hub(), add_hub()});
-    const CodeObject& object = context_.program.code();
-    std::set<u64> kernels;
-    for (const Kernel& kernel : object.kernels()) kernels.insert(kernel.entry);
-    for (const Symbol& function : object.functions()) {
-      if (!kernels.contains(function.address))
-        link(frames_[*any_function_].entry, context_.program.base() + function.address, *any_function_);
+    for (const Symbol& symbol : context_.program.code().functions()) {
+      if (is_kernel(symbol)) continue;
+      const DecodedCode::Function& function = *function_at(context_.program.base() + symbol.address);
+      // In a stripped file one symbol covers many, and each starts where nothing else leads.
+      bool is_led_to = false;
+      for (Index index = function.first; index < function.end; ++index) {
+        const Control control = control_of(code_[index]);
+        is_led_to |= is_label_[index] && index != function.first;
+        if (!is_led_to && (control == Control::Nop || control == Control::Trap)) continue;
+        if (!is_led_to) add_edge(frames_[*any_function_].entry, block_at(index, *any_function_, function));
+        is_led_to = falls_through(code_[index]) || (control == Control::Trap && is_led_to);
+      }
     }
     return *any_function_;
   }
@@ -221,6 +283,7 @@ class Builder {
   std::vector<Frame> frames_;
   std::map<u64, FrameId> shared_frames_;
   std::optional<FrameId> any_function_;
+  std::set<u64> kernels_;
   std::vector<Node> work_;
   bool can_end_ = false;
 };

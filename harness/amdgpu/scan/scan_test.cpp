@@ -73,6 +73,13 @@ TEST(ScanWaits, OtherLanesGiveANote) {
               ElementsAre("read-before-vmem"));
 }
 
+TEST(ScanWaits, AnElseStaysWithinTheLanesOfALoadBeforeItsIf) {
+  const std::string then = "s_and_saveexec_b64 s[30:31], vcc\ns_xor_b64 s[30:31], exec, s[30:31]\n";
+  const std::string otherwise = "s_or_saveexec_b64 s[30:31], s[30:31]\ns_xor_b64 exec, exec, s[30:31]\n";
+  EXPECT_THAT(outcome_of(kLoad + then + otherwise + kUse), ElementsAre("read-before-vmem"));
+  EXPECT_THAT(outcome_of(then + kLoad + otherwise + kUse), ElementsAre("note read-before-vmem"));
+}
+
 TEST(ScanWaits, AddressesGiveANote) {
   EXPECT_THAT(outcome_of("ds_write_b32 v1, v0\ns_barrier"), ElementsAre("note lds-store-at-barrier"));
   EXPECT_THAT(outcome_of("ds_write_b32 v1, v0\ns_waitcnt lgkmcnt(0)\ns_barrier"), IsEmpty());
@@ -195,6 +202,10 @@ TEST(ScanFlow, ASubroutineReturnsToItsOwnCall) {
   const std::string callee = "s_endpgm\ncallee: s_nop 0\ns_setpc_b64 s[30:31]";
   EXPECT_THAT(outcome_of(call + kUse + kLoad + call + kWait + kUse + callee), IsEmpty());
   EXPECT_THAT(outcome_of(kLoad + call + kUse + callee), ElementsAre("read-before-vmem"));
+  const std::string half_waits = "s_endpgm\ncallee: s_waitcnt lgkmcnt(0)\ns_setpc_b64 s[30:31]";
+  EXPECT_THAT(outcome_of(call + kUse + kLoad + call + kWait + kUse + half_waits), IsEmpty());
+  EXPECT_THAT(outcome_of(call + "s_endpgm\ncallee: s_add_u32 s30, s30, 4\ns_setpc_b64 s[30:31]"),
+              ElementsAre("undecided"));
 }
 
 TEST(ScanFlow, FindsACalleeThroughAChoiceAndASpill) {

@@ -22,9 +22,11 @@ struct Flight {
   bool is_apart = false;
   RegisterRange result;
   PendingAccess pending;
+  // How many conditions EXEC has entered since. An `else` of one of those stays within its lanes.
+  u8 nesting = 0;
 
   auto identity() const { return std::tuple(instruction, role, is_apart); }
-  auto key() const { return std::tuple(identity(), pending.order, pending.age); }
+  auto key() const { return std::tuple(identity(), pending.order, pending.age, nesting); }
   bool operator==(const Flight& other) const { return key() == other.key(); }
   auto operator<=>(const Flight& other) const { return key() <=> other.key(); }
 };
@@ -38,6 +40,16 @@ struct Objection {
   const Instruction* later;
 };
 
+void change_lanes(Flight& flight, ExecChange change, const Instruction& writer) {
+  constexpr u8 kMostNesting = 8;
+  if (change == ExecChange::Narrows) flight.nesting += flight.nesting < kMostNesting;
+  if (change == ExecChange::Moves) flight.is_apart |= flight.nesting == 0 || !writer.opcode->writes_flag;
+  if (change != ExecChange::Widens) return;
+  flight.is_apart = false;
+  // One that saves the mask is the first half of an `else`.
+  flight.nesting -= flight.nesting != 0 && !writer.opcode->has(Trait::WritesExec);
+}
+
 // Returns whether `known`, which is sorted, has grown.
 bool join(Flights& known, const Flights& arriving) {
   bool has_grown = false;
@@ -49,7 +61,8 @@ bool join(Flights& known, const Flights& arriving) {
     } else {
       const PendingAccess before = place->pending;
       place->pending.join(flight.pending);
-      has_grown |= place->pending != before;
+      has_grown |= place->pending != before || flight.nesting < place->nesting;
+      place->nesting = std::min(place->nesting, flight.nesting);
     }
   }
   return has_grown;
@@ -106,8 +119,7 @@ class WaitScanner {
     } else if (!counters_.loads_hold_all_lanes && instruction.writes_exec()) {
       const ExecChange change = exec_change_of(graph_.code, instruction);
       for (Flight& flight : flights) {
-        if (change != ExecChange::Narrows && is_vector(flight.result.first))
-          flight.is_apart = change == ExecChange::Moves;
+        if (is_vector(flight.result.first)) change_lanes(flight, change, instruction);
       }
     }
   }

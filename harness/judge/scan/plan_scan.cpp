@@ -42,8 +42,15 @@ class Planner {
 
   void add(const fs::path& path, const std::optional<fs::path>& baseline, bool is_named) {
     std::error_code error;
-    // A library has several names, and links may form a loop.
-    if (const fs::path real = fs::canonical(path, error); !error && !visited_.insert(real).second) return;
+    // A library has several names, and links may form a loop. The baseline may have only one of those names.
+    if (const fs::path real = fs::canonical(path, error); !error) {
+      const auto [known, is_new] = visited_.try_emplace(real, path);
+      for (Task& task : is_new || !baseline || !fs::exists(*baseline, error) ? std::span<Task>() : tasks) {
+        if (task.file == known->second && !fs::exists(*task.baseline, error)) task.baseline = baseline;
+      }
+      repeats += !is_new;
+      if (!is_new) return;
+    }
     if (fs::is_directory(path, error)) return add_folder(path, baseline);
     if (!is_named && !may_hold_gpu_code(path)) return;
     const Task task{.file = path, .is_named = is_named, .baseline = baseline};
@@ -54,6 +61,7 @@ class Planner {
   }
 
   std::vector<Task> tasks;
+  size_t repeats = 0;
 
  private:
   void add_folder(const fs::path& folder, const std::optional<fs::path>& baseline) {
@@ -68,7 +76,8 @@ class Planner {
   }
 
   const std::vector<Target>& targets_;
-  std::set<fs::path> visited_;
+  // With the name that each was first found by.
+  std::map<fs::path, fs::path> visited_;
 };
 
 }  // namespace
@@ -85,8 +94,9 @@ std::vector<Task> plan_scan(const std::vector<fs::path>& paths, const std::vecto
                      baseline->string());
   Planner planner(targets);
   for (const fs::path& path : paths) {
+    const size_t before = planner.tasks.size() + planner.repeats;
     planner.add(path, baseline, true);
-    if (planner.tasks.empty())
+    if (planner.tasks.empty() || planner.tasks.size() + planner.repeats == before)
       throw InputError("{}: found no built code{}; for sources, name a compiler with --build", path.string(),
                        targets.empty() ? " for an AMD GPU" : " for that target");
   }

@@ -142,14 +142,17 @@ std::vector<Result> results_of(const Result& heading, const ScannedBuild* before
   results.reserve(after.kernels.size());
   for (ScannedKernel& kernel : after.kernels) {
     std::vector<Scan> scans;
+    bool is_new = false;
     if (before != nullptr) {
       const ScannedKernel* older = before->counterpart_of(kernel);
       scans.push_back(older != nullptr ? older->scan : Scan());
+      is_new = older == nullptr;
     }
     scans.push_back(std::move(kernel.scan));
     Result& result = results.emplace_back(result_of(heading, std::move(scans)));
     result.kernel = after.shown_name(kernel);
     result.target = kernel.target;
+    if (is_new) result.launch_details.push_back({"baseline", "it has no such kernel"});
   }
   return results;
 }
@@ -167,20 +170,29 @@ std::vector<Result> scan_built_code(const Task& task, const JudgeSettings& setti
   heading.builds.push_back(task.file);
   ScannedBuild before(task, settings, heading);
   ScannedBuild after(task, settings, heading);
-  std::optional<Result> failure;
+  std::vector<Result> failures;
+  bool has_baseline = false;
   try {
-    if (std::error_code ignored; task.baseline && fs::exists(*task.baseline, ignored))
-      before.add_file(*task.baseline, task.target);
+    std::error_code ignored;
+    has_baseline =
+        task.baseline && fs::exists(*task.baseline, ignored) && before.add_file(*task.baseline, task.target);
+  } catch (const std::exception&) {
+    failures.push_back(result_of_exception(heading));
+  }
+  // With nothing to hold it against, a fault is not known to be new.
+  if (task.baseline && !has_baseline)
+    heading.launch_details.push_back({"baseline", "it has no code for this file and target"});
+  try {
     if (!after.add_file(task.file, task.target))
       throw task.target
           ? InputError("has no code for {}, only for {}", task.target->id(), targets_held_by(task.file))
           : InputError("holds no code for an AMD GPU");
     if (!after.has_kernels && task.is_named) throw Unsupported("it has no kernel");
   } catch (const std::exception&) {
-    failure = result_of_exception(heading);
+    failures.push_back(result_of_exception(heading));
   }
-  std::vector<Result> results = results_of(heading, task.baseline ? &before : nullptr, after);
-  if (failure) results.push_back(std::move(*failure));
+  std::vector<Result> results = results_of(heading, has_baseline ? &before : nullptr, after);
+  results.insert(results.end(), failures.begin(), failures.end());
   return results;
 }
 
