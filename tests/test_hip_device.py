@@ -121,11 +121,11 @@ def test_an_rdna_gpu_runs_both_wave_sizes(project, target, build):
     assert (outcome.verdict, outcome.result["target"]) == ("pass", target)
 
 
-@pytest.mark.parametrize("target", ["gfx942", "gfx1030", "gfx1100"])
+@pytest.mark.parametrize("target", ["gfx803", "gfx942", "gfx1030", "gfx1100", "gfx1201"])
 def test_doctor_holds_the_emulator_against_the_device(project, target):
     outcome = project.run("exec", "--target", target, "--", PROGRAM, "doctor", "--against", "hip")
     assert ": 0 of " in outcome.stdout
-    assert int(outcome.stdout.split(": 0 of ")[1].split()[0]) > 750
+    assert int(outcome.stdout.split(": 0 of ")[1].split()[0]) > (500 if target == "gfx803" else 750)
 
 
 def test_front_ends_that_disagree_differ_as_on_the_emulator(project):

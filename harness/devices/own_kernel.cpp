@@ -2,6 +2,7 @@
 
 #include <llvm/Config/llvm-config.h>
 #include "ir/text/attributes.h"
+#include "subtarget/subtarget.h"
 #include "support/error.h"
 #include "toolchain/build.h"
 
@@ -15,7 +16,10 @@ LoadedKernel build_own_kernel(const std::string& ir, const Target& target) {
                   "!0 = !{{i32 1, !\"amdhsa_code_object_version\", i32 400}}\n",
                   ir, ir::kNoHostcall));
   const std::string compiler = fmt::format("llvm@{}", LLVM_VERSION_MAJOR);
-  const Module module = Build::resolve(compiler)->compile({.source = source, .target = target});
+  CompileRequest request{.source = source, .target = target};
+  // The decoder writes RDNA 4's 16-bit operands as halves of registers.
+  if (has_feature(target, Feature::GFX12Insts)) request.flags = {"-mattr=+real-true16"};
+  const Module module = Build::resolve(compiler)->compile(request);
   if (module.failure)
     throw InputError("{} cannot build lanediff's own kernel for {}:\n{}", compiler, target.id(),
                      module.failure->message);

@@ -64,9 +64,8 @@ bool can_probe(const Opcode& opcode) {
   // What depends on where the code lies, on the hardware's state or on M0, and what is not defined for all
   // operands: sparse matrices, and conversions to formats that have no NaN.
   static const std::regex kUnfit(
-      "getpc|etreg|gpr_idx|vskip|memtime|memrealtime|sendmsg|screen_partition|smfmac|swmmac|swmmac|cvt.*_[bf]"
-      "[fp]["
-      "46]_");
+      "getpc|etreg|gpr_idx|vskip|memtime|memrealtime|sendmsg|screen_partition|smfmac|swmmac|"
+      "cvt.*_[bf][fp][46]_");
   if (opcode.control != Control::None || std::regex_search(opcode.name, kUnfit)) return false;
   for (const Trait trait :
        {Trait::ReadsM0, Trait::WritesM0, Trait::WritesMode, Trait::RelativeSource, Trait::RelativeResult}) {

@@ -127,7 +127,11 @@ class Survey {
     const std::string name(mnemonic_of(instruction.text));
     const SurveyedOpcode opcode{name, support_of(instruction), is_compute(name), example};
     SurveyedOpcode& known = found_.try_emplace(name, opcode).first->second;
-    if (opcode.support < known.support) known = opcode;
+    // LLVM's disassembler takes a register of the wrong file, and says so in a comment.
+    const auto rank = [](const SurveyedOpcode& one) {
+      return std::pair(one.support, one.example.find("/*") != std::string::npos);
+    };
+    if (rank(opcode) < rank(known)) known = opcode;
   }
 
   Decoder decoder_;
