@@ -143,7 +143,8 @@ def test_a_baseline_that_is_of_no_use_makes_nothing_new(project):
     project.assemble("new", RARE)
     other = project.run("scan", "new.hsaco", "--baseline", project.assemble("other", RARE, "gfx906"))
     assert other.verdict == "wrong" and "no code for this file and target" in other.stdout
-    assert verdicts(project.run("scan", "new.hsaco", "--baseline", project.write("cut.hsaco", "x"))) == ["wrong", "error"]
+    damaged = project.write("cut.hsaco", "x")
+    assert verdicts(project.run("scan", "new.hsaco", "--baseline", damaged)) == ["wrong", "error"]
 
 
 def test_a_library_finds_its_baseline_under_any_of_its_names(project):

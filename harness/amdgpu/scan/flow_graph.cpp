@@ -189,8 +189,8 @@ class Builder {
 
   // Of the instructions that fall through to it.
   const Instruction* last_writer(Index jump, Reg reg, const DecodedCode::Function& function) const {
-    for (Index index = jump; index-- > function.first && falls_through(code_[index]);) {
-      if (hazard::includes(code_[index].writes, reg)) return &code_[index];
+    for (Index after = jump; after > function.first && falls_through(code_[after - 1]); --after) {
+      if (hazard::includes(code_[after - 1].writes, reg)) return &code_[after - 1];
     }
     return nullptr;
   }
@@ -291,5 +291,15 @@ class Builder {
 }  // namespace
 
 FlowGraph::FlowGraph(const KernelContext& context) : code(context) { Builder(context, *this).run(); }
+
+std::vector<BlockId> FlowGraph::blocks_with(Index instruction) const {
+  for (BlockId id = by_end_.size(); id < blocks.size(); ++id) by_end_.emplace(blocks[id].end, id);
+  std::vector<BlockId> found;
+  for (auto next = by_end_.upper_bound(instruction);
+       next != by_end_.end() && next->first <= instruction + kLongestBlock; ++next) {
+    if (blocks[next->second].first <= instruction) found.push_back(next->second);
+  }
+  return found;
+}
 
 }  // namespace lanediff::scan

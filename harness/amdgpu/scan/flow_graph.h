@@ -28,11 +28,18 @@ struct FlowGraph {
                                     : std::span(&code[block.first], block.end - block.first);
   }
 
+  // A copied callee has several.
+  std::vector<BlockId> blocks_with(Index instruction) const;
+
   DecodedCode code;
   // The first is the entry.
   std::vector<Block> blocks;
   // Why some path could not be followed to its end.
   std::optional<std::string> obstacle;
+
+ private:
+  // Made on first use.
+  mutable std::multimap<Index, BlockId> by_end_;
 };
 
 // Hands out the blocks that have news, the earliest in the code first, so that most are visited once.

@@ -12,6 +12,16 @@ using namespace hazard;
 
 // For one rule at one block.
 constexpr size_t kMostStates = 1024;
+// Past these, a state is dropped where the rule cannot tell it from another.
+constexpr size_t kFewStates = 8;
+
+bool are_alike(const HazardState& one, const HazardState& other) {
+  return std::ranges::equal(one, other, [](Mark mark, const Mark& like) {
+    const bool has_format = mark.instruction->format == like.instruction->format;
+    mark.instruction = like.instruction;
+    return has_format && mark == like;
+  });
+}
 
 class HazardScanner {
  public:
@@ -80,7 +90,9 @@ class HazardScanner {
     for (Marks& marks : known.marked) {
       if (marks.row != row) continue;
       if (rows_[row]->join == nullptr) {
-        if (marks.state == state) return;
+        if (marks.state == state ||
+            (count >= kFewStates && rows_[row]->needs_only_format && are_alike(marks.state, state)))
+          return;
         ++count;
         continue;
       }

@@ -156,6 +156,15 @@ TEST(ScanHazards, RulesWithALongMemory) {
   EXPECT_THAT(outcome_of(diamonds + write + "s_wait_alu 0xfffe\nv_mov_b32 v4, s40", "gfx1201"), IsEmpty());
 }
 
+TEST(ScanHazards, LongChainsOfSkippedAccessesAreDecided) {
+  const auto chain = [](const std::string& access) {
+    return ".rept 1500\ns_cbranch_execz 1f\n" + access + "v_nop\n1:\n.endr\n";
+  };
+  EXPECT_THAT(outcome_of(chain("global_store_dword v1, v0, s[16:17]\n"), "gfx1010"), IsEmpty());
+  EXPECT_THAT(outcome_of(chain(kLoad) + kWait + kUse), IsEmpty());
+  EXPECT_THAT(outcome_of(chain(kLoad) + kUse), testing::Contains("read-before-vmem"));
+}
+
 TEST(ScanHazards, NegativeOffsetIsSureOnlyWithoutARegister) {
   EXPECT_THAT(outcome_of("s_load_dword s30, s[16:17], -4"), ElementsAre("scalar-negative-offset"));
   EXPECT_THAT(outcome_of("s_load_dword s30, s[16:17], s24 offset:-4"),

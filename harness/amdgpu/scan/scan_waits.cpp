@@ -50,13 +50,23 @@ void change_lanes(Flight& flight, ExecChange change, const Instruction& writer) 
   flight.nesting -= flight.nesting != 0 && !writer.opcode->has(Trait::WritesExec);
 }
 
+// More than any one path has. Past that, one access stands for its like on other paths.
+constexpr size_t kManyFlights = 192;
+
 // Returns whether `known`, which is sorted, has grown.
 bool join(Flights& known, const Flights& arriving) {
   bool has_grown = false;
   for (const Flight& flight : arriving) {
-    const auto place = std::ranges::lower_bound(known, flight.identity(), {}, &Flight::identity);
-    if (place == known.end() || place->identity() != flight.identity()) {
-      known.insert(place, flight);
+    const auto next = std::ranges::lower_bound(known, flight.identity(), {}, &Flight::identity);
+    auto place = next != known.end() && next->identity() == flight.identity() ? next : known.end();
+    if (place == known.end() && known.size() >= kManyFlights) {
+      place = std::ranges::find_if(known, [&](const Flight& other) {
+        return other.instruction->opcode == flight.instruction->opcode &&
+               other.result.first == flight.result.first && other.is_apart == flight.is_apart;
+      });
+    }
+    if (place == known.end()) {
+      known.insert(next, flight);
       has_grown = true;
     } else {
       const PendingAccess before = place->pending;

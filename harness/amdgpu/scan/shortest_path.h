@@ -55,9 +55,8 @@ class PathSearch {
   void start(bool weighs_branches) {
     legs_.clear();
     queue_.clear();
-    for (BlockId id = 0; id < graph_.blocks.size(); ++id) {
+    for (const BlockId id : graph_.blocks_with(origin_)) {
       const FlowGraph::Block& block = graph_.blocks[id];
-      if (origin_ < block.first || origin_ >= block.end) continue;
       for (State state : states_at_(id)) {
         ScalarFacts facts = weighs_branches ? ScalarFacts::on_entering(graph_, id) : ScalarFacts();
         for (Index index = block.first; index <= origin_; ++index) {

@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/ScopeExit.h>
 
+#include <algorithm>
 #include <latch>
 
 namespace lanediff {

@@ -71,6 +71,8 @@ struct PathRow {
   bool needs_wave64 = false;
   // Where each mark's fate is its own, one state can stand for two paths. Returns whether the first grew.
   bool (*join)(HazardState&, std::span<const Mark>) = nullptr;
+  // It looks at no more of a marked instruction than its format, so another of that format can stand for it.
+  bool needs_only_format = false;
 };
 
 constexpr SubtargetPredicate kGfx9{.without = {Feature::GFX10Insts}};

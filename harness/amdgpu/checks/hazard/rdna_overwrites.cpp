@@ -109,11 +109,11 @@ constexpr PathRow kRows[]{
     {named("cmpx-exec-overwrite", "VcmpxExecWARHazard",
            "the VALU overwrites EXEC, which another unit has yet to read"),
      {{Feature::VcmpxExecWARHazard}}, {}, "put `s_waitcnt_depctr depctr_sa_sdst(0)` before the write",
-     compare_after_exec_read, Guard::Recognizer},
+     compare_after_exec_read, Guard::Recognizer, false, nullptr, true},
     {named("lds-branch-vmem", "LdsBranchVmemWARHazard",
            "an LDS and a vector memory instruction have a branch between them, and no wait"),
      {{Feature::LdsBranchVmemWARHazard}}, {}, "put `s_waitcnt_vscnt null, 0` before the second",
-     other_memory_after_branch, Guard::Recognizer},
+     other_memory_after_branch, Guard::Recognizer, false, nullptr, true},
 };
 // clang-format on
 
