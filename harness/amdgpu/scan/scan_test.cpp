@@ -68,7 +68,8 @@ TEST(ScanWaits, OtherLanesGiveANote) {
   for (const char* change :
        {"s_or_b64 exec, exec, s[30:31]\n", "s_mov_b64 exec, s[30:31]\n", "s_mov_b64 exec, -1\n",
         "s_and_b64 exec, exec, vcc\n", "s_not_b64 exec, exec\ns_or_b64 exec, exec, s[30:31]\n"})
-    EXPECT_THAT(outcome_of(start + change + kUse), ElementsAre("read-before-vmem")) << change;
+    EXPECT_THAT(outcome_of(fmt::format("{}{}{}", start, change, kUse)), ElementsAre("read-before-vmem"))
+        << change;
   EXPECT_THAT(outcome_of(kLoad + "s_not_b32 exec_lo, exec_lo\n" + kUse, "gfx1100"),
               ElementsAre("read-before-vmem"));
 }

@@ -39,11 +39,12 @@ void CodeBudget::with_room_for(u64 bytes, const std::function<void()>& use) {
   std::unique_lock lock(mutex_);
   while (used_ != 0 && used_ + bytes > kBudgetBytes) {
     const auto busy = std::ranges::find_if(loops_, &Loop::has_work);
-    if (busy == loops_.end()) {
+    // Its owner may end it once the lock is free.
+    const std::shared_ptr<Loop> loop = busy != loops_.end() ? *busy : nullptr;
+    if (!loop) {
       changed_.wait(lock);
       continue;
     }
-    const std::shared_ptr<Loop> loop = *busy;
     lock.unlock();
     loop->take_one();
     lock.lock();

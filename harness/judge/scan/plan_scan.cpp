@@ -30,6 +30,7 @@ std::optional<std::vector<Target>> targets_in(const fs::path& file, const std::v
     }
   });
   std::vector<Target> targets;
+  targets.reserve(held.size());
   for (auto& [name, target] : held) targets.push_back(std::move(target));
   return targets;
 } catch (const std::exception&) {
