@@ -329,3 +329,16 @@ def test_system_scope_reaches_another_gpu(project, tmp_path, target, edit, rule)
 def test_only_the_seq_cst_load_is_held_to_its_order(project, between, edit, verdict):
     case = kernel_with(project, dekker(["seq_cst"] * 2, between), 2, 1)
     assert project.run("check", project.edited_llc(edit), case, "--target", "gfx1030").verdict == verdict
+
+
+def test_a_wide_atomic_is_not_out_of_order_with_itself(project):
+    project.write("k.ll", """
+        define amdgpu_kernel void @k(ptr addrspace(1) %p) {
+          %lane = call i32 @llvm.amdgcn.workitem.id.x()
+          %long = zext i32 %lane to i64
+          %wide = atomicrmw add ptr addrspace(1) %p, i64 %long syncscope("agent") seq_cst
+          %upper = getelementptr i32, ptr addrspace(1) %p, i32 1
+          %narrow = atomicrmw xor ptr addrspace(1) %upper, i32 %lane syncscope("agent") seq_cst
+          ret void
+        }""")
+    assert project.run("check", "llc-22", "k.ll", "--target", "gfx1030").verdict == "pass"

@@ -5,7 +5,7 @@ import re
 import shutil
 
 import pytest
-from conftest import ROOT
+from conftest import IN, OUT, ROOT
 
 KERNEL = """@lds = internal addrspace(3) global [128 x i32] undef
 define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in) {{
@@ -262,3 +262,20 @@ def test_an_index_that_reaches_another_variable_is_the_kernels_fault(project):
     project.write("case.toml", 'source = "k.ll"\narg = [{type = "u32", count = 1}, {type = "u32", value = 268435456}]')
     outcome = project.run("check", "llc-22", "case.toml")
     assert (outcome.verdict, outcome.result["reference"]["outcome"]) == ("undecided", "undefined")
+
+
+@pytest.mark.parametrize("target, flags", [("gfx803", 0x27fac), ("gfx900", 0x27fac), ("gfx1100", 0x31016fac)])
+def test_the_records_of_a_strided_buffer_count_as_on_the_target(project, target, flags):
+    project.write("k.ll", f"""
+        define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) noalias %in) {{
+          %lane = call i32 @llvm.amdgcn.workitem.id.x()
+          %buffer = call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc.p8.p1(ptr addrspace(1) %in, i16 4, i64 40,
+                                                                              i32 {flags})
+          %x = call i32 @llvm.amdgcn.struct.ptr.buffer.load.i32(ptr addrspace(8) %buffer, i32 %lane, i32 0, i32 0,
+                                                                i32 0)
+          %to = getelementptr i32, ptr addrspace(1) %out, i32 %lane
+          store i32 %x, ptr addrspace(1) %to
+          ret void
+        }}""")
+    case = project.write("case.toml", f'source = "k.ll"\n{OUT}{IN}')
+    assert project.run("check", "llc-22", case, "--target", target).verdict == "pass"

@@ -48,6 +48,11 @@ bool CacheHierarchy::stays_dirty(const Instruction& store) const {
   return (has_several_l2_ || spans_agents_) && (named_by_policy(store) & kFarCache) == 0;
 }
 
+bool CacheHierarchy::may_hide_flag(const Instruction& store) const {
+  if (!has_scope_bits_) return false;
+  return stays_dirty(store) || (!has_several_l2_ && !store.addressing.has_far_bit);
+}
+
 bool CacheHierarchy::writes_back(const Instruction& instruction) const {
   return instruction.opcode->cache.writes_back && (has_several_l2_ || spans_agents_) &&
          (!has_scope_bits_ || (named_by_policy(instruction) & kFarCache) != 0);

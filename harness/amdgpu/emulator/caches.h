@@ -28,8 +28,8 @@ class CacheHierarchy {
   // It stays in its own L2 until a write-back.
   bool stays_dirty(const Instruction& store) const;
   // The same for a flag. CDNA 2 has no scope bits, and keeps flags for other agents in memory that it does
-  // not cache.
-  bool may_hide_flag(const Instruction& store) const { return has_scope_bits_ && stays_dirty(store); }
+  // not cache. On RDNA 4 a write may end in the cache that its scope names (RDNA4, section 4.1.1).
+  bool may_hide_flag(const Instruction& store) const;
   bool writes_back(const Instruction& instruction) const;
 
  private:

@@ -12,10 +12,16 @@ constexpr size_t kMostBlocksBack = 32;
 bool is_scalar(const Operand& operand) { return operand.kind == Operand::Kind::Scalar; }
 bool is_constant(const Operand& operand) { return operand.kind == Operand::Kind::Constant; }
 
+// One whose operands are an SGPR and a constant or a second SGPR, of a dword each.
+bool is_followed_compare(const Instruction& instruction) {
+  const std::string& name = instruction.opcode->name;
+  return (name.starts_with("s_cmp") || name.starts_with("s_bitcmp")) && !name.ends_with("64") &&
+         (is_scalar(instruction.sources[0]) || is_scalar(instruction.sources[1]));
+}
+
 bool compares_integers(const Instruction& instruction) {
   const std::string& name = instruction.opcode->name;
-  return name.starts_with("s_cmp") && (name.ends_with("_u32") || name.ends_with("_i32")) &&
-         (is_scalar(instruction.sources[0]) || is_scalar(instruction.sources[1]));
+  return name.ends_with("_u32") || name.ends_with("_i32");
 }
 
 const Operand& variable_of(const Instruction& compare) {
@@ -86,8 +92,7 @@ void ScalarFacts::pass(const Instruction& instruction) {
   if ((name == "s_and_b32" || name.starts_with("s_bitcmp")) && is_scalar(first) &&
       is_constant(instruction.sources[1]))
     bits_in_scc_ = first.reg;
-  if (instruction.format != Format::Sop2 && compares_integers(instruction))
-    scc_ = {&instruction, variable_of(instruction).reg};
+  if (is_followed_compare(instruction)) scc_ = {&instruction, variable_of(instruction).reg};
 }
 
 bool ScalarFacts::take_edge(const FlowGraph& graph, BlockId from, BlockId to) {
@@ -101,12 +106,14 @@ bool ScalarFacts::take_branch(const FlowGraph& graph, BlockId from, BlockId to) 
   if (instructions.empty() || control_of(instructions.back()) != Control::Branch) return true;
   const Instruction& branch = instructions.back();
   if (!branch.opcode->condition.contains(kScc) || branch.branch_target == branch.next_address()) return true;
-  if (!scc_) return !bits_in_scc_ || !is_copy_of_a_tested_sgpr(graph, *bits_in_scc_);
+  if (bits_in_scc_ && is_copy_of_a_tested_sgpr(graph, *bits_in_scc_)) return false;
+  if (!scc_) return true;
   const bool is_taken = graph.code[graph.blocks[to].first].address == branch.branch_target;
   Fact fact = *scc_;
   fact.outcome = is_taken != branch.opcode->taken_on_zero;
   if (const auto flag = std::ranges::find(flags_, fact.reg, &Flag::reg);
-      flag != flags_.end() && flag->has_met_others && is_constant(bound_of(*fact.compare)))
+      flag != flags_.end() && flag->has_met_others && compares_integers(*fact.compare) &&
+      is_constant(bound_of(*fact.compare)))
     return outcome_for(*fact.compare, flag->value, 0) == fact.outcome;
   if (std::ranges::find(facts_, fact) != facts_.end()) return true;
   if (facts_.size() >= kMostFacts) facts_.erase(facts_.begin());
@@ -125,13 +132,20 @@ bool ScalarFacts::is_copy_of_a_tested_sgpr(const FlowGraph& graph, Reg reg) cons
   return false;
 }
 
-// The values that satisfy some compares form ranges, which end beside a bound or where a value wraps.
+// The values that satisfy some compares of integers form ranges, which end beside a bound or where a value
+// wraps. Any other test is held only against itself.
 bool ScalarFacts::can_all_hold(const Fact& latest) const {
+  if (!compares_integers(*latest.compare)) {
+    return std::ranges::none_of(facts_, [&](const Fact& fact) {
+      return fact.compare->text == latest.compare->text && fact.reg == latest.reg && fact.offset == 0 &&
+             fact.outcome != latest.outcome;
+    });
+  }
   const Operand& own_bound = bound_of(*latest.compare);
   std::vector<Fact> related;
   for (const Fact& fact : facts_) {
     const Operand& bound = bound_of(*fact.compare);
-    if (fact.reg == latest.reg && bound.kind == own_bound.kind &&
+    if (compares_integers(*fact.compare) && fact.reg == latest.reg && bound.kind == own_bound.kind &&
         (!is_scalar(bound) || bound.reg == own_bound.reg))
       related.push_back(fact);
   }

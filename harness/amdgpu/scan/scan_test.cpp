@@ -95,6 +95,8 @@ TEST(ScanPath, BranchesThatContradictEachOtherGiveANote) {
   const Names finding{"read-before-vmem"};
   EXPECT_EQ(with("s_cmp_eq_u32 s24, 1", "s_cmp_eq_u32 s24, 1"), note);
   EXPECT_EQ(with("s_cmp_eq_u32 s24, 1", ""), note);
+  EXPECT_EQ(with("s_bitcmp1_b32 s24, 0", "s_bitcmp1_b32 s24, 0"), note);
+  EXPECT_EQ(with("s_bitcmp1_b32 s24, 0", "s_bitcmp1_b32 s24, 1"), finding);
   EXPECT_EQ(with("s_cmp_le_u32 s24, 2", "s_cmpk_eq_u32 s24, 2"), note);
   EXPECT_EQ(with("s_cmp_le_u32 s24, 2", "s_sub_u32 s25, s24, 1\ns_cmp_eq_u32 s25, 1"), note);
   EXPECT_EQ(with("s_cmp_lt_i32 s24, s16", "s_cmp_lt_i32 s24, s16"), note);

@@ -313,7 +313,8 @@ class Tracer final : public Observer {
       if (pair.lane != touch.lane || pair.is_checked) continue;
       if (pair.event == nullptr) {
         if (access.writes() && touch.address == pair.write) pair.event = &ledger_.events[state.event];
-      } else if (access.reads() && touch.address == pair.read && (access.writes() || !pair.updates)) {
+      } else if (access.reads() && touch.address == pair.read && (access.writes() || !pair.updates) &&
+                 pair.event != &ledger_.events[state.event]) {
         pair.is_checked = true;
         conflicts_.check_sequential_read(touch, pair);
       }

@@ -65,12 +65,14 @@ TestKernel handing_over(const Sequences& on, const std::string& producer, const 
 
 void expect_both_halves_to_be_needed(const Sequences& on) {
   SCOPED_TRACE(on.target);
-  const std::string sends = kStore + on.release + kSetFlag;
+  const std::string set_flag =
+      on.target == kGfx1201.target ? "global_atomic_add v1, v0, s[18:19] scope:SCOPE_DEV\n" : kSetFlag;
+  const std::string sends = kStore + on.release + set_flag;
   EXPECT_THAT(broken_by(handing_over(on, sends, on.acquire + kLoad)), IsEmpty());
   EXPECT_THAT(broken_by(handing_over(on, sends, kLoad + on.coherent)), IsEmpty());
-  EXPECT_THAT(broken_by(handing_over(on, kStore + kSetFlag + on.release, on.acquire + kLoad)),
+  EXPECT_THAT(broken_by(handing_over(on, kStore + set_flag + on.release, on.acquire + kLoad)),
               ElementsAre("store-at-flag"));
-  EXPECT_THAT(broken_by(handing_over(on, kStore + on.acquire + kSetFlag, on.acquire + kLoad)),
+  EXPECT_THAT(broken_by(handing_over(on, kStore + on.acquire + set_flag, on.acquire + kLoad)),
               ElementsAre("store-at-fence"));
   EXPECT_THAT(broken_by(handing_over(on, sends, kLoad, on.acquire)), ElementsAre("missing-invalidate"));
   EXPECT_THAT(broken_by(handing_over(on, kStore + on.release, on.acquire + kLoad)),
@@ -80,6 +82,12 @@ void expect_both_halves_to_be_needed(const Sequences& on) {
 TEST(MemoryOrder, NeedsTheReleaseAndTheAcquire) {
   for (const Sequences& on : {kGfx900, kGfx942, kGfx1030, kGfx1100, kGfx1201})
     expect_both_halves_to_be_needed(on);
+}
+
+TEST(MemoryOrder, Rdna4FlagNeedsItsScope) {
+  EXPECT_THAT(
+      broken_by(handing_over(kGfx1201, kStore + kGfx1201.release + kSetFlag, kGfx1201.acquire + kLoad)),
+      testing::Contains(testing::EndsWith("flag-not-written-back")));
 }
 
 TEST(MemoryOrder, StoreMustLeaveItsOwnL2) {

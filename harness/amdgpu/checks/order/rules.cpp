@@ -75,7 +75,7 @@ std::pair<std::string, std::string> account_of(const Conflict& conflict, const D
     return {"stored, and had not finished writing back from its L2",
             fmt::format("put `{}` between `{}` and the flag", its_wait, write_back)};
   if (rule == &kFlagStaysDirty)
-    return {"stored, which may stay in its L2 for ever",
+    return {fmt::format("stored, which may stay in its {} for ever", is_gfx12 ? "own cache" : "L2"),
             fmt::format("set `{}` on the store", conflict.earlier.instruction->is_atomic() && !is_gfx12
                                                      ? "sc1"
                                                      : far_bits(dispatch).substr(1))};

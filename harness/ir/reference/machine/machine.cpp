@@ -69,6 +69,7 @@ Machine::Machine(const Program& its_program, const Entry& its_entry, const Launc
       followed(its_followed),
       wave_size(options.wave_size.value_or(entry.wave_size.value_or(default_wave_size(options.target)))),
       waves_per_workgroup(align_up(volume(launch.block), wave_size) / wave_size),
+      has_gfx9_insts(has_feature(options.target, Feature::GFX9Insts)),
       has_gfx10_insts(has_feature(options.target, Feature::GFX10Insts)),
       has_gfx12_insts(has_feature(options.target, Feature::GFX12Insts)),
       memory(program, launch, options.memory_maker),

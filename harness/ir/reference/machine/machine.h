@@ -77,6 +77,7 @@ class Machine {
   const unsigned wave_size;
   const u32 waves_per_workgroup;
   // There no permute or DPP reaches from one half of a wave of 64 to the other.
+  const bool has_gfx9_insts;
   const bool has_gfx10_insts;
   const bool has_gfx12_insts;
   GlobalMemory memory;

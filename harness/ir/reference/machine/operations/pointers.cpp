@@ -144,7 +144,12 @@ void run_buffer_address(Wave& wave, const Op& op) {
     const u64 offset = in[5].bits + op.immediate;
     const u64 end = offset + op.input_width / 8;
     const bool is_strided = op.has(kExact) && resource.stride != 0;
-    const bool fits = is_strided ? index < resource.records : end + in[6].bits <= resource.records;
+    // GCN 3 counts records in bytes whatever the stride, and so does RDNA if the resource says so.
+    const bool counts_bytes = !is_strided || !wave.machine.has_gfx9_insts ||
+                              (wave.machine.has_gfx10_insts && resource.checks_bytes);
+    const u64 skipped = is_strided && !wave.machine.has_gfx9_insts ? index * resource.stride : 0;
+    const bool fits =
+        counts_bytes ? skipped + end + in[6].bits <= resource.records : index < resource.records;
     // Processors differ at the edges, a build may split an offset so that it no longer wraps, and RDNA checks
     // bytes only if the resource says so.
     const bool is_doubtful = offset + in[6].bits < resource.records || bit(offset, 31) ||
