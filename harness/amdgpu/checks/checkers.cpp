@@ -10,7 +10,7 @@ namespace {
 const std::vector<Checker>& checkers() {
   static const std::vector<Checker> all{
       undefined_lane_checker(), missing_wait_checker(), xnack_replay_checker(), race_checker(),
-      hazard_checker(),         offset_checker(),       lds_range_checker(),
+      hazard_checker(),         offset_checker(),       lds_range_checker(),    atomic_scope_checker(),
   };
   return all;
 }

@@ -27,6 +27,7 @@ Checker race_checker();
 Checker hazard_checker();
 Checker offset_checker();
 Checker lds_range_checker();
+Checker atomic_scope_checker();
 
 std::vector<const Rule*> all_rules();
 // One of each checker that has a rule which is not ignored.
