@@ -129,7 +129,6 @@ class Builder {
   }
 
   void leave(const Node& node, Index last) {
-    // Decoding another function would move it.
     const Instruction& instruction = code_[last];
     const Control control = control_of(instruction);
     // Nothing receives a message in the emulator, but one has no effect on what follows.

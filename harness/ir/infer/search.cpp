@@ -302,8 +302,7 @@ class Search {
   }
 
   // Behind branches that the IR lacks, a build keeps copies of a loop for a stride of 1 and for whole rounds
-  // of
-  // unrolled trips.
+  // of unrolled trips.
   void add_loop_versions() {
     const u64 budget = budget_from_now(kStepsToExplore);
     for (const i64 value : {1, 16, 32}) {

@@ -22,8 +22,14 @@ std::vector<Scan> scan_builds(const CompiledCase& compiled_case, const std::opti
                               .xnack = compiled_case.request().target.xnack,
                               .wants_notes = false};
   std::vector<Scan> scans;
-  for (const Compiled& compiled : compiled_case.compiled())
-    scans.push_back(scan_kernel(find_kernel(compiled.code, kernel), settings));
+  LoadedKernel previous;
+  for (const Compiled& compiled : compiled_case.compiled()) {
+    const LoadedKernel loaded = find_kernel(compiled.code, kernel);
+    const bool is_repeat = !scans.empty() && loaded.kernel->symbol == previous.kernel->symbol &&
+                           loaded.code->elf() == previous.code->elf();
+    scans.push_back(is_repeat ? scans.back() : scan_kernel(loaded, settings));
+    previous = loaded;
+  }
   return scans;
 }
 
