@@ -39,9 +39,18 @@ def test_clang_19_with_hip_6(project):
 
 
 def test_known_miscompiles_of_llvm_23(project, either_lanediff):
-    cases = [known.parent for known in ROOT.glob("kernels/*/*/known.json")
-             if 23 in json.loads(known.read_text())["bad"]]
-    assert [result["verdict"] for result in project.run("check", "llc-23", *cases).results] == ["wrong"] * len(cases)
+    files = sorted(ROOT.glob("kernels/*/*/known.json"))
+    outcome = project.run("check", "llc-23", *(known.parent for known in files))
+    results = {result["name"]: result for result in outcome.results}
+    for known in files:
+        labels, result = json.loads(known.read_text()), results[known.parent.name]
+        keys = [key for key in ("bad", "good", "disputed") if 23 in labels.get(key, [])]
+        assert len(keys) == 1, f"{known} needs one label for LLVM 23"
+        assert result["verdict"] == ("wrong" if keys == ["bad"] else "pass"), known
+        allowed = set(labels["findings"]) if keys == ["bad"] else set()
+        assert {found["kind"] for found in result["findings"]} <= allowed, known
+        if keys == ["disputed"]:
+            assert {note["kind"] for note in result["notes"]} == set(labels["findings"]), known
 
 
 def test_a_hunt_on_llc_23(project):
