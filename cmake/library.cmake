@@ -49,6 +49,18 @@ function(lanediff_test name)
                        PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1")
 endfunction()
 
+# Makes the files one string, `constant`, which the target gets by including `header`.
+function(lanediff_embed target header constant)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
+  set(text "constexpr std::string_view ${constant} = R\"embedded(")
+  foreach(file ${ARGN})
+    file(READ ${file} content)
+    string(APPEND text "${content}")
+  endforeach()
+  file(CONFIGURE OUTPUT ${header} CONTENT "@text@)embedded\";\n" @ONLY)
+  target_include_directories(${target} SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+endfunction()
+
 # A program or shared library that lanediff starts or loads. It lies in lib/lanediff, where own_file() looks.
 function(lanediff_own_file target)
   set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${LANEDIFF_OWN_FOLDER}

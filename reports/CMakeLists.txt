@@ -1,18 +1,6 @@
 lanediff_library(reports USES lanediff_result PRIVATE nlohmann_json::nlohmann_json)
 
-# The HTML report's own files become strings in the program.
-function(embed_page_files constant)
-  list(TRANSFORM ARGN PREPEND page/)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
-  string(APPEND page "constexpr std::string_view ${constant} = R\"page(")
-  foreach(file ${ARGN})
-    file(READ ${file} content)
-    string(APPEND page "${content}")
-  endforeach()
-  set(page "${page})page\";\n" PARENT_SCOPE)
-endfunction()
-embed_page_files(kBody body.html)
-embed_page_files(kStyle style.css)
-embed_page_files(kScript common.js disassembly.js detail.js trend.js matrix.js main.js)
-file(CONFIGURE OUTPUT page.inc CONTENT "@page@" @ONLY)
-target_include_directories(lanediff_reports SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+lanediff_embed(lanediff_reports body.inc kBody page/body.html)
+lanediff_embed(lanediff_reports style.inc kStyle page/style.css)
+lanediff_embed(lanediff_reports script.inc kScript page/common.js page/disassembly.js page/stepper.js page/detail.js
+               page/trend.js page/matrix.js page/main.js)

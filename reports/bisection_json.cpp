@@ -10,7 +10,9 @@ using Json = nlohmann::ordered_json;
 
 Json or_null(const std::optional<std::string>& text) { return text && !text->empty() ? Json(*text) : Json(); }
 
-Json result_json(const Result& result) {
+// Without its wave trace, which `trace` gives.
+Json result_json(Result result) {
+  result.wave_trace.reset();
   return Json::parse(json_report(std::span(&result, 1)))["results"][0];
 }
 
@@ -29,6 +31,8 @@ Json passes_json(const PassBisection& found) {
           {"account", found.account},
           {"suspects", found.suspects},
           {"exposed_by", or_null(found.exposed_by)},
+          {"selector", or_null(found.selector)},
+          {"first_stage", or_null(found.first_stage)},
           {"diff", or_null(found.diff)},
           {"experiments", experiments_json(found.experiments)}};
 }
@@ -71,6 +75,8 @@ std::string json_report(const HistoryBisection& found) {
 
 std::string json_report(const Reduction& reduction) {
   return document({{"case", reduction.case_file.string()},
+                   {"lit_tests", reduction.lit_tests},
+                   {"host_program", reduction.host_program ? Json(*reduction.host_program) : Json()},
                    {"before", size_json(reduction.before)},
                    {"after", size_json(reduction.after)},
                    {"tests", reduction.tests},

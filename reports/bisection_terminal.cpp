@@ -35,11 +35,15 @@ std::string terminal_report(const PassBisection& found, const std::string& next,
   const Result& failure = found.failure;
   std::string text = fmt::format("{}  {}  {}  {}\n",
                                  found.culprit ? "CULPRIT  " + *found.culprit
+                                 : found.stage && found.suspects.size() == 2
+                                     ? fmt::format("EITHER  {}", fmt::join(found.suspects, " or "))
                                  : found.stage ? "STAGE  " + *found.stage
                                                : "UNDECIDED",
                                  failure.name, failure.target, failure.builds.back());
   text += row("why", found.account) + row("function", found.function.value_or(""));
-  if (found.culprit) text += row("stage", found.stage.value_or(""));
+  if (found.culprit || found.suspects.size() == 2) text += row("stage", found.stage.value_or(""));
+  text += row("selector", found.selector.value_or(""));
+  if (found.first_stage && found.first_stage != found.culprit) text += row("first in", *found.first_stage);
   text += row("suspects", fmt::format("{}", fmt::join(found.suspects, ", ")));
   if (found.exposed_by)
     text += row("exposed", fmt::format("by {}, with which the case starts to fail", *found.exposed_by));
@@ -82,6 +86,10 @@ std::string terminal_report(const Reduction& reduction) {
     text += reduction.passes->culprit ? row("pass", *reduction.passes->culprit)
                                       : row("stage", reduction.passes->stage.value_or(""));
   if (reduction.ran_out_of_time) text += row("note", "the time ran out; reduce this case again to go on");
+  for (const fs::path& test : reduction.lit_tests) text += row("lit", test.string());
+  text += row("host", reduction.host_program                  ? reduction.host_program->string()
+                      : reduction.why_no_host_program.empty() ? ""
+                                                              : "none: " + reduction.why_no_host_program);
   return printable(text + row("report", (reduction.case_file.parent_path() / "report.md").string()));
 }
 

@@ -13,7 +13,7 @@ namespace {
 
 constexpr size_t kMostCausesShown = 20;
 
-// Numbers, and names in backquotes, vary among results with one cause. A digit within a word stays.
+// Numbers, files and names in backquotes vary among results with one cause. A digit within a word stays.
 std::string without_particulars(const std::string& text) {
   const auto is_in_word = [](char letter) {
     return std::isalnum(static_cast<u8>(letter)) != 0 || letter == '_';
@@ -23,7 +23,11 @@ std::string without_particulars(const std::string& text) {
     size_t end = at + 1;
     if (text[at] == '`') end = std::min(text.find('`', end), text.size() - 1) + 1;
     while (is_in_word(text[at]) && end < text.size() && is_in_word(text[end])) ++end;
-    const bool varies = text[at] == '`' || std::isdigit(static_cast<u8>(text[at])) != 0;
+    const std::string_view word = std::string_view(text).substr(at, text.find(' ', at) - at);
+    const bool is_place =
+        text[at] != '`' && (at == 0 || text[at - 1] == ' ') && word.find(".ll:") != std::string::npos;
+    if (is_place) end = at + word.size();
+    const bool varies = is_place || text[at] == '`' || std::isdigit(static_cast<u8>(text[at])) != 0;
     general += varies ? "_" : text.substr(at, end - at);
     at = end;
   }

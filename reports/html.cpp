@@ -9,7 +9,9 @@ namespace lanediff {
 namespace {
 
 // The files of page/, as kBody, kStyle and kScript.
-#include "page.inc"
+#include "body.inc"
+#include "script.inc"
+#include "style.inc"
 
 // With no `<` in it, nothing can end the element or open a comment.
 std::string data_element(const char* id, std::string_view json) {

@@ -36,21 +36,58 @@ void fields(auto& io, Is<Location> auto& location) {
   io("source", location.source);
 }
 
+// As text, because many readers of JSON round numbers above 2^53.
+inline std::optional<std::string> mask_text(std::optional<u64> mask) {
+  return mask ? std::optional(fmt::format("{:016x}", *mask)) : std::nullopt;
+}
+
+inline u64 mask_in(const std::optional<std::string>& text) {
+  u64 mask = 0;
+  std::from_chars(text->data(), text->data() + text->size(), mask, 16);
+  return mask;
+}
+
 void fields(auto& io, Is<TraceStep> auto& step) {
   io("role", step.role);
   fields(io, step.location);
-  // As text, because many readers of JSON round numbers above 2^53.
-  io.as(
-      "exec", step.exec,
-      [](std::optional<u64> mask) {
-        return mask ? std::optional(fmt::format("{:016x}", *mask)) : std::nullopt;
-      },
-      [](const std::optional<std::string>& text) {
-        u64 mask = 0;
-        std::from_chars(text->data(), text->data() + text->size(), mask, 16);
-        return mask;
-      });
+  io.as("exec", step.exec, mask_text, mask_in);
   io.or_null("remark", step.remark);
+  io("step", step.step);
+  io.or_null("value", step.value);
+}
+
+void fields(auto& io, Is<WavePlace> auto& place) {
+  io("workgroup", place.workgroup);
+  io("wave", place.wave);
+  io("lane", place.lane);
+  io("step", place.step);
+}
+
+void fields(auto& io, Is<RegisterValue> auto& value) {
+  io("register", value.name);
+  io("values", value.words);
+  io("source_lane", value.source_lane);
+}
+
+void fields(auto& io, Is<TracedAccess> auto& access) {
+  io("kind", access.kind);
+  io("memory", access.memory);
+  io("offset", access.offset);
+  io("bytes", access.bytes);
+}
+
+void fields(auto& io, Is<WaveStep> auto& step) {
+  io("step", step.number);
+  fields(io, step.location);
+  io.as("exec", step.exec, mask_text, mask_in);
+  io("reads", step.reads);
+  io("writes", step.writes);
+  io("accesses", step.accesses);
+}
+
+void fields(auto& io, Is<WaveTrace> auto& trace) {
+  io("registers", trace.registers);
+  io("steps", trace.steps);
 }
 
 void fields(auto& io, Is<Detail> auto& detail) {
@@ -111,6 +148,7 @@ void fields(auto& io, Is<Finding> auto& finding) {
         [](unsigned lanes) { return lanes == 32 ? 32U : 64U; });
   io("values", finding.values);
   io("elements", finding.elements);
+  io("wave", finding.wave);
 }
 
 void fields(auto& io, Is<CodeSize> auto& size) {
@@ -191,10 +229,12 @@ void fields(auto& io, Is<Result> auto& result) {
   io("notes", result.notes);
   io("transformations", result.transformations);
   io("disassemblies", result.disassemblies);
+  io.or_null("temps", result.temps);
   io.or_null("command", result.command);
   io.or_null("next", result.next);
   io.or_null("job", result.job);
   io("passed_on_retry", result.passed_on_retry);
+  io("wave_trace", result.wave_trace);
 }
 
 void fields(auto& io, Is<Shard> auto& shard) {

@@ -73,6 +73,7 @@ Report read_report(const Json& top) {
   Report report;
   Reader{top}("results", report.results);
   Reader{top}("shard", report.shard);
+  Reader{top}("started", report.started);
   for (Result& result : report.results) {
     if (result.name.empty()) result.name = result.case_file;
   }

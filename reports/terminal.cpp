@@ -36,10 +36,6 @@ std::string lane_map(const Finding& finding) {
   return map;
 }
 
-std::string place_of(const Location& location) {
-  return fmt::format("{}+{:#x}", location.function, location.pc);
-}
-
 class Printer {
  public:
   Printer(const Result& result, bool in_colour) : result_(result), in_colour_(in_colour) {}
@@ -52,6 +48,7 @@ class Printer {
     notes();
     reference();
     launch();
+    row("temps", result_.temps);
     row("next", result_.next);
     for (const Detail& detail : transformation_rows(result_)) row(detail.label, detail.text);
     if (result_.verdict != Verdict::Pass && text_.size() > heading_size) text_ += '\n';
@@ -139,14 +136,17 @@ class Printer {
   void trace(const Finding& finding) {
     size_t place_width = 0;
     size_t instruction_width = 0;
+    size_t value_width = 0;
     for (const TraceStep& step : finding.trace) {
       place_width = std::max(place_width, place_of(step.location).size());
       instruction_width = std::max(instruction_width, step.location.instruction.size());
+      value_width = std::max(value_width, step.value.size());
     }
     for (const TraceStep& step : finding.trace) {
       std::string line = fmt::format("{:<{}}  {:<{}}", place_of(step.location), place_width,
                                      step.location.instruction, instruction_width);
       if (step.exec) line += fmt::format("  exec {:0{}x}", *step.exec, finding.wave_size / 4);
+      if (value_width != 0) line += fmt::format("  {:<{}}", step.value, value_width);
       if (step.location.source) line += "  " + *step.location.source;
       row(step.role, line.substr(0, line.find_last_not_of(' ') + 1));
       if (!step.remark.empty()) row("", fmt::format("{:<{}}  ^ {}", "", place_width, step.remark));
@@ -172,6 +172,10 @@ class Printer {
 };
 
 }  // namespace
+
+std::string place_of(const Location& location) {
+  return fmt::format("{}+{:#x}", location.function, location.pc);
+}
 
 std::string printable(std::string_view text) {
   std::string safe(text);

@@ -18,4 +18,7 @@ std::string terminal_summary(std::span<const Result> results);
 // Users' and compilers' text, without the control characters that a terminal would act on.
 std::string printable(std::string_view text);
 
+// Such as +0x1c, or helper+0x1c outside the kernel.
+std::string place_of(const Location& location);
+
 }  // namespace lanediff

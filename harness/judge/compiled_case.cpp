@@ -5,6 +5,7 @@
 #include "judge/compiled_shader.h"
 #include "judge/decide.h"
 #include "judge/reference_cache.h"
+#include "judge/temps.h"
 #include "judge/twin_files.h"
 #include "support/error.h"
 
@@ -37,6 +38,11 @@ CompiledCase::CompiledCase(Case subject, const std::optional<Target>& target, co
   }
   if (source_kind(case_.source) == SourceKind::CodeObject)
     has_twin_files_ = !prefer_files_like(case_.source, compiled_);
+  if (settings.temps_folder) {
+    Temps temps = save_temps(*this, *settings.temps_folder);
+    heading.temps = temps.folder;
+    saved_reference_ir_ = std::move(temps.reference_ir);
+  }
   heading_ = heading;
 }
 

@@ -31,6 +31,10 @@ class CompiledCase {
   bool has_twin_files() const { return has_twin_files_; }
 
   Side side(size_t build) const;
+  // The copy that --save-temps made of the IR that says what the source means.
+  std::optional<fs::path> saved_reference_ir(size_t build) const {
+    return build < saved_reference_ir_.size() ? saved_reference_ir_[build] : std::nullopt;
+  }
   // Whether the source lets correct builds of the kernel round floats differently.
   bool floats_may_vary(const std::optional<std::string>& kernel) const {
     return any_build(&Build::floats_may_vary, kernel);
@@ -52,6 +56,7 @@ class CompiledCase {
   std::vector<Compiled> compiled_;
   Result heading_;
   bool has_twin_files_ = false;
+  std::vector<std::optional<fs::path>> saved_reference_ir_;
   std::shared_ptr<ReferenceCache> reference_cache_;
 };
 

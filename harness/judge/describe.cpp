@@ -4,12 +4,15 @@
 
 #include "explain/explain.h"
 #include "explain/location.h"
+#include "judge/wave_traces.h"
 
 namespace lanediff {
 namespace {
 
-bool add_story(Finding& finding, Story story) {
+bool add_story(Finding& finding, const CheckedRun& subject, const Disturbance& disturbance, Story story) {
   if (story.chain.steps.empty()) return false;
+  finding.wave = story.place;
+  note_conditions(finding, subject, disturbance);
   if (finding.lanes == 0) finding.lanes = story.lanes;
   if (!finding.location) finding.location = story.chain.steps.front().location;
   finding.trace.insert(finding.trace.end(), story.chain.steps.begin(), story.chain.steps.end());
@@ -56,7 +59,7 @@ bool add_store_story(Finding& finding, const CheckedRun& subject, const Disturba
   if (story) {
     if (story->was_stored)
       add_element(story->element == first ? "first" : "also", story->element, story->lane);
-    return add_story(finding, *story);
+    return add_story(finding, subject, disturbance, *story);
   }
   if (fallback == nullptr) return false;
   if (const std::optional<StoreStory> other = explain(*fallback, {}); other && other->was_stored) {
@@ -64,6 +67,11 @@ bool add_store_story(Finding& finding, const CheckedRun& subject, const Disturba
     finding.trace.push_back(other->chain.steps.front());
     finding.trace.back().role = "missing";
     finding.trace.back().remark = "the other build's store";
+    finding.trace.back().step.reset();
+    if (fallback->dispatch().wave_size == subject.dispatch().wave_size) {
+      finding.wave = other->place;
+      finding.wave->step.reset();
+    }
   }
   return false;
 }
@@ -73,11 +81,13 @@ bool add_stop_story(Finding& finding, const CheckedRun& subject, const Disturban
   if (stop.site.instruction == nullptr) return false;
   if (stop.kind != Stop::Kind::OutOfBounds) {
     const std::string role = stop.kind == Stop::Kind::Trapped ? "traps" : "loops";
-    return add_story(finding, {.chain = {{{role, locate(subject.dispatch(), *stop.site.instruction)}}}});
+    return add_story(finding, subject, disturbance,
+                     {.chain = {{{role, locate(subject.dispatch(), *stop.site.instruction)}}},
+                      .place = place_of(stop.site, 0)});
   }
   Story story = explain_fault(subject.dispatch(), subject.options(disturbance), stop);
   if (story.lanes != 0) finding.details.push_back({"first", story.lane});
-  return add_story(finding, std::move(story));
+  return add_story(finding, subject, disturbance, std::move(story));
 }
 
 std::string outcome_of(const Run& run) {

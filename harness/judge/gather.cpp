@@ -16,6 +16,7 @@
 #include "judge/source_evidence.h"
 #include "judge/variables.h"
 #include "judge/wave_sizes.h"
+#include "judge/wave_traces.h"
 
 namespace lanediff {
 namespace {
@@ -73,6 +74,7 @@ class Gatherer {
     weigh_findings(executions, evidence);
     if (threads > 1 && decide_launch(evidence, question).gravity != Gravity::Pass) return std::nullopt;
 
+    if (compiled_case_.settings().traces_waves) trace_findings(executions.back(), evidence);
     add_wave_sizes(gathered.details, compiled_case_, kernel_);
     if (reference_ != nullptr) gathered.reference = report_of(*reference_);
     if (!sampled.empty()) gathered.details.push_back({"IR", gathered.reference->message += sampled});
@@ -200,6 +202,13 @@ class Gatherer {
           add(variable.name, stored.count);
       }
     }
+  }
+
+  // A real device's findings are told on the emulator, which may not repeat them.
+  static void trace_findings(const Execution& last, LaunchEvidence& evidence) {
+    if (!last.is_emulated) return;
+    add_wave_traces(evidence.builds.back().findings, *last.emulated());
+    add_wave_traces(evidence.disagreements, *last.emulated());
   }
 
   // What is costly to learn, and matters only once there is a finding.

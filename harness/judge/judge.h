@@ -51,7 +51,11 @@ struct JudgeSettings {
   std::function<void(const Launch&, const std::vector<Bytes>&)> take_outputs;
   // Where each bare kernel's deciding launch is written, as a case.
   std::optional<fs::path> save_folder;
-  // Is given that launch too, with the kernel's result.
+  // Where each case's intermediate files are written.
+  std::optional<fs::path> temps_folder;
+  // Whether a failure keeps the steps of its wave.
+  bool traces_waves = true;
+  // Is given a bare kernel's deciding launch, with the kernel's result.
   std::function<void(const Case&, const Result&)> take_case;
   // Whether the run has no other file or target.
   bool is_only_task = true;

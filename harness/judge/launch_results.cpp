@@ -11,6 +11,7 @@
 #include "judge/scan/scan_evidence.h"
 #include "judge/transformations.h"
 #include "judge/variables.h"
+#include "judge/wave_traces.h"
 #include "support/error.h"
 
 namespace lanediff {
@@ -144,6 +145,7 @@ Result LaunchResults::result(const std::optional<std::string>& program_failure) 
   }
   result.transformations = report_transformations(compiled_case_, kernel_);
   add_disassemblies(result, compiled_case_, kernel_);
+  keep_wave_trace(result);
   return result;
 }
 

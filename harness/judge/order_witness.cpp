@@ -5,6 +5,7 @@
 #include "explain/location.h"
 #include "judge/describe.h"
 #include "judge/oracle.h"
+#include "judge/wave_traces.h"
 
 namespace lanediff {
 namespace {
@@ -80,11 +81,14 @@ class OrderWitness {
     if (subject_.ignores(*conflict.rule)) return;
     Finding finding = finding_of(subject_.dispatch(), order::alarm_of(conflict, subject_.dispatch()));
     const size_t own_steps = finding.trace.size();
+    const std::optional<WavePlace> own_wave = finding.wave;
+    note_conditions(finding, subject_, trace_.schedule);
     if (suspect.proof != Proof::Use && !is_reversed())
       add_proof(finding, subject_, {.reorderings = reorderings_of(suspects)}, change, change.first_buffer(),
                 "in order", "reordered");
     // The two accesses are the cause. The chain from the wrong store would only lead back to them.
     finding.trace.resize(own_steps);
+    finding.wave = own_wave;
     found_.findings.push_back(std::move(finding));
   }
 

@@ -38,7 +38,9 @@ const Entry& entry_of(const CompiledCase& compiled_case, size_t side) {
   entry.file = is_ir ? compiled_case.request().source
                      : build.reference_ir(compiled_case.request(), compiled_case.compiled()[side].module);
   try {
-    if (entry.file) entry.module = ReferenceModule::load(*entry.file, freedom_of(compiled_case));
+    if (entry.file)
+      entry.module = ReferenceModule::load(compiled_case.saved_reference_ir(side).value_or(*entry.file),
+                                           freedom_of(compiled_case));
   } catch (const Unsupported& obstacle) {
     entry.obstacle = obstacle.what();
   }

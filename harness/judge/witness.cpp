@@ -8,6 +8,7 @@
 #include "explain/replay.h"
 #include "judge/describe.h"
 #include "judge/sensitivity.h"
+#include "judge/wave_traces.h"
 
 namespace lanediff {
 namespace {
@@ -147,9 +148,12 @@ void witness_restart(const CheckedRun& subject, const Alarm& suspicion, bool may
                                 replay->first_address, replay->second_address)});
   }
   const size_t own_steps = finding.trace.size();
+  const std::optional<WavePlace> own_wave = finding.wave;
   add_proof(finding, subject, disturbance, change, change.first_buffer(), "undisturbed", "restarted");
   // The clause is the cause. The chain from the wrong store would only lead back to it.
   finding.trace.resize(own_steps);
+  finding.wave = own_wave;
+  note_conditions(finding, subject, disturbance);
   (may_restart ? found.findings : found.notes).push_back(std::move(finding));
 }
 

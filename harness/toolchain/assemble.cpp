@@ -67,6 +67,7 @@ Module assemble(const Job& job) {
 
   text::Words words = assembler_command(job);
   for (const fs::path& folder : folders) words.push_back("-I" + folder.string());
+  const ToolRun run{words, copy};
   words.push_back(copy);
 
   // Whatever the flags say, the assembler looks in the working folder first.
@@ -76,12 +77,13 @@ Module assemble(const Job& job) {
   const CacheKey key =
       job.cache_key(words).add_tool(words.front()).add(text::Words(includes.begin(), includes.end()));
 
-  const Module module = run_cached(key, [&](const fs::path& scratch) -> StepResult {
+  Module module = run_cached(key, [&](const fs::path& scratch) -> StepResult {
     const fs::path object = scratch / "module.o";
     if (std::optional<CompileFailure> failure = job.run(words, object)) return {{.failure = failure}};
     return {link_object(object, &job.compiler, scratch, job.request.time_limit),
             {includes.begin(), includes.end()}};
   });
+  module.runs = {run};
   return naming_source(module, copy, job.request.source);
 }
 

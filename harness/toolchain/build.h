@@ -44,6 +44,14 @@ struct CompileFailure {
   std::string message;
 };
 
+// One run of a compiler or an assembler.
+struct ToolRun {
+  // Short of its input and output.
+  std::vector<std::string> words;
+  fs::path input;
+  bool makes_ir = false;
+};
+
 // What a build made of one source file, for all its kernels.
 struct Module {
   std::optional<CompileFailure> failure;
@@ -55,6 +63,8 @@ struct Module {
   std::optional<std::string> front_end;
   // What -gcn-report wrote, for a build that has the gcn passes.
   std::optional<fs::path> pass_report;
+  // What makes it, in order, but for the linker.
+  std::vector<ToolRun> runs;
 };
 
 // One side of a comparison: a compiler with its flags, or code that is already built. Safe to share between

@@ -21,8 +21,9 @@ constexpr int kFirstWithNewSpellings = 23;
 Module run_backend(const Job& job, const fs::path& input, std::string_view ir,
                    std::string_view default_level) {
   Words words = backend_command(job, ir, default_level);
+  const ToolRun run{words, input};
   words.push_back(input);
-  return run_cached(job.cache_key(words), [&](const fs::path& scratch) -> StepResult {
+  Module made = run_cached(job.cache_key(words), [&](const fs::path& scratch) -> StepResult {
     const fs::path object = scratch / "module.o";
     const fs::path report = scratch / "passes.txt";
     if (selects_gcn_passes(words) && !job.compiler.is_clang())
@@ -33,6 +34,8 @@ Module run_backend(const Job& job, const fs::path& input, std::string_view ir,
     if (fs::exists(report)) module.pass_report = report;
     return {module};
   });
+  made.runs = {run};
+  return made;
 }
 
 void require_gpu_ir(const Job& job, std::string_view ir) {

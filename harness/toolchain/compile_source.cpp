@@ -29,24 +29,34 @@ class ClangRun {
     words_.push_back(job.source());
   }
 
-  Module make_ir() const {
-    return run_cached(key("ir"),
-                      [&](const fs::path& scratch) { return with_inputs(emit_ir(scratch), scratch); });
+  Module make_ir(const Words& flags = {}) const {
+    Module module = run_cached(key(flags.empty() ? "ir" : "unoptimised"), [&](const fs::path& scratch) {
+      return with_inputs(emit_ir(scratch, flags), scratch);
+    });
+    module.runs = {run_with(flags, true)};
+    return module;
   }
 
   Module make_unoptimised_ir() const {
     // The names are for messages, and for the arguments of inferred launches.
-    const Words flags = {"-Xclang", "-disable-llvm-passes", "-fno-discard-value-names"};
-    return run_cached(key("unoptimised"),
-                      [&](const fs::path& scratch) { return with_inputs(emit_ir(scratch, flags), scratch); });
+    return make_ir({"-Xclang", "-disable-llvm-passes", "-fno-discard-value-names"});
   }
 
   Module make_code() const {
-    return run_cached(key("code"),
-                      [&](const fs::path& scratch) { return with_inputs(emit_code(scratch), scratch); });
+    Module module = run_cached(
+        key("code"), [&](const fs::path& scratch) { return with_inputs(emit_code(scratch), scratch); });
+    module.runs = {run_with({}, true), run_with({}, false)};
+    return module;
   }
 
  private:
+  ToolRun run_with(const Words& flags, bool makes_ir) const {
+    ToolRun run{{words_.begin(), words_.end() - 1}, job_.source(), makes_ir};
+    text::append(run.words, flags);
+    text::append(run.words, makes_ir ? Words{"-S", "-emit-llvm"} : Words{"-c"});
+    return run;
+  }
+
   Words hip_flags() const {
     // The driver links HIP itself. Left alone, /usr/bin/clang-15 would take whichever lld is /usr/bin/lld.
     const fs::path linker_folder = fs::canonical(find_linker(&job_.compiler)).parent_path();
@@ -176,7 +186,9 @@ Module compile_source(const Job& job) {
   if (module.failure) {
     module.failure->kind = CompileFailure::Kind::Unusable;
   } else {
+    const ToolRun first = module.runs.front();
     module = compile_front_end_ir(job, *module.ir);
+    module.runs.insert(module.runs.begin(), first);
   }
   module.front_end = front_end.compiler.name();
   return module;

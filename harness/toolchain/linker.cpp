@@ -20,6 +20,10 @@ fs::path find_linker(const Compiler* compiler) {
   throw InputError("ld.lld is not installed, and code objects need it: apt install lld-22");
 }
 
+std::vector<std::string> link_command(const Compiler* compiler, bool allows_undefined) {
+  return {find_linker(compiler), "-shared", allows_undefined ? "--noinhibit-exec" : "--no-undefined"};
+}
+
 Module link_object(const fs::path& object, const Compiler* compiler, const fs::path& scratch,
                    std::chrono::seconds time_limit, bool allows_undefined) {
   const std::optional<ElfSummary> elf = summarize_elf(object);
@@ -30,12 +34,8 @@ Module link_object(const fs::path& object, const Compiler* compiler, const fs::p
   if (!elf->is_relocatable) return {.code = object};
 
   const fs::path code = scratch / "linked.hsaco";
-  const text::Words words = {find_linker(compiler),
-                             "-shared",
-                             allows_undefined ? "--noinhibit-exec" : "--no-undefined",
-                             object,
-                             "-o",
-                             code};
+  text::Words words = link_command(compiler, allows_undefined);
+  text::append(words, {object, "-o", code});
   std::optional<CompileFailure> failure = failure_of(words, run_tool(words, scratch, time_limit));
   if (!failure) return {.code = code};
   failure->message = text::replaced(failure->message, scratch.string() + "/", "");

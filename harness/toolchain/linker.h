@@ -8,6 +8,9 @@ namespace lanediff {
 // The ld.lld that suits a compiler, or for none the newest. Throws InputError.
 fs::path find_linker(const Compiler* compiler);
 
+// Short of its input and output.
+std::vector<std::string> link_command(const Compiler* compiler, bool allows_undefined);
+
 // Makes a code object of a compiler's output, in `scratch`. One that is already linked is returned as it is.
 Module link_object(const fs::path& object, const Compiler* compiler, const fs::path& scratch,
                    std::chrono::seconds time_limit, bool allows_undefined = false);

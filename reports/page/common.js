@@ -29,12 +29,29 @@ const scrolling = (label, content) => make('div', {class: 'wide', tabindex: 0, r
 
 function facts(pairs) {
   const known = pairs.filter(([, text]) => text);
-  return known.length > 0 && make('dl', {}, known.map(([label, text]) => [make('dt', {}, label), make('dd', {}, text)]));
+  return known.length > 0 && make('dl', {}, known.map(([label, text]) => [make('dt', {}, label), make('dd', {}, withCode(String(text)))]));
 }
+
+const range = count => Array.from({length: count}, (_, index) => index);
+const isOn = (mask, lane) => (BigInt(`0x${mask}`) >> BigInt(lane) & 1n) === 1n;
+// Messages put names in backquotes.
+const withCode = text => text.split(/`([^`\n]+)`/).map((part, index) => index % 2 === 1 ? make('code', {}, part) : part);
 
 const verdictText = verdict => `${SIGNS[verdict]} ${verdict}`;
 const verdictLabel = (verdict, text = verdictText(verdict)) => make('span', {class: `verdict ${verdict}`}, text);
-const caseOf = result => [result.job, result.case, result.kernel].filter(Boolean).join('  ·  ');
+// Cases that share a name get as much of their paths as tells them apart.
+const caseNames = (() => {
+  const byName = new Map();
+  for (const {name, case: file} of results) byName.set(name, (byName.get(name) ?? new Set()).add(file));
+  return new Map([...byName].map(([name, files]) => {
+    const paths = [...files].map(file => file.split('/'));
+    let shared = 0;
+    while (paths.every(path => shared + 1 < path.length && path[shared] === paths[0][shared])) ++shared;
+    return [name, file => files.size === 1 ? name : `${name} (${file.split('/').slice(shared).join('/')})`];
+  }));
+})();
+const caseOf = ({job, name, case: file, kernel}) =>
+  [job, caseNames.get(name)(file), kernel !== name && kernel].filter(Boolean).join('  ·  ');
 const columnOf = result => (result.target || 'no target') + (result.device === 'emulator' ? '' : ` on ${result.device}`);
 const percent = share => `${Math.floor(share * 100 + 1e-9)}%`;
 const basisOf = result => [result.coverage !== null && `${percent(result.coverage)} ran`,

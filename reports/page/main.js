@@ -5,24 +5,42 @@ function showPage() {
   const sections = JSON.parse(byId('outline').textContent);
   const showInMatrix = showMatrix(sections);
 
-  const item = index => make('li', {},
-      resultButton(index), `  ${caseOf(results[index])}  ·  ${columnOf(results[index])}`,
-      make('div', {class: 'faint'}, gistOf(results[index])), facts(historyFacts(results[index])));
-  const sectionView = ({title, results: indices}) => make('section', {},
-      make('h2', {}, `${title} (${indices.length})`),
-      make('ul', {}, indices.slice(0, MOST_ITEMS).map(item)),
-      indices.length > MOST_ITEMS && make('button', {onclick: () => showInMatrix(title)}, `Show all ${indices.length}`));
+  // One fault of one kernel, with a button for each target that has it.
+  const groupsOf = indices => {
+    const groups = new Map();
+    for (const index of indices) {
+      const result = results[index];
+      const fault = result.findings.length > 0 ? result.findings[0].signature : result.reason_code ?? result.reason;
+      const key = JSON.stringify([caseOf(result), result.builds, result.verdict, fault]);
+      if (!groups.has(key)) groups.set(key, []);
+      groups.get(key).push(index);
+    }
+    return [...groups.values()];
+  };
+  const item = indices => {
+    const group = indices.map(index => results[index]);
+    const history = new Map(group.flatMap(historyFacts).filter(([, text]) => text).map(pair => [pair.join(), pair]));
+    return make('li', {}, make('strong', {}, caseOf(group[0])), indices.map(index => [' ', resultButton(index, {}, ` ${columnOf(results[index])}`)]),
+      make('div', {class: 'faint'}, withCode(gistOf(group[0]))), facts([...history.values()]));
+  };
+  const sectionView = ({title, results: indices}) => {
+    const groups = groupsOf(indices);
+    const count = groups.length === indices.length ? groups.length : `${groups.length}, in ${indices.length} results`;
+    return make('section', {}, make('h2', {}, `${title} (${count})`), make('ul', {}, groups.slice(0, MOST_ITEMS).map(item)),
+      groups.length > MOST_ITEMS && make('button', {onclick: () => showInMatrix(title)}, `Show all ${indices.length} results`));
+  };
   const listView = (title, lines = []) => lines.length > 0 &&
       make('section', {}, make('h2', {}, `${title} (${lines.length})`),
            lines.length > MOST_ITEMS ? make('details', {}, make('summary', {}, 'Show them'), make('pre', {}, lines.join('\n'))) :
-                                       make('ul', {}, lines.map(line => make('li', {}, line))));
+                                       make('ul', {}, lines.map(line => make('li', {}, withCode(line)))));
 
+  const started = report.night?.trend.at(-1).started ?? report.started;
   filled(byId('totals'), {}, [
     Object.keys(SIGNS).map(verdict => {
       const count = results.filter(result => result.verdict === verdict).length;
       return count > 0 && verdictLabel(verdict, `${SIGNS[verdict]} ${count} ${verdict}`);
     }),
-    report.night && `Started ${report.night.trend.at(-1).started}`,
+    started && make('time', {datetime: started}, `Ran on ${started.replace('T', ' at ').replace('Z', ' UTC')}`),
     report.shard && `Only shard ${report.shard.index} of ${report.shard.count}`,
   ]);
   const spread = field => {

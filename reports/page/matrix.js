@@ -7,7 +7,7 @@ function showMatrix(sections) {
   const hasOwnBuilds = !report.night && new Set(results.map(result => result.builds.join('\n'))).size > 1;
   const rowTitles = results.map(result => caseOf(result) + (hasOwnBuilds ? `  ·  ${result.builds.join(' → ')}` : ''));
   const searched = results.map((result, index) =>
-    [rowTitles[index], columnOf(result), result.reason, result.history?.culprit,
+    [rowTitles[index], result.case, columnOf(result), result.reason, result.history?.culprit,
      ...result.findings.map(finding => `${finding.signature} ${finding.message}`)].join(' ').toLowerCase());
   const choices = new Map([
     ['everything', () => true],

@@ -1,4 +1,5 @@
 #include "code_object/source_lines.h"
+#include "support/shown_path.h"
 
 #include <fmt/core.h>
 #include <llvm/DebugInfo/DWARF/DWARFContext.h>
@@ -63,8 +64,8 @@ bool has_usual_header(const llvm::DataExtractor& data, Cursor& at, unsigned offs
 // Empty if the table has no such file.
 std::string file_name(const LineTable& table, u64 index) {
   std::string file;
-  table.getFileNameByIndex(index, "", llvm::DILineInfoSpecifier::FileLineInfoKind::BaseNameOnly, file);
-  return fs::path(file).filename();
+  table.getFileNameByIndex(index, "", llvm::DILineInfoSpecifier::FileLineInfoKind::AbsoluteFilePath, file);
+  return shown_source(file);
 }
 
 }  // namespace

@@ -12,7 +12,7 @@ class SourceLines {
  public:
   explicit SourceLines(const ElfFile& file);
 
-  // "file:line", with the file's name but not its folder.
+  // "file:line".
   std::optional<std::string> at(u64 address) const;
 
  private:

@@ -58,9 +58,12 @@ void Interpreter::learn_watchers(const DecodedBlock& block) {
 }
 
 void Interpreter::run(Wave& wave, u64 steps) {
+  const std::optional<Stepper>& stepper = port_.options().stepper;
+  stepper_ = stepper && stepper->follows(wave) ? &*stepper : nullptr;
   const bool is_disturbed = disturbance_.rounding_seed || disturbance_.unfuses || reorderer_ ||
-                            disturbance_.restart || port_.options().before_each;
+                            disturbance_.restart || stepper_ != nullptr;
   is_disturbed ? run_blocks<true>(wave, steps) : run_blocks<false>(wave, steps);
+  if (stepper_ != nullptr) stepper_->paused(wave);
 }
 
 template <bool IsDisturbed>
@@ -78,12 +81,11 @@ void Interpreter::run_blocks(Wave& wave, u64 steps) {
     if (!block.has_had_lanes.load(std::memory_order_relaxed) && registers.exec() != 0) [[unlikely]]
       block.has_had_lanes.store(true, std::memory_order_relaxed);
     std::optional<RandomRounding> rounding;
-    if (IsDisturbed && port_.options().before_each) {
-      for (const auto& [execute, instruction] : block.body) {
-        port_.options().before_each(wave, *instruction);
-        execute(registers, *instruction);
+    if (IsDisturbed && stepper_ != nullptr) {
+      for (const Instruction& instruction : block.instructions) {
+        stepper_->before_each(wave, instruction);
+        if (&instruction != &last) instruction.execute(registers, instruction);
       }
-      port_.options().before_each(wave, last);
     } else if (IsDisturbed && disturbance_.rounding_seed) {
       rounding.emplace(*disturbance_.rounding_seed, wave);
       for (const auto& [execute, instruction] : block.body) {

@@ -40,6 +40,8 @@ class Interpreter {
   // By block, a bit for each observer, under one that says that they are known.
   std::vector<u64> watchers_;
   const Instruction* current_ = nullptr;
+  // Set while the wave that it follows runs.
+  const Stepper* stepper_ = nullptr;
 };
 
 }  // namespace lanediff

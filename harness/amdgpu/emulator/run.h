@@ -15,14 +15,24 @@ struct StepLimits {
   u64 launch = std::numeric_limits<u64>::max();
 };
 
+// Follows one wave, an instruction at a time. That wave then has no disturbance of rounding.
+struct Stepper {
+  u64 workgroup = 0;
+  unsigned wave = 0;
+  std::function<void(const Wave&, const Instruction&)> before_each;
+  // Hears that the last instruction has run, and that the next may never come.
+  std::function<void(const Wave&)> paused = [](const Wave&) {};
+
+  bool follows(const Wave& one) const { return one.workgroup == workgroup && one.index == wave; }
+};
+
 struct RunOptions {
   Disturbance disturbance;
   StepLimits limits;
   MakeObservers make_observers;
   // If set, an access out of bounds goes here, and the run carries on without it.
   std::function<void(const OutOfBounds&)> on_fault;
-  // If set, it is shown each instruction before that runs. The run then has no disturbance of rounding.
-  std::function<void(const Wave&, const Instruction&)> before_each;
+  std::optional<Stepper> stepper;
   // With more than one, workgroups that race on global memory make the result depend on chance.
   unsigned threads = 1;
 };

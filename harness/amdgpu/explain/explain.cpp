@@ -105,6 +105,13 @@ void watch(const Dispatch& dispatch, RunOptions options, MakeObservers make_obse
   run_on_emulator(dispatch, options);
 }
 
+Story story_of(const Dispatch& dispatch, const RunOptions& options, const Site& site, u64 lanes,
+               unsigned lane, Chain chain) {
+  const std::vector<std::string> values = probe_registers(dispatch, options, site, chain.probes);
+  for (size_t i = 0; i < values.size(); ++i) chain.steps[i].value = values[i];
+  return {lanes, describe_lane(dispatch, site, lane), std::move(chain), place_of(site, lane)};
+}
+
 }  // namespace
 
 std::optional<StoreStory> explain_elements(const Dispatch& dispatch, const RunOptions& options, size_t buffer,
@@ -129,9 +136,8 @@ std::optional<StoreStory> explain_elements(const Dispatch& dispatch, const RunOp
   }
   chain.steps.front().role = was_stored ? "stored" : "skipped";
   if (!was_stored) chain.steps.front().remark = fmt::format("lane {} is off", store.lane);
-  return StoreStory{{store.lanes, describe_lane(dispatch, store.site, store.lane), std::move(chain)},
-                    store.element,
-                    was_stored};
+  return StoreStory{story_of(dispatch, options, store.site, store.lanes, store.lane, std::move(chain)),
+                    store.element, was_stored};
 }
 
 Story explain_fault(const Dispatch& dispatch, const RunOptions& options, const Stop& stop) {
@@ -140,7 +146,7 @@ Story explain_fault(const Dispatch& dispatch, const RunOptions& options, const S
   const History history = record_history(dispatch, options, stop.site);
   // A register out of range stops the wave before its block has run.
   if (history.moments.empty() || &history.moments.back().block->last() != instruction) {
-    return {.chain = {{{"faults", locate(dispatch, *instruction)}}}};
+    return {.chain = {{{"faults", locate(dispatch, *instruction)}}}, .place = place_of(stop.site, 0)};
   }
   const u64 exec = history.moments.back().exec;
   const u64 lanes =
@@ -148,7 +154,7 @@ Story explain_fault(const Dispatch& dispatch, const RunOptions& options, const S
   const unsigned lane = lanes == 0 ? 0 : std::countr_zero(lanes);
   Chain chain = follow_last_writers(dispatch, history, address_registers(*instruction), lane);
   chain.steps.front().role = "faults";
-  return {lanes, describe_lane(dispatch, stop.site, lane), std::move(chain)};
+  return story_of(dispatch, options, stop.site, lanes, lane, std::move(chain));
 }
 
 }  // namespace lanediff

@@ -14,6 +14,7 @@ struct Story {
   // Says which lane, wave and workgroup the chain follows.
   std::string lane;
   Chain chain;
+  std::optional<WavePlace> place;
 };
 
 struct StoreStory : Story {

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "emulator/address_map.h"
+#include "explain/access_watcher.h"
 #include "solve/symbolic_memory.h"
 
 namespace lanediff {
@@ -246,19 +247,6 @@ class LaneFollower {
   std::vector<Loaded> loading_;
 };
 
-class AccessWatcher final : public Observer {
- public:
-  using Tell = std::function<void(const Wave&, const Instruction&, const Access&)>;
-
-  explicit AccessWatcher(const Tell& tell) : tell_(tell) {}
-  void accessing(const Wave& wave, const Instruction& instruction, const Access& access) override {
-    tell_(wave, instruction, access);
-  }
-
- private:
-  const Tell& tell_;
-};
-
 }  // namespace
 
 std::vector<solve::Trace> follow_lanes(const Dispatch& dispatch, u64 workgroup, unsigned wave, u64 lanes,
@@ -266,19 +254,18 @@ std::vector<solve::Trace> follow_lanes(const Dispatch& dispatch, u64 workgroup, 
   const auto computations = std::make_shared<Computations>(dispatch.wave_size);
   std::deque<LaneFollower> followers;
   for (const unsigned lane : LanesOf(lanes)) followers.emplace_back(dispatch, lane, computations);
-  const auto is_followed = [&](const Wave& one) { return one.workgroup == workgroup && one.index == wave; };
+  const Stepper stepper{workgroup, wave, [&](const Wave& one, const Instruction& instruction) {
+                          for (LaneFollower& follower : followers)
+                            follower.before(one.registers, instruction);
+                        }};
   const AccessWatcher::Tell tell = [&](const Wave& one, const Instruction& instruction,
                                        const Access& access) {
-    if (!is_followed(one)) return;
+    if (!stepper.follows(one)) return;
     for (LaneFollower& follower : followers) follower.accessing(one.registers, instruction, access);
-  };
-  const auto before = [&](const Wave& one, const Instruction& instruction) {
-    if (!is_followed(one)) return;
-    for (LaneFollower& follower : followers) follower.before(one.registers, instruction);
   };
   run_on_emulator(dispatch, {.limits = {most_steps, most_steps},
                              .make_observers = one_observer<AccessWatcher>(tell),
-                             .before_each = before});
+                             .stepper = stepper});
   std::vector<solve::Trace> traces;
   traces.reserve(followers.size());
   for (LaneFollower& follower : followers) traces.push_back(follower.take());

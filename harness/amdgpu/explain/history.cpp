@@ -22,7 +22,8 @@ class Recorder final : public Observer {
   void block_ran(const Wave& wave, const DecodedBlock& block) override {
     if (!is_watched(wave)) return;
     if (wave.registers.clock > site_.clock) throw Recorded{};
-    Moment& moment = history_.moments.emplace_back(Moment{.block = &block, .exec = wave.registers.exec()});
+    Moment& moment = history_.moments.emplace_back(
+        Moment{.block = &block, .exec = wave.registers.exec(), .clock = wave.registers.clock});
     if (const Instruction& last = block.last(); last.opcode != nullptr) {
       moment.lanes_used = last.lanes_used(wave.registers);
       moment.lanes_written = last.lanes_written(wave.registers);

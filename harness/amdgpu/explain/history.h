@@ -23,6 +23,8 @@ struct RecordedAccess {
 struct Moment {
   const DecodedBlock* block = nullptr;
   u64 exec = 0;
+  // The step of the block's last instruction.
+  u64 clock = 0;
   // These are of the block's last instruction.
   u64 lanes_used = 0;
   u64 lanes_written = 0;

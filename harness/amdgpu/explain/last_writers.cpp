@@ -41,6 +41,14 @@ bool contains(const std::vector<RegisterRange>& ranges, Reg reg) {
   return std::ranges::any_of(ranges, [&](RegisterRange range) { return range.contains(reg); });
 }
 
+// Both halves of a 64-bit result, and else the register alone.
+RegisterRange value_holding(Reg reg, const Instruction& writer) {
+  for (const RegisterRange range : writer.writes) {
+    if (range.count == 2 && range.contains(reg)) return range;
+  }
+  return {reg, 1};
+}
+
 // A widened load reaches into padding with its last words only.
 bool is_given_word(const Dispatch& dispatch, u64 address) {
   const auto is_within = [&](u64 start, u64 size) { return start <= address && address + 4 <= start + size; };
@@ -67,6 +75,7 @@ class Walk {
   const std::vector<Node>& nodes() const { return nodes_; }
   const Moment& moment(Position at) const { return history_.moments[at.moment]; }
   const Instruction& instruction(Position at) const { return moment(at).block->instructions[at.index]; }
+  u64 step(Position at) const { return moment(at).clock - (moment(at).block->length - 1 - at.index); }
 
  private:
   bool is_last(Position at) const { return at.index + 1 == moment(at).block->instructions.size(); }
@@ -229,7 +238,14 @@ Chain follow_last_writers(const Dispatch& dispatch, const History& history,
         node->lane != lane && node->remark.empty() && !is_salu(walk.instruction(position).format);
     chain.steps.push_back({node->is_skipped_write ? "skipped" : "from",
                            locate(dispatch, walk.instruction(position)), walk.moment(position).exec,
-                           needs_lane ? fmt::format("in lane {}", node->lane) : node->remark});
+                           needs_lane ? fmt::format("in lane {}", node->lane) : node->remark,
+                           walk.step(position)});
+    // The first step reads the registers, and each other has written one.
+    chain.probes.push_back(node == nodes.data()
+                               ? Probe{walk.step(position), lane, registers}
+                               : Probe{walk.step(position) + 1,
+                                       node->lane,
+                                       {value_holding(node->reg, walk.instruction(position))}});
     chain.reaches_unwritten |= node->interest == Interest::Unwritten;
   }
   return chain;

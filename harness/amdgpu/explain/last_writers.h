@@ -1,6 +1,7 @@
 #pragma once
 
 #include "explain/history.h"
+#include "explain/trace_wave.h"
 #include "result/finding.h"
 
 namespace lanediff {
@@ -8,6 +9,8 @@ namespace lanediff {
 struct Chain {
   // Latest first, starting with the instruction that reads the registers.
   std::vector<TraceStep> steps;
+  // For each step, where to find its value.
+  std::vector<Probe> probes;
   bool reaches_unwritten = false;
 };
 

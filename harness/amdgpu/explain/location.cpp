@@ -3,6 +3,14 @@
 #include <fmt/ranges.h>
 
 namespace lanediff {
+namespace {
+
+std::string describe_workgroup(const Dispatch& dispatch, u64 workgroup) {
+  if (volume(dispatch.launch.grid) == dispatch.launch.grid[0]) return fmt::format("workgroup {}", workgroup);
+  return fmt::format("workgroup ({})", fmt::join(dispatch.workgroup_id(workgroup), ", "));
+}
+
+}  // namespace
 
 Location locate(const KernelContext& context, const Instruction& instruction) {
   const u64 address = instruction.address - context.program.base();
@@ -28,6 +36,9 @@ Finding finding_of(const KernelContext& context, const Alarm& alarm) {
   finding.location = locate(context, *alarm.site.instruction);
   if (alarm.earlier != nullptr) finding.trace.push_back({"first", locate(context, *alarm.earlier)});
   finding.trace.push_back({alarm.earlier != nullptr ? "then" : "at", *finding.location});
+  // A scan runs no wave.
+  if (alarm.site.clock != 0)
+    finding.wave = place_of(alarm.site, alarm.lanes == 0 ? 0 : std::countr_zero(alarm.lanes));
   if (alarm.reg) finding.register_name = register_name(*alarm.reg);
   finding.citation = alarm.citation;
   if (!alarm.rule->llvm_name.empty())
@@ -37,13 +48,17 @@ Finding finding_of(const KernelContext& context, const Alarm& alarm) {
   return finding;
 }
 
+WavePlace place_of(const Site& site, unsigned lane) { return {site.workgroup, site.wave, lane, site.clock}; }
+
+std::string describe_wave(const Dispatch& dispatch, u64 workgroup, unsigned wave) {
+  return fmt::format("wave {} in {}", wave, describe_workgroup(dispatch, workgroup));
+}
+
 std::string describe_lane(const Dispatch& dispatch, const Site& site, unsigned lane) {
   std::string text = fmt::format("lane {}", lane);
   if (dispatch.waves_per_workgroup > 1) text += fmt::format(" of wave {}", site.wave);
-  const u64 workgroups = volume(dispatch.launch.grid);
-  if (workgroups == 1) return text;
-  if (workgroups == dispatch.launch.grid[0]) return text + fmt::format(" in workgroup {}", site.workgroup);
-  return text + fmt::format(" in workgroup ({})", fmt::join(dispatch.workgroup_id(site.workgroup), ", "));
+  return volume(dispatch.launch.grid) == 1 ? text
+                                           : text + " in " + describe_workgroup(dispatch, site.workgroup);
 }
 
 }  // namespace lanediff

@@ -30,6 +30,7 @@ int run_command_line(int argc, const char* const* argv) {
   }
   add_judge_commands(app, exit_code, program);
   add_scan_command(app, exit_code);
+  add_trace_command(app, exit_code);
   add_bisect_commands(app, exit_code);
   add_reduce_command(app, exit_code);
   add_exec_command(app, exit_code);

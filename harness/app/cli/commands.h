@@ -12,6 +12,7 @@ namespace lanediff {
 void add_judge_commands(CLI::App& app, int& exit_code,
                         const std::optional<std::vector<std::string>>& program);
 void add_scan_command(CLI::App& app, int& exit_code);
+void add_trace_command(CLI::App& app, int& exit_code);
 void add_exec_command(CLI::App& app, int& exit_code);
 void add_generate_command(CLI::App& app, int& exit_code);
 void add_nightly_command(CLI::App& app, int& exit_code);

@@ -55,6 +55,10 @@ void add_batch_options(CLI::App& command, JudgeOptions& options) {
                   "When a compiler counts as hung (default: 300)")
       ->option_text("SECONDS")
       ->check(CLI::Range(1, 1'000'000));
+  command
+      .add_option("--save-temps", options.temps_folder,
+                  "Keep each build's IR, assembly, code object and commands there")
+      ->type_name("DIR");
   add_fail_on_option(command, options);
   repeatable(command.add_option("--ignore", options.ignored_rules,
                                 "Turn a checker's rule off; `doctor --rules` lists them"))

@@ -27,7 +27,8 @@ void add_hunt_command(CLI::App& app, int& exit_code) {
   add_common_options(
       *command, options->common,
       "  lanediff hunt llvm@15 --minutes 5\n  lanediff hunt \"llc-22 -global-isel\" --target gfx942");
-  for (const char* unused : {"--shard", "--filter", "--save", "--effort", "--hints", "--run-line"})
+  for (const char* unused :
+       {"--shard", "--filter", "--save", "--save-temps", "--effort", "--hints", "--run-line"})
     command->remove_option(command->get_option(unused));
   command->callback([options, &exit_code] { exit_code = run_hunt(*options); });
 }

@@ -24,7 +24,8 @@ struct PassesOptions {
 // The common flags, but for those that are about a report of many results.
 void add_search_options(CLI::App& command, JudgeOptions& options, const std::string& footer) {
   add_common_options(command, options, "");
-  for (const char* name : {"--shard", "--fail-on", "--save", "--junit", "--html", "--markdown"}) {
+  for (const char* name :
+       {"--shard", "--fail-on", "--save", "--save-temps", "--junit", "--html", "--markdown"}) {
     if (CLI::Option* option = command.get_option_no_throw(name)) command.remove_option(option);
   }
   command.footer(footer);
@@ -128,7 +129,7 @@ void add_reduce_command(CLI::App& app, int& exit_code) {
   const auto options = std::make_shared<FailureOptions>(FailureOptions{.minutes = kReduceMinutes});
   const auto folder = std::make_shared<std::string>();
   CLI::App* command = app.add_subcommand("reduce", "Shrink a failing case to one that can be filed");
-  command->add_option("-o,--output", *folder, "Where case.toml, kernel.ll and report.md go")
+  command->add_option("-o,--output", *folder, "Where the case, its report, lit tests and host program go")
       ->required()
       ->type_name("DIR");
   add_failure_options(*command, *options, R"(Examples:

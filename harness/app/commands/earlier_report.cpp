@@ -14,6 +14,8 @@ bool is_earlier_report(const fs::path& file) {
   const auto starts_with = [&](const char* pattern) {
     return std::regex_search(start, std::regex(pattern), std::regex_constants::match_continuous);
   };
+  // A trace may be far too long to read.
+  if (starts_with(R"(\{"format":\d+,"wave_size":\d+,"workgroup":)")) return true;
   if (starts_with(R"(\{\s*"format": ?\d+,)")) {
     const std::string json = read_file(file);
     return text::contains_any(json, {R"("results":)", R"("result":)", R"("experiments":)"});

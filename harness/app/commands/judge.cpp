@@ -9,6 +9,7 @@
 #include "commands/progress.h"
 #include "commands/reproduce.h"
 #include "judge/decide.h"
+#include "reports/json.h"
 #include "reports/scan_terminal.h"
 #include "reports/terminal.h"
 #include "support/error.h"
@@ -45,12 +46,14 @@ Report judge_tasks(const JudgeOptions& options, const std::vector<Task>& tasks, 
     throw InputError("{} needs one case on one target, and this names {}",
                      options.printed_buffer ? "--print" : "run", tasks.size());
   }
-  Report report{.shard = shard_of(options)};
+  Report report{.shard = shard_of(options), .started = utc_now()};
   if (report.shard) report.shard->plan = plan_of(options);
   size_t next = 0;
+  size_t traced = 0;
   const std::shared_ptr<const Build> last_build = settings.builds.empty() ? nullptr : settings.builds.back();
   const auto take = [&](std::vector<Result> of_task) {
     for (Result& result : of_task) {
+      if (result.wave_trace && ++traced > kMostWaveTraces) result.wave_trace.reset();
       result.command = reproducing_command(options, tasks[next], result);
       if (last_build) result.next = bisect_command(options, tasks[next], result, *last_build);
       listener.on_result(report.results.emplace_back(std::move(result)));

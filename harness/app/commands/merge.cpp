@@ -20,7 +20,11 @@ int run_merge(const NightlyOptions& options) {
   if (!options.config.empty()) return conclude_nightly(options, std::move(parts));
 
   check_outputs(options.common);
-  const Report report{.results = merge_reports(std::move(parts))};
+  std::set<std::string> starts;
+  for (const ReportPart& part : parts) starts.insert(part.report.started);
+  starts.erase("");
+  const Report report{.results = merge_reports(std::move(parts)),
+                      .started = starts.empty() ? "" : *starts.begin()};
   if (report.results.empty()) throw InputError("the files hold no result: nothing was judged");
   std::FILE* const stream = text_stream(options.common);
   for (const Result& result : report.results) {

@@ -88,6 +88,7 @@ JudgeOptions reports_in(const fs::path& folder) {
 }
 
 Report judge_here(const NightlyConfig& config, const JudgeOptions& options, const Attempt& attempt) {
+  const std::string started = utc_now();
   if (attempt.resumes()) tell("Resuming a run that did not finish");
   Progress progress;
   const auto show = [&](size_t done, size_t total) { progress.show(done, total); };
@@ -95,6 +96,7 @@ Report judge_here(const NightlyConfig& config, const JudgeOptions& options, cons
       judge_matrix(config, matrix_of(config), {shard_of(options), jobs_of(options), attempt.name(), show});
   progress.hide();
   tell(fmt::format("{} of {} results were reused", run.reused, run.report.results.size()));
+  run.report.started = started;
   return std::move(run.report);
 }
 

@@ -38,6 +38,7 @@ struct JudgeOptions {
   std::optional<std::string> markdown;
   std::optional<std::string> html;
   std::optional<std::string> save_folder;
+  std::optional<std::string> temps_folder;
   bool uses_expected = true;
   std::optional<std::string> printed_buffer;
   bool only_scans = false;

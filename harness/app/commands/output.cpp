@@ -15,6 +15,8 @@
 namespace lanediff {
 namespace {
 
+const std::string kProgramStart = utc_now();
+
 struct OutputFormat {
   const char* flag;
   std::optional<std::string> JudgeOptions::* file;
@@ -123,7 +125,7 @@ void write_outputs(const JudgeOptions& options, const Report& report) {
 }
 
 void write_outputs(const JudgeOptions& options, std::span<const Result> results) {
-  write_outputs(options, Report{.results = {results.begin(), results.end()}});
+  write_outputs(options, Report{.results = {results.begin(), results.end()}, .started = kProgramStart});
 }
 
 std::FILE* text_stream(const JudgeOptions& options) {
@@ -144,6 +146,7 @@ bool wants_colour(std::FILE* stream) {
 
 void make_paths_absolute(JudgeOptions& options) {
   for (std::string& input : options.paths) input = fs::absolute(input);
+  if (options.temps_folder) options.temps_folder = fs::absolute(*options.temps_folder);
   for (const OutputFormat& format : kFormats) {
     std::optional<std::string>& file = options.*format.file;
     if (file && file != "-" && !file->empty()) file = fs::absolute(*file);

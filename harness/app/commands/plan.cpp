@@ -13,6 +13,7 @@
 #include "devices/hip_device.h"
 #include "judge/scan/plan_scan.h"
 #include "support/error.h"
+#include "support/replace_file.h"
 #include "support/simd.h"
 #include "toolchain/digest.h"
 
@@ -177,6 +178,8 @@ JudgeSettings settings_of(const JudgeOptions& options) {
   settings.effort = options.effort;
   if (options.hints) settings.hints = std::make_shared<HintsFile>(*options.hints);
   settings.save_folder = options.save_folder;
+  settings.temps_folder = options.temps_folder;
+  if (options.temps_folder) make_folder(*options.temps_folder);
   if (options.filter) settings.selects = matcher_of(*options.filter);
   for (const std::string& word : options.builds) settings.builds.push_back(Build::resolve(word));
   require_builds_for_device(settings);

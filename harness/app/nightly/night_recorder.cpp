@@ -1,7 +1,5 @@
 #include "nightly/night_recorder.h"
 
-#include <fmt/chrono.h>
-
 #include "nightly/investigate.h"
 #include "nightly/standings.h"
 
@@ -54,9 +52,7 @@ NightTotals totals_of(const Standings& standings) {
 }  // namespace
 
 NightRecorder::NightRecorder(const NightlyConfig& config)
-    : config_(config),
-      history_(config.folder / "history.sqlite"),
-      started_(fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr)))) {}
+    : config_(config), history_(config.folder / "history.sqlite"), started_(utc_now()) {}
 
 int NightRecorder::conclude(std::vector<Result> results, const std::vector<MatrixJob>& jobs, unsigned threads,
                             const std::function<void(const Report&)>& publish) const {

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <array>
+#include <fstream>
 
+#include "case/text.h"
 #include "support/checksum.h"
 #include "support/error.h"
 #include "support/replace_file.h"
@@ -12,19 +14,23 @@
 namespace lanediff {
 namespace {
 
-// All that write_case and its callers may make, but for the report of a reduction.
-constexpr std::array kCaseFiles{"case.toml", "kernel.ll", "data[0-9]*.npy", "expect[0-9]*.npy"};
+// All that write_case and its callers may make.
+constexpr std::string_view kCaseFiles = "case.toml kernel.ll data[0-9]*.npy expect[0-9]*.npy";
 
 struct WriterRow {
   const char* list;
   // The first line of a case file that lets the writer have a folder with no list.
   std::string_view leave;
+  // What else the writer makes.
+  std::string_view own_files;
 };
 
-constexpr std::array<WriterRow, 3> kWriters{{
+constexpr std::array<WriterRow, 4> kWriters{{
     {".lanediff-generate", {}},
-    {".lanediff-reduce", "# Written by lanediff reduce, which may write over this folder's files.\n"},
+    {".lanediff-reduce", "# Written by lanediff reduce, which may write over this folder's files.\n",
+     "report.md test.ll test.mir host.cpp host.hsaco"},
     {".lanediff-save", "# Written by lanediff --save, which may write over it.\n"},
+    {".lanediff-temps", {}, "commands.sh source.ll kernel.*"},
 }};
 
 const WriterRow& row_of(CaseWriter writer) { return kWriters.at(static_cast<size_t>(writer)); }
@@ -46,8 +52,11 @@ std::vector<fs::path> CaseFolder::case_files() const {
   std::vector<fs::path> files;
   std::error_code missing;
   for (const fs::path& file : fs::directory_iterator(folder_, missing)) {
-    const auto matches = [&](const char* name) { return fnmatch(name, file.filename().c_str(), 0) == 0; };
-    if (std::ranges::any_of(kCaseFiles, matches) || (writer_ == CaseWriter::Reduce && matches("report.md")))
+    const auto matches = [&](std::string_view name) {
+      return fnmatch(std::string(name).c_str(), file.filename().c_str(), 0) == 0;
+    };
+    if (std::ranges::any_of(text::split(kCaseFiles, " "), matches) ||
+        std::ranges::any_of(text::split(row_of(writer_).own_files, " "), matches))
       files.push_back(file);
   }
   std::ranges::sort(files);
@@ -116,6 +125,23 @@ void CaseFolder::write(const std::function<void()>& write_files) const {
     throw;
   }
   write_list();
+}
+
+void CaseFolder::clear() const {
+  write([&] {
+    for (const fs::path& file : case_files()) fs::remove(file);
+  });
+}
+
+bool is_by_product(const fs::path& path) {
+  std::error_code ignored;
+  if (fs::exists(path / row_of(CaseWriter::Temps).list, ignored)) return true;
+  if (!text::is_any(path.filename().string(), {"test.ll", "test.mir", "host.cpp", "host.hsaco"}))
+    return false;
+  std::string first_line;
+  std::ifstream marked(path.stem() == "host" ? fs::path(path).replace_extension(".cpp") : path);
+  std::getline(marked, first_line);
+  return text::contains(first_line, kWrittenByReduce);
 }
 
 void CaseFolder::move_to(const CaseFolder& other) const {

@@ -8,7 +8,7 @@
 
 namespace lanediff {
 
-enum class CaseWriter { Generate, Reduce, Save };
+enum class CaseWriter { Generate, Reduce, Save, Temps };
 
 // A user's folder into which a command writes a case. A hidden list there has the checksums of what the
 // command wrote, and it writes again only over files that still match. These throw InputError.
@@ -27,6 +27,8 @@ class CaseFolder {
   void adopt_if_same_as(const fs::path& twin) const;
   // Checks that nothing is at risk, makes the folder, and lists what `write_files` puts there.
   void write(const std::function<void()>& write_files) const;
+  // Removes what an earlier run wrote, once it has checked that nothing is at risk.
+  void clear() const;
   // Moves what is listed, and removes this folder if that empties it.
   void move_to(const CaseFolder& other) const;
 
@@ -40,5 +42,11 @@ class CaseFolder {
   fs::path folder_;
   CaseWriter writer_;
 };
+
+// Starts the lit tests and the host program of a reduction, after the mark of a comment.
+constexpr std::string_view kWrittenByReduce = "Written by lanediff reduce.";
+
+// Whether a command wrote this file or folder beside a case, so that it is no kernel to judge by itself.
+bool is_by_product(const fs::path& path);
 
 }  // namespace lanediff

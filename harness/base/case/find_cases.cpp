@@ -2,6 +2,7 @@
 #include <set>
 
 #include "case/case.h"
+#include "case/case_folder.h"
 #include "case/launch_reader.h"
 #include "case/source_kind.h"
 #include "case/text.h"
@@ -88,7 +89,8 @@ class CaseFinder {
     std::error_code error;
     std::set<fs::path> entries;
     for (fs::directory_iterator it(folder, error), end; !error && it != end; it.increment(error)) {
-      if (!it->path().filename().string().starts_with('.')) entries.insert(it->path());
+      if (!it->path().filename().string().starts_with('.') && !is_by_product(it->path()))
+        entries.insert(it->path());
     }
     if (error) found_.push_back(folder);
     for (const fs::path& entry : entries) {

@@ -35,8 +35,15 @@ struct PassBisection {
   std::vector<std::string> suspects;
   // A pass that the fault needs, but that is not to blame.
   std::optional<std::string> exposed_by;
+  // For a fault in selection: SelectionDAG or GlobalISel.
+  std::optional<std::string> selector;
+  // The first pass, or part of the selector, after which the fault is known to be there.
+  std::optional<std::string> first_stage;
   // What the culprit did to the IR or MIR, as a unified diff.
   std::string diff;
+  // Where the culprit is a machine pass: the whole files of MIR before and after it.
+  std::string mir_before;
+  std::string mir_after;
   std::vector<Experiment> experiments;
   bool ran_out_of_time = false;
 };

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "result/wave_trace.h"
 #include "support/bytes.h"
 
 namespace lanediff {
@@ -48,16 +50,6 @@ enum class SourceFault : u8 {
 std::string_view name_of(FindingKind kind);
 std::string_view name_of(Side side);
 
-struct Location {
-  // Empty in the kernel itself.
-  std::string function;
-  // From the start of the function.
-  u64 pc = 0;
-  std::string instruction;
-  // "file:line", where there is debug info.
-  std::optional<std::string> source;
-};
-
 // The role of a branch between a finding's two instructions.
 constexpr std::string_view kOnThePath = "via";
 
@@ -68,6 +60,9 @@ struct TraceStep {
   Location location;
   std::optional<u64> exec;
   std::string remark;
+  // Which of the wave's instructions it is, and what its lane had or got, such as "s3=0x40".
+  std::optional<u64> step;
+  std::string value;
 };
 
 struct Detail {
@@ -89,6 +84,8 @@ struct ValueTable {
   std::vector<Row> rows;
 };
 
+struct RunConditions;
+
 struct Finding {
   FindingKind kind = FindingKind::Mismatch;
   Side side = Side::Only;
@@ -109,6 +106,12 @@ struct Finding {
   std::string mend;
   std::vector<Detail> details;
   std::vector<TraceStep> trace;
+  // Where on the emulator it shows.
+  std::optional<WavePlace> wave;
+  // How to repeat that run. No report holds it.
+  std::shared_ptr<const RunConditions> conditions;
+  // On its way to the result.
+  std::shared_ptr<const WaveTrace> wave_trace;
   // From its rule's row.
   SourceFault source_fault = SourceFault::None;
   // Only the other build shows that this one is at fault.

@@ -13,8 +13,13 @@ struct CaseSize {
 };
 
 struct Reduction {
-  // In the folder: case.toml, kernel.ll and report.md.
+  // kernel.ll and report.md lie beside it.
   fs::path case_file;
+  // One from IR, and for a machine pass one from MIR.
+  std::vector<fs::path> lit_tests;
+  // The HIP program that runs the launch, or else why there is none.
+  std::optional<fs::path> host_program;
+  std::string why_no_host_program;
   // Of that case, as it was written.
   Result result;
   std::optional<PassBisection> passes;

@@ -75,7 +75,12 @@ struct Report {
   std::vector<Result> results;
   std::optional<Shard> shard;
   std::optional<Night> night;
+  // As a night's. Empty where an older release wrote the results.
+  std::string started;
 };
+
+// The time now, in that form.
+std::string utc_now();
 
 // The value, up to `last`, that name_of gives this name.
 template <class Enum>

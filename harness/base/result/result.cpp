@@ -1,5 +1,7 @@
 #include "result/result.h"
+#include "result/report.h"
 
+#include <fmt/chrono.h>
 #include <fmt/core.h>
 
 namespace lanediff {
@@ -20,6 +22,8 @@ std::string_view name_of(Verdict verdict) {
 }
 
 std::string Finding::signature() const { return fmt::format("{}/{}/{}", name_of(kind), rule, argument); }
+
+std::string utc_now() { return fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr))); }
 
 int exit_code(std::span<const Result> results, const std::optional<std::set<Verdict>>& fail_on) {
   std::set<int> codes;

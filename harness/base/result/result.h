@@ -76,6 +76,10 @@ struct Result {
   std::vector<TransformationReport> transformations;
   // Of a failure.
   std::vector<Disassembly> disassemblies;
+  // Of a failure: the steps around the first finding of the last build that has a wave.
+  std::optional<WaveTrace> wave_trace;
+  // The folder of its intermediate files, with --save-temps.
+  std::string temps;
   // A shell command that judges it again. Empty for a pass.
   std::string command;
   // The one that takes a failure further, if any does.

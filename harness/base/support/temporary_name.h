@@ -7,6 +7,9 @@ namespace lanediff {
 
 std::string temporary_name();
 
+// Whether it lies in a folder with such a name.
+bool is_temporary(const fs::path& file);
+
 // Removes the temporary folders in `parent`, which no live run may be using.
 void remove_leftovers(const fs::path& parent);
 

@@ -2,8 +2,7 @@
 
 #include <fmt/ranges.h>
 
-#include <regex>
-
+#include "bisect/machine_ir.h"
 #include "case/wave_size.h"
 #include "ir/text/lines.h"
 #include "toolchain/digest.h"
@@ -32,10 +31,15 @@ bool has_machine_code(std::string_view machine_ir) {
   return text::contains(text::after(machine_ir, "\nbody:"), "\n  bb.");
 }
 
-// For waves of 32, LLVM writes an instruction's implicit VCC as its low half, and then reads only the whole.
-std::string readable_again(const std::string& machine_ir) {
-  static const std::regex kImplicitHalf(R"((implicit(-def)?( [a-z]+)* \$vcc)_lo)");
-  return std::regex_replace(machine_ir, kImplicitHalf, "$1");
+// What rests on unwritten state changes with any register, so there the rule must do.
+std::string symptom_of(const Result& result, const std::optional<std::vector<Bytes>>& outputs) {
+  std::string symptom;
+  for (const Finding& finding : result.findings) symptom += finding.signature();
+  if (!outputs || std::ranges::count(result.findings, FindingKind::UndefinedLane, &Finding::kind) != 0)
+    return symptom;
+  for (const Bytes& bytes : *outputs)
+    symptom += digest({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+  return symptom;
 }
 
 }  // namespace
@@ -46,11 +50,6 @@ Setup Setup::with(const Words& flags) const {
 }
 
 Setup Setup::limited_to(size_t passes) const { return with({limit_flag(passes)}); }
-
-std::string ir_in_machine_ir(std::string_view machine_ir) {
-  const std::string_view block = machine_ir.substr(0, machine_ir.find("\n..."));
-  return text::replaced(text::after(block, "--- |"), "\n  ", "\n") + '\n';
-}
 
 ExperimentRunner::ExperimentRunner(IrReproducer reproducer, const Result& failure,
                                    const JudgeSettings& settings, std::chrono::seconds budget,
@@ -88,7 +87,11 @@ IrCompiler::Output ExperimentRunner::observe(const Setup& setup, const Words& ac
 Experiment ExperimentRunner::judge(const Setup& setup) {
   const IrCompiler::Output object = observe(setup);
   const std::string key = object.failure ? "" : digest(read_file(object.file));
-  if (judged_.contains(key)) return judged_[key];
+  symptom_.clear();
+  if (const auto known = judged_.find(key); known != judged_.end()) {
+    symptom_ = known->second.second;
+    return known->second.first;
+  }
   Module module = setup.compiler.link(object);
   if (module.failure) {
     const bool is_same = fault_.is_crash() && fault_.is_same_crash(module.failure->message);
@@ -112,8 +115,11 @@ Experiment ExperimentRunner::judge(const Setup& setup) {
     std::erase_if(subject.flags, [](const std::string& flag) { return wave_size_required_by(flag); });
   const Result result = judge_case(subject, subject.target, settings).front();
   const Outcome outcome = fault_.outcome_in(result);
+  symptom_ = symptom_of(result, outputs);
   if (outcome == Outcome::Bad && !std::exchange(has_failed_, true)) wrong_outputs_ = std::move(outputs);
-  return judged_[key] = {.outcome = outcome, .remark = outcome == Outcome::Good ? "" : gist_of(result)};
+  const Experiment experiment{.outcome = outcome, .remark = outcome == Outcome::Good ? "" : gist_of(result)};
+  judged_[key] = {experiment, symptom_};
+  return experiment;
 }
 
 Outcome ExperimentRunner::note(Experiment experiment, std::string what) {
@@ -135,17 +141,23 @@ Outcome ExperimentRunner::test_any(const Setup& setup, const std::vector<Words>&
   return Outcome::Unclear;
 }
 
+Setup ExperimentRunner::resume(const Setup& setup, PassEnd edge, const Pass& pass,
+                               const std::string& machine_ir) {
+  // Counting starts anew in each part. Under a limit, only passes beyond it are skipped.
+  return (is_limited(setup) ? setup.limited_to(0) : setup)
+      .on(write("kernel.mir", readable_again(machine_ir)))
+      .with({place_flag("start", edge, pass)});
+}
+
 // Stops before each pass, and starts again at its `edge`.
 std::optional<Setup> ExperimentRunner::resumed(const Setup& setup, const std::vector<Pass>& passes,
                                                PassEnd edge) {
-  // Counting starts anew in each part. Under a limit, only passes beyond it are skipped.
-  const Setup later = is_limited(setup) ? setup.limited_to(0) : setup;
   Setup part = setup;
   for (const Pass& pass : passes) {
     const std::optional<fs::path> code = stop_at(part, PassEnd::Before, pass);
     if (!code) return {};
-    write_file(*code, readable_again(read_file(*code)));
-    part = later.on(*code).with({place_flag("start", edge, pass)});
+    part = resume(setup, edge, pass, read_file(*code));
+    if (code->extension() == ".ll") part.input = *code;
   }
   return part;
 }

@@ -40,6 +40,11 @@ class ExperimentRunner {
   Outcome test_any(const Setup& setup, const std::vector<text::Words>& choices);
   // Skips these passes, all of one name, and nothing else.
   Outcome test_without(const Setup& setup, const std::vector<Pass>& passes);
+  // The rest of the pipeline, from that place and on that MIR.
+  Setup resume(const Setup& setup, PassEnd edge, const Pass& pass, const std::string& machine_ir);
+  // Stands for how the last test's code went wrong: its outputs, or else its finding.
+  const std::string& symptom() const { return symptom_; }
+
   // The oracle knows what the first failing test left in the buffers.
   const IrOracle& oracle();
   IrOracle::Answer ask_reference(const std::optional<fs::path>& ir, const std::string& when);
@@ -64,14 +69,12 @@ class ExperimentRunner {
   std::vector<Experiment>& experiments_;
   TemporaryFolder scratch_;
   size_t folders_ = 0;
-  // By the digest of the object: most passes change nothing.
-  std::map<std::string, Experiment> judged_;
+  // With its symptom, by the digest of the object: most passes change nothing.
+  std::map<std::string, std::pair<Experiment, std::string>> judged_;
+  std::string symptom_;
   std::optional<std::vector<Bytes>> wrong_outputs_;
   bool has_failed_ = false;
   std::optional<IrOracle> oracle_;
 };
-
-// The IR module in a file of MIR.
-std::string ir_in_machine_ir(std::string_view machine_ir);
 
 }  // namespace lanediff

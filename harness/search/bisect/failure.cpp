@@ -85,6 +85,8 @@ JudgeSettings for_experiments(JudgeSettings settings) {
   settings.take_outputs = {};
   settings.take_case = {};
   settings.save_folder.reset();
+  settings.temps_folder.reset();
+  settings.traces_waves = false;
   settings.pool = nullptr;
   settings.run.threads = 1;
   return settings;

@@ -19,9 +19,24 @@ IrCompiler IrCompiler::without_optimiser() const { return with(kBackendOnly); }
 std::optional<IrCompiler> IrCompiler::own_llc() const {
   const std::optional<fs::path> program = compiler_.companion("llc");
   if (!program || fs::canonical(*program).parent_path() != compiler_.folder) return {};
-  IrCompiler llc = with({"-relocation-model=pic"});
-  llc.compiler_ = Compiler::identify_installed(*program);
-  return llc;
+  return with({"-relocation-model=pic"}).by(Compiler::identify_installed(*program));
+}
+
+IrCompiler IrCompiler::by(const Compiler& llc) const {
+  IrCompiler other = *this;
+  other.compiler_ = llc;
+  return other;
+}
+
+text::Words IrCompiler::plain_command(const fs::path& input, const text::Words& flags) const {
+  text::Words words = command(input);
+  words.pop_back();
+  std::erase_if(words, [](const std::string& word) {
+    return text::is_any(word, {"-w", "-fno-crash-diagnostics", "-filetype=obj"});
+  });
+  std::ranges::replace(words, std::string("-c"), std::string("-S"));
+  text::append(words, flags);
+  return words;
 }
 
 text::Words IrCompiler::command(const fs::path& input, const text::Words& action) const {

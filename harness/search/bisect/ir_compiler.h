@@ -19,6 +19,9 @@ class IrCompiler {
 
   const Compiler& compiler() const { return compiler_; }
   const Flags& flags() const { return flags_; }
+  std::chrono::seconds time_limit() const { return request_.time_limit; }
+  // Another llc, with the same flags.
+  IrCompiler by(const Compiler& llc) const;
   IrCompiler with(const text::Words& flags) const;
   // A clang's backend alone.
   IrCompiler without_optimiser() const;
@@ -27,6 +30,8 @@ class IrCompiler {
 
   // Short of the output's name. `action` is such as -S -emit-llvm, as this compiler spells it.
   text::Words command(const fs::path& input, const text::Words& action = {}) const;
+  // The command for assembly as a person would type it, short of its input and output.
+  text::Words plain_command(const fs::path& input, const text::Words& flags = {}) const;
   Output run(const fs::path& input, const fs::path& output, const text::Words& action = {}) const;
   // The code object lies in the folder of `object`.
   Module link(const Output& object) const;

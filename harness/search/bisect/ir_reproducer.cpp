@@ -127,7 +127,12 @@ IrReproducer make_ir_reproducer(const Failure& failure, const JudgeSettings& set
   if (reproducer.routes.empty())
     throw InputError("{}: the front end makes no IR of it", failure.subject.source.string());
   reproducer.subject.flags = reproducer.routes.front().flags;
-  if (settings.builds.size() == 2) reproducer.good_code = compiled_case.compiled().front().module;
+  if (settings.builds.size() == 2) {
+    reproducer.good_code = compiled_case.compiled().front().module;
+    const CompileRequest request{.source = "kernel.ll", .target = compiled_case.request().target};
+    const std::optional<Job> job = job_of(*settings.builds.front(), request);
+    if (job && !job->compiler.is_clang()) reproducer.good_llc = job->compiler;
+  }
 
   const std::optional<std::string>& name = compiled_case.subject().kernel;
   reproducer.subject.kernel = compiled.crash ? kernel_in(reproducer.routes.front().ir, name)

@@ -30,6 +30,7 @@ struct IrReproducer {
   bool floats_may_vary = false;
   // What the good build, if any, made of the source.
   std::optional<Module> good_code;
+  std::optional<Compiler> good_llc;
 
   text::Words symbols() const {
     return symbols_of(subject.kernel, subject.launch ? &*subject.launch : nullptr);

@@ -162,6 +162,7 @@ class MachineSearch {
           suspects);
     }
     if (without == Outcome::Bad) return search_shared_fault(index);
+    if (without == Outcome::Good && search_reserved_register(search_, index)) return true;
     if (is_selector && !search_.is_ir_cleared() && search_.cleared == 0 &&
         search_.test_other_selector(turn_.failing) != Outcome::Good)
       return search_.blame_stage(
@@ -206,38 +207,25 @@ class MachineSearch {
     const bool needs_allocator =
         !(needed > allocator) && search_.test_other_allocator(failing) == Outcome::Good;
     if (needed && !needs_allocator)
-      return search_.blame(
-          *needed, lead + " The case passes when this pass is skipped, and no later one matters.", true);
+      return search_reserved_register(search_, *needed) ||
+             search_.blame(*needed,
+                           lead + " The case passes when this pass is skipped, and no later one matters.",
+                           true);
 
+    if (!needs_allocator) return search_selection(search_, failing, lead);
     const bool needs_selector = search_.test_other_selector(failing) == Outcome::Good;
     const Pipeline reduced = search_.runner.trace(failing);
-    if (needs_allocator && !needs_selector) {
+    if (!needs_selector) {
       return search_.blame_stage(
           stage::kAllocation,
           lead + " The case passes with another register allocator, and not with the other selector.",
           reduced.changers(std::min(pipeline_.position_of({"phi-node-elimination"}), allocator),
                            pipeline_.position_of({"prologepilog"})));
     }
-    if (needs_allocator)
-      return search_.blame_stage(
-          stage::kCodeGeneration,
-          lead + " The case passes with another register allocator, and also with the other selector.",
-          reduced.changers(selector, pipeline_.position_of({"prologepilog"})));
-    if (needs_selector) {
-      return search_.blame_stage(
-          stage::kSelection,
-          lead +
-              " The case passes with the other selector, and not with another register allocator. So the "
-              "fault is in selection, or in lowering what was selected.",
-          reduced.changers(selector, allocator));
-    }
-    const char* state =
-        search_.is_ir_cleared() ? " The IR interpreter finds the IR right when it reaches the selector." : "";
-    return search_.blame_stage(nullptr,
-                               fmt::format("{}{} Neither the other selector, nor another register "
-                                           "allocator, nor skipping any one pass mends it.",
-                                           lead, state),
-                               reduced.changers(search_.cleared, end()));
+    return search_.blame_stage(
+        stage::kCodeGeneration,
+        lead + " The case passes with another register allocator, and also with the other selector.",
+        reduced.changers(selector, pipeline_.position_of({"prologepilog"})));
   }
 
   PassSearch& search_;

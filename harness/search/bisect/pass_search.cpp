@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "bisect/machine_ir.h"
 #include "bisect/search.h"
 #include "support/process.h"
 
@@ -15,14 +16,13 @@ std::string code_in(const fs::path& file, const std::string& function) {
                            ? content
                            : text::after(text::after(content, "; ModuleID"), "\n"));
   std::string bodies;
-  for (std::string_view rest = text::after(content, "\nname:"); !rest.empty();
-       rest = text::after(rest, "\nname:")) {
-    const std::string name = text::replaced(text::trimmed(text::until(rest, "\n")), "'", "");
-    const std::string_view body = text::after(text::after(rest, "\nbody:"), "\n");
-    if (function.empty() || name == function) bodies.append(body.substr(0, body.find("\n..."))) += '\n';
+  for (const MachineFunctionText& one : machine_functions_in(content)) {
+    if (function.empty() || one.name() == function) bodies.append(one.body) += '\n';
   }
   return bodies;
 }
+
+}  // namespace
 
 const char* stage_of(const Pipeline& pipeline, size_t index) {
   const Pass& pass = pipeline.passes[index];
@@ -35,8 +35,6 @@ const char* stage_of(const Pipeline& pipeline, size_t index) {
          : pass.name == kHazardPass ? stage::kHazards
                                     : stage::kMachinePasses;
 }
-
-}  // namespace
 
 std::string diff_of(ExperimentRunner& runner, const fs::path& before, const fs::path& after,
                     const std::string& function) {
@@ -75,6 +73,10 @@ bool PassSearch::blame(size_t index, std::string account, bool is_confirmed, std
   }
   found.culprit = pass(index).name;
   found.suspects.clear();
+  if (before && before->extension() == ".mir") {
+    found.mir_before = read_file(*before);
+    if (after) found.mir_after = read_file(*after);
+  }
   if (before && after) found.diff = diff_of(runner, *before, *after, function);
   return true;
 }
@@ -108,14 +110,15 @@ std::optional<size_t> PassSearch::last_needed(const Setup& failing, size_t first
                                         "phi-node-elimination", "twoaddressinstruction",
                                         "si-lower-control-flow", "si-insert-waitcnts"}))
       continue;
-    if (runner.test_without(failing, {pass(index)}) == Outcome::Good) return index;
+    const Outcome without = runner.test_without(failing, {pass(index)});
+    if (without == Outcome::Good) return index;
+    if (without == Outcome::Bad) needless.insert(index);
   }
   return {};
 }
 
 Outcome PassSearch::test_other_selector(const Setup& failing) {
-  const bool is_global = pipeline.position_of({"irtranslator"}) < pipeline.passes.size();
-  return runner.test(failing.with({is_global ? "-global-isel=0" : "-global-isel"}));
+  return runner.test(failing.with({uses_global_isel() ? "-global-isel=0" : "-global-isel"}));
 }
 
 Outcome PassSearch::test_other_allocator(const Setup& failing) {

@@ -50,7 +50,7 @@ void search(ExperimentRunner& runner, PassBisection& found, const JudgeSettings&
   if (runner.fault().is_crash()) {
     PassSearch search{runner, found, start->setup};
     search_crash(search);
-    return;
+    return describe_selector(search);
   }
   const bool misbehaves = is_misbehaviour(runner.fault().finding().kind);
   if (misbehaves && runner.oracle().agrees_with_build()) {
@@ -73,6 +73,7 @@ void search(ExperimentRunner& runner, PassBisection& found, const JudgeSettings&
   } else if (is_unguarded || !search_ir_passes(search)) {
     search_misbehaviour(search);
   }
+  describe_selector(search);
 }
 
 }  // namespace

@@ -28,15 +28,33 @@ std::string fenced(std::string_view language, std::string_view content) {
 }
 
 // As someone with no lanediff would run it, in the folder of the report.
-std::string compile_command(const IrCompiler& compiler, const fs::path& kernel) {
-  Words words = compiler.command(kernel, {compiler.compiler().is_clang() ? "-S" : "-filetype=asm"});
-  std::erase_if(words, [](const std::string& word) {
-    return text::is_any(word, {"-c", "-w", "-fno-crash-diagnostics", "-filetype=asm"});
-  });
+std::string compile_command(const IrCompiler& compiler, const fs::path& kernel, const Words& rest) {
+  Words words = compiler.plain_command(kernel);
   words.front() = fs::path(words.front()).filename();
-  words.back() = kernel.filename();
-  text::append(words, {"-o", "-"});
-  return shell_line(words);
+  if (rest.front() == "-c") std::erase(words, "-S");
+  words.push_back(kernel.filename());
+  text::append(words, rest);
+  return shell_line(words) + '\n';
+}
+
+std::string files_to_run(const Reduction& reduction, const Tester& tester, const fs::path& kernel) {
+  std::string text = "## Without lanediff\n\n`test.ll` is a lit test that records the fault.";
+  if (reduction.lit_tests.size() > 1)
+    text += fmt::format(" `test.mir` runs {} alone.", reduction.passes->culprit.value_or(""));
+  if (!reduction.host_program) return text + "\n\n";
+  text += fmt::format(
+      " On a {}, `host.cpp` makes the launch with the faulty `host.hsaco`, and prints the wrong lanes. "
+      "The last three lines try another compiler.",
+      reduction.result.target);
+  if (tester.fault().finding().kind != FindingKind::Mismatch)
+    text += " A GPU may get this kind of fault right by luck.";
+  const IrCompiler& bad = tester.compilers().back();
+  return text + "\n\n" +
+         fenced("sh",
+                "hipcc host.cpp -o host\n./host\n" +
+                    compile_command(bad, kernel,
+                                    {bad.compiler().is_clang() ? "-c" : "-filetype=obj", "-o", "other.o"}) +
+                    "ld.lld -shared other.o -o other.hsaco\n./host other.hsaco");
 }
 
 // Instructions and labels only.
@@ -124,8 +142,12 @@ std::string issue_report(const Reduction& reduction, const Tester& tester) {
   if (passes && (passes->culprit || passes->stage))
     report += fmt::format("- {}: {}. {}\n", passes->culprit ? "Pass" : "Stage",
                           passes->culprit ? *passes->culprit : *passes->stage, passes->account);
+  if (passes && passes->selector) report += fmt::format("- Selector: {}\n", *passes->selector);
+  if (passes && !passes->culprit && !passes->suspects.empty())
+    report += fmt::format("- Suspects: {}\n", fmt::join(passes->suspects, ", "));
   if (!is_crash) {
-    report += fmt::format("- Ran on: lanediff {}, device `{}`. {}\n", LANEDIFF_VERSION, result.device,
+    report += fmt::format("- Ran on: lanediff {}, device `{}`.{} {}\n", LANEDIFF_VERSION, result.device,
+                          result.device == "emulator" ? " Nothing ran on a GPU." : "",
                           reduction.obstacle
                               ? "Its IR interpreter cannot vouch for the kernel: " + *reduction.obstacle
                               : "Its IR interpreter finds no undefined behaviour in this launch.");
@@ -134,8 +156,9 @@ std::string issue_report(const Reduction& reduction, const Tester& tester) {
   Words check{"lanediff", result.builds.size() == 2 ? "compare" : "check"};
   text::append(check, result.builds);
   check.emplace_back("case.toml");
-  report +=
-      "\n## Command\n\n" + fenced("sh", compile_command(bad, subject.source) + '\n' + shell_line(check));
+  report += "\n## Command\n\n" +
+            fenced("sh", compile_command(bad, subject.source, {"-o", "-"}) + shell_line(check));
+  report += files_to_run(reduction, tester, subject.source);
   report += "## Kernel\n\n" + fenced("llvm", read_file(subject.source));
   if (subject.launch && !is_crash) report += "## Launch\n\n" + fenced("text", launch_text(*subject.launch));
   report += "## What goes wrong\n\n" + fenced("text", terminal_report(result, false));

@@ -5,7 +5,9 @@
 #include "case/write_case.h"
 #include "ir/text/function.h"
 #include "reduce/candidate.h"
+#include "reduce/host_program.h"
 #include "reduce/issue_report.h"
+#include "reduce/lit_writer.h"
 #include "reduce/shrinker.h"
 #include "support/error.h"
 #include "support/replace_file.h"
@@ -87,6 +89,33 @@ fs::path write_files(const Candidate& candidate, const Tester& tester, const fs:
   return write_case(subject, folder);
 }
 
+void write_lit_tests(Reduction& reduction, const Tester& tester) {
+  const IrCompiler& bad = tester.compilers().back();
+  const fs::path folder = reduction.case_file.parent_path();
+  const std::string fault =
+      fmt::format("The fault with {}: {}.", bad.compiler().name(), gist_of(reduction.result));
+  const auto add = [&](const char* name, const std::string& test) {
+    write_file(reduction.lit_tests.emplace_back(folder / name), test);
+  };
+  add("test.ll", lit_test_from_ir(bad, folder / "kernel.ll", fault));
+  if (!reduction.passes) return;
+  if (const std::optional<std::string> test = lit_test_from_mir(bad, *reduction.passes, fault))
+    add("test.mir", *test);
+}
+
+void write_host_program(Reduction& reduction, const Tester& tester) try {
+  if (tester.fault().is_crash()) return;
+  Result heading;
+  const CompiledCase compiled_case(load_case(reduction.case_file), {}, tester.settings(), heading);
+  const auto [source, code] = make_host_program(compiled_case, Fault(reduction.result).finding());
+  const fs::path file = reduction.case_file.parent_path() / "host.cpp";
+  write_file(file, source);
+  write_file(file.parent_path() / "host.hsaco", {reinterpret_cast<const char*>(code.data()), code.size()});
+  reduction.host_program = file;
+} catch (const Unsupported& obstacle) {
+  reduction.why_no_host_program = obstacle.what();
+}
+
 }  // namespace
 
 Reduction reduce(const Case& subject, const std::optional<Target>& target, const JudgeSettings& settings,
@@ -108,6 +137,7 @@ Reduction reduce(const Case& subject, const std::optional<Target>& target, const
   }
   reduction.after = size_of(candidate);
   reduction.tests = tester.tests();
+  folder.clear();
   folder.write([&] { reduction.case_file = write_files(candidate, tester, options.folder); });
   reduction.result = judge_case(reduction.case_file, {}, tester.settings()).front();
   if (tester.fault().outcome_in(reduction.result) != Outcome::Bad)
@@ -116,6 +146,10 @@ Reduction reduce(const Case& subject, const std::optional<Target>& target, const
   if (options.bisection_budget.count() > 0)
     reduction.passes =
         bisect_passes(load_case(reduction.case_file), {}, tester.settings(), options.bisection_budget);
+  folder.write([&] {
+    write_lit_tests(reduction, tester);
+    write_host_program(reduction, tester);
+  });
   const std::string report = issue_report(reduction, tester);
   folder.write([&] { write_file(options.folder / "report.md", report); });
   return reduction;

@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "devices/hip/helper/placement.h"
+#include "case/pointers.h"
 #include "support/error.h"
 
 namespace lanediff {
@@ -77,34 +77,44 @@ class Runner {
     return address;
   }
 
+  Bytes to_device(Bytes bytes, std::span<const u64> offsets) const {
+    relocate(bytes, find_relocations(bytes, offsets, job_.buffers, own_addresses(job_.buffers)), addresses_);
+    return bytes;
+  }
+
+  Bytes from_device(Bytes bytes, std::span<const u64> offsets) const {
+    relocate(bytes, find_relocations_in_output(bytes, offsets, job_.buffers, addresses_),
+             own_addresses(job_.buffers));
+    return bytes;
+  }
+
   void run_once(u32 junk) {
     // Loading it anew gives device variables their first values.
     const LoadedModule module(hip_, job_.kernel);
     for (size_t i = 0; i < job_.buffers.size(); ++i) {
       if (job_.buffers[i].is_variable) addresses_[i] = module.address_of(job_.buffers[i].name);
     }
-    const Placement placement(job_.buffers, addresses_);
+
     // A stray store of zeros or ones must show too.
     Bytes guard(kGuardBytes);
     for (u64 at = 0; at < kGuardBytes; at += sizeof junk) store<u32>(&guard[at], junk ^ 0x5a3c96e1);
     for (size_t i = 0; i < job_.buffers.size(); ++i) {
       const Buffer& buffer = job_.buffers[i];
-      if (buffer.has_initial)
-        hip_.upload(addresses_[i], placement.to_device(buffer.initial, buffer.pointer_offsets));
+      if (buffer.has_initial) hip_.upload(addresses_[i], to_device(buffer.initial, buffer.pointer_offsets));
       if (buffer.is_variable) continue;
       hip_.upload(addresses_[i] - kGuardBytes, guard);
       hip_.upload(addresses_[i] + buffer.initial.size(), guard);
     }
     dirty(junk);
     const Argument& arguments = job_.kernel.arguments;
-    if (!launch_and_wait(module, placement.to_device(arguments.bytes, arguments.pointer_offsets))) return;
+    if (!launch_and_wait(module, to_device(arguments.bytes, arguments.pointer_offsets))) return;
 
     std::vector<Bytes> outputs;
     for (size_t i = 0; i < job_.buffers.size(); ++i) {
       const Buffer& buffer = job_.buffers[i];
       if (!buffer.is_variable && !has_whole_guards(i, guard)) return;
       outputs.push_back(
-          placement.from_device(hip_.download(addresses_[i], buffer.initial.size()), buffer.pointer_offsets));
+          from_device(hip_.download(addresses_[i], buffer.initial.size()), buffer.pointer_offsets));
     }
     run_.outputs.push_back(std::move(outputs));
     module.unload();

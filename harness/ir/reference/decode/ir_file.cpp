@@ -16,6 +16,8 @@
 #include "reference/decode/inline_assembly.h"
 #include "reference/decode/unknown_syntax.h"
 #include "support/error.h"
+#include "support/shown_path.h"
+#include "support/temporary_name.h"
 
 namespace lanediff::reference {
 namespace {
@@ -77,21 +79,23 @@ std::optional<llvm::SMDiagnostic> IrFile::parse(const std::string& text) {
 
 void IrFile::parse_newer(const std::string& text) {
   UnknownSyntax syntax(ir::in_older_spelling(text));
-  std::optional<std::string> first_error;
+  std::string first_error;
+  std::optional<int> error_line;
   for (unsigned attempts = 0; const std::optional<llvm::SMDiagnostic> error = parse(syntax.ir());
        ++attempts) {
     // After a word that was no attribute is gone, the parser complains of the gap.
-    const std::string place = fmt::format("line {}: ", error->getLineNo());
-    if (!first_error || !first_error->starts_with(place)) first_error = place + error->getMessage().str();
+    const std::string place = name_.empty() ? "" : fmt::format("{}:{}: ", name_, error->getLineNo());
+    if (std::exchange(error_line, error->getLineNo()) != error->getLineNo())
+      first_error = place + error->getMessage().str();
     const size_t offset = error->getLoc().getPointer() - syntax.ir().data();
     if (attempts == kMostAttempts || offset >= syntax.ir().size() || !syntax.leave_out_at(offset))
-      refuse(*first_error);
+      refuse(first_error);
   }
   left_out_ = syntax.left_out();
 }
 
 IrFile::IrFile(const fs::path& file, bool skips_opaque_calls)
-    : lines_(std::make_unique<llvm::AsmParserContext>()) {
+    : name_(is_temporary(file) ? "" : shown_path(file)), lines_(std::make_unique<llvm::AsmParserContext>()) {
   const std::string content = read_text_file(file);
   const llvm::MemoryBufferRef buffer(content, "ir");
   const auto* start = reinterpret_cast<const unsigned char*>(content.data());
@@ -137,10 +141,13 @@ std::string IrFile::describe(const llvm::Instruction& instruction) const {
 #else
   const auto line = lines_->getInstructionLocation(&instruction);
 #endif
-  std::string place = line ? fmt::format("line {} of the IR", line->Start.Line + 1)
-                           : fmt::format("`{}`", instruction.getFunction()->getName().str());
+  std::string place = line && !name_.empty()
+                          ? fmt::format("{}:{}", name_, line->Start.Line + 1)
+                          : fmt::format("`{}`", instruction.getFunction()->getName().str());
   if (const llvm::DILocation* source = instruction.getDebugLoc(); source != nullptr && source->getLine() != 0)
-    place += fmt::format(" ({}:{})", source->getFilename().str(), source->getLine());
+    place += fmt::format(" ({}:{})",
+                         shown_source(fs::path(source->getDirectory().str()) / source->getFilename().str()),
+                         source->getLine());
   return fmt::format("{}: `{}`", place, text.str());
 }
 

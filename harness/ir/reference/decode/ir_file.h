@@ -22,7 +22,7 @@ class IrFile {
   const llvm::Module& module() const { return *module_; }
   // What its LLVM does not know, and has done without.
   const std::set<std::string>& left_out() const { return left_out_; }
-  // Such as "line 7 of the IR: `br i1 %c, label %a, label %b`".
+  // Such as "kernel.ll:7: `br i1 %c, label %a, label %b`".
   std::string describe(const llvm::Instruction& instruction) const;
 
  private:
@@ -30,6 +30,8 @@ class IrFile {
   std::optional<llvm::SMDiagnostic> parse(const std::string& text);
   void parse_newer(const std::string& text);
 
+  // Empty for a file that is gone by the time that anyone reads a message.
+  std::string name_;
   std::set<std::string> left_out_;
   llvm::LLVMContext context_;
   std::unique_ptr<llvm::Module> module_;

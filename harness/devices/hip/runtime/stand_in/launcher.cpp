@@ -8,6 +8,8 @@
 #include "devices/hip/runtime/stand_in/follow_junk.h"
 #include "judge/decide.h"
 #include "judge/gather.h"
+#include "judge/wave_traces.h"
+#include "result/report.h"
 #include "support/error.h"
 
 namespace lanediff::hip {
@@ -181,6 +183,10 @@ Status Launcher::run_and_report(const KernelCall& call, const Target& target, bo
   // It grows with each launch, and is slow to count.
   if (std::has_single_bit(++record.launches) || reporter_.is_news(result))
     result.coverage = record.program->coverage();
+  if (is_fault(result.verdict) && reporter_.is_news(result)) {
+    add_wave_traces(result.findings, *attempt->subject);
+    keep_wave_trace(result);
+  }
   reporter_.report(result);
 
   const Run& run = attempt->subject->run();

@@ -1,0 +1,260 @@
+// Passes that cannot be skipped. Nothing here runs MIR, but another release that compiles the case rightly
+// can finish it: the first stage whose output that release gets wrong too has made the fault. Without such a
+// release, the passes that only move values are ruled out.
+
+#include "bisect/machine_ir.h"
+#include "bisect/pass_search.h"
+#include "toolchain/installed.h"
+#include "toolchain/releases.h"
+
+namespace lanediff {
+namespace {
+
+// Each costs a compile for each stage.
+constexpr size_t kMostPeers = 3;
+// Releases differ in this many keys of MIR at most.
+constexpr int kMostUnknownKeys = 40;
+
+// Those already on this machine, the nearest release first, since their MIR is most alike.
+std::vector<const Compiler*> other_llcs(const Compiler& own) {
+  std::map<int, const Compiler*> by_release;
+  std::vector<fs::path> programs = find_all_installed("llc");
+  for (int release = kFirstCondaRelease; release <= kLastCondaRelease; ++release) {
+    if (const std::optional<fs::path> cached = find_cached_llc(release)) programs.push_back(*cached);
+  }
+  for (const fs::path& program : programs) {
+    const Compiler& llc = Compiler::identify_installed(program);
+    if (llc.identity != own.identity)
+      by_release.try_emplace(2 * std::abs(llc.release - own.release) + (llc.release < own.release ? 1 : 0),
+                             &llc);
+  }
+  std::vector<const Compiler*> all;
+  for (const auto& [distance, llc] : by_release) all.push_back(llc);
+  return all;
+}
+
+// What computes, without its encoding. Allocation and its lowering only add, drop and change the rest.
+std::multiset<std::string> computations_in(const std::string& machine_ir) {
+  std::multiset<std::string> opcodes;
+  for (const std::string_view opcode : opcodes_in(machine_ir)) {
+    const bool is_move =
+        text::starts_with_any(opcode, {"V_MOV_B", "S_MOV_B", "V_ACCVGPR_", "AV_MOV_", "V_PK_MOV_"}) &&
+        !text::contains(opcode, "dpp");
+    if (is_move ||
+        text::starts_with_any(opcode, {"S_WAIT", "S_NOP", "S_DELAY_ALU", "S_CLAUSE", "S_SENDMSG", "DBG_",
+                                       "CFI_", "ADJCALLSTACK"}) ||
+        text::is_any(opcode,
+                     {"COPY", "PHI", "REG_SEQUENCE", "INSERT_SUBREG", "IMPLICIT_DEF", "KILL", "BUNDLE"}))
+      continue;
+    std::string plain(opcode);
+    for (const char* form : {"_e32", "_e64", "_twoaddr", "_threeaddr"})
+      plain = text::replaced(plain, form, "");
+    opcodes.insert(plain);
+  }
+  return opcodes;
+}
+
+class SelectionSearch {
+ public:
+  SelectionSearch(PassSearch& search, const Setup& failing, const std::string& lead)
+      : search_(search),
+        runner_(search.runner),
+        pipeline_(search.pipeline),
+        failing_(failing),
+        lead_(lead),
+        stages_(runner_.trace(failing).changers(pipeline_.first_selector(), pipeline_.passes.size())) {
+    runner_.test(failing, "the least that fails");
+    symptom_ = runner_.symptom();
+    // It does not say that it changes anything.
+    if (!stages_.empty() && stages_.front() != pipeline_.first_selector())
+      stages_.insert(stages_.begin(), pipeline_.first_selector());
+  }
+
+  bool run() { return hand_over() || rule_out_moves(); }
+
+ private:
+  const std::string& label(size_t index) const { return search_.pass(index).label(); }
+
+  // Empty where the compiler cannot stop there.
+  const std::string& code_after(size_t stage) {
+    const auto [place, is_new] = code_.try_emplace(stage);
+    const std::optional<fs::path> file =
+        is_new ? runner_.stop_at(failing_, PassEnd::After, search_.pass(stage)) : std::nullopt;
+    if (file) place->second = read_file(*file);
+    return place->second;
+  }
+
+  bool hand_over() {
+    if (failing_.compiler.compiler().is_clang()) return false;
+    std::vector<const Compiler*> peers = other_llcs(failing_.compiler.compiler());
+    if (const std::optional<Compiler>& good = runner_.reproducer().good_llc)
+      peers.insert(peers.begin(), &*good);
+    size_t tried = 0;
+    for (const Compiler* llc : peers) {
+      const Setup peer{failing_.compiler.by(*llc), failing_.input};
+      if (runner_.test(peer, "the same with " + llc->name()) != Outcome::Good) continue;
+      if (hand_over_to(peer)) return true;
+      if (++tried == kMostPeers) break;
+    }
+    return false;
+  }
+
+  // The peer's own module stands in where it cannot read this one's.
+  Setup handed_over(const Setup& peer, size_t stage) {
+    const Pass& pass = search_.pass(stage);
+    std::string code = code_after(stage);
+    bool has_own_module = true;
+    for (int attempt = 0;; ++attempt) {
+      const Setup setup = runner_.resume(peer, PassEnd::After, pass, code);
+      const IrCompiler::Output output = runner_.observe(setup);
+      if (!output.failure || attempt == kMostUnknownKeys) return setup;
+      if (const std::string_view key = text::until(text::after(output.log, "unknown key '"), "'");
+          !key.empty()) {
+        code = without_key(code, key);
+      } else if (std::exchange(has_own_module, false)) {
+        const IrCompiler::Output own = runner_.observe(peer.with({"-stop-after=" + pass.name}));
+        if (own.failure) return setup;
+        const std::string module = read_file(own.file);
+        code.replace(0, code.find("\n..."), module.substr(0, module.find("\n...")));
+      } else {
+        return setup;
+      }
+    }
+  }
+
+  bool hand_over_to(const Setup& peer) {
+    const std::string name = peer.compiler.compiler().name();
+    // Those since the last stage that the peer finished rightly.
+    std::vector<size_t> open;
+    for (const size_t stage : stages_) {
+      if (stage >= pipeline_.first_allocator()) break;
+      if (!search_.needless.contains(stage)) open.push_back(stage);
+      if (code_after(stage).empty()) continue;
+      const Outcome outcome =
+          runner_.test(handed_over(peer, stage), fmt::format("up to {}, and then {}", label(stage), name));
+      if (outcome == Outcome::Good) open.clear();
+      if (outcome != Outcome::Bad) continue;
+      // Another fault may come of the two releases not fitting together.
+      if (open.empty() || runner_.symptom() != symptom_) return false;
+      const std::string account = fmt::format(
+          "{} {} compiles the case rightly, but has the same fault if it goes on from this build's code "
+          "after {}",
+          lead_, name, label(stage));
+      search_.found.first_stage = label(stage);
+      const char* part = is_in_selection(stage) ? stage::kSelection : stage::kMachinePasses;
+      if (open.size() > 1) return search_.blame_stage(part, account + '.', open);
+      if (open.front() == pipeline_.first_selector() && !search_.is_ir_cleared() && !takes_ir_rightly(peer))
+        return false;
+      search_.setup = failing_;
+      search_.blame(open.front(), account + ", and not from before it.", true);
+      search_.found.stage = part;
+      return true;
+    }
+    return false;
+  }
+
+  // Where the IR interpreter could not clear what the selector is given.
+  bool takes_ir_rightly(const Setup& peer) {
+    const Pass& selector = search_.pass(pipeline_.first_selector());
+    const std::optional<fs::path> ir = runner_.stop_at(failing_, PassEnd::Before, selector);
+    return ir && runner_.test(peer.on(*ir).with({"-start-before=" + selector.name}),
+                              fmt::format("up to the selector, and then {}",
+                                          peer.compiler.compiler().name())) == Outcome::Good;
+  }
+
+  bool is_in_selection(size_t stage) const {
+    return stage <= pipeline_.last_selector() ||
+           text::is_any(label(stage),
+                        {"si-fix-sgpr-copies", "si-i1-copies", "finalize-isel", "expand-isel-pseudos"});
+  }
+
+  // Whether registers that lie elsewhere leave the fault as it is, to the bit.
+  bool survives_other_registers() {
+    const auto is_same = [&](Outcome outcome) {
+      return outcome == Outcome::Bad && runner_.symptom() == symptom_;
+    };
+    const bool is_fast = pipeline_.position_of({"regallocfast"}) < pipeline_.passes.size();
+    const Outcome fast = is_fast ? Outcome::Unclear : runner_.test(failing_.with({"-optimize-regalloc=0"}));
+    return is_same(fast != Outcome::Unclear ? fast : search_.test_other_allocator(failing_));
+  }
+
+  bool rule_out_moves() {
+    const bool needs_selector = search_.test_other_selector(failing_) == Outcome::Good;
+    if (!needs_selector && !search_.is_ir_cleared()) {
+      return search_.blame_stage(nullptr,
+                                 lead_ +
+                                     " Neither the other selector, nor another register allocator, nor "
+                                     "skipping any one pass mends it.",
+                                 runner_.trace(failing_).changers(search_.cleared, pipeline_.passes.size()));
+    }
+    const bool are_moves_cleared = survives_other_registers();
+    std::vector<size_t> suspects;
+    std::optional<std::multiset<std::string>> before;
+    for (const size_t stage : stages_) {
+      if (needs_selector && stage >= pipeline_.first_allocator()) break;
+      const std::string& code = code_after(stage);
+      const auto after = code.empty() ? std::nullopt : std::optional(computations_in(code));
+      const bool only_moves =
+          are_moves_cleared && stage > pipeline_.last_selector() && (!after || after == before);
+      if (!only_moves && !search_.needless.contains(stage)) suspects.push_back(stage);
+      if (after) before = after;
+    }
+    std::string account =
+        lead_ +
+        (needs_selector
+             ? " The case passes with the other selector."
+             : " The IR is right when it reaches the selector, and the other selector does not mend it.");
+    if (are_moves_cleared) {
+      account += " Other registers give the very same fault, so passes that only move values are ruled out.";
+      if (!suspects.empty()) search_.found.first_stage = label(suspects.back());
+    }
+    const bool is_selection =
+        needs_selector || std::ranges::all_of(suspects, [&](size_t stage) { return is_in_selection(stage); });
+    if (suspects.size() == 1 && is_selection) {
+      search_.setup = failing_;
+      return search_.blame(suspects.front(), account + " No other pass changes what the code computes.",
+                           false);
+    }
+    return search_.blame_stage(is_selection ? stage::kSelection : stage::kCodeGeneration, account, suspects);
+  }
+
+  PassSearch& search_;
+  ExperimentRunner& runner_;
+  const Pipeline& pipeline_;
+  const Setup& failing_;
+  const std::string& lead_;
+  // The passes from the selector on that change the code.
+  std::vector<size_t> stages_;
+  std::map<size_t, std::string> code_;
+  std::string symptom_;
+};
+
+}  // namespace
+
+bool search_selection(PassSearch& search, const Setup& failing, const std::string& lead) {
+  return SelectionSearch(search, failing, lead).run();
+}
+
+void describe_selector(PassSearch& search) {
+  PassBisection& found = search.found;
+  const Pipeline& pipeline = search.pipeline;
+  if (pipeline.last_selector() == pipeline.passes.size()) return;
+  const std::string& selector = search.pass(pipeline.last_selector()).label();
+  if (found.stage != stage::kSelection && std::ranges::count(found.suspects, selector) == 0) return;
+  found.selector = search.uses_global_isel() ? "GlobalISel" : "SelectionDAG";
+  if (found.culprit) found.first_stage = found.culprit;
+  if (search.uses_global_isel() ||
+      (found.culprit != selector && std::ranges::count(found.suspects, selector) == 0))
+    return;
+  // Releases before 20 lack this flag.
+  const Outcome without = search.runner.test(search.setup.with({"-combiner-disabled"}));
+  if (without == Outcome::Good) {
+    found.account += " The case passes with the DAG combiner off.";
+    if (found.culprit) found.first_stage = "DAG combiner";
+  } else if (without == Outcome::Bad) {
+    found.account += " It fails with the DAG combiner off too.";
+    if (found.culprit) found.first_stage = "DAG building, legalization or matching";
+  }
+}
+
+}  // namespace lanediff
