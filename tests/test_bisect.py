@@ -44,6 +44,23 @@ def test_passes_that_no_limit_reaches(project, name, build):
     assert_blames(found, json.loads((MISCOMPILES / name / "known.json").read_text())["pass"])
 
 
+def test_a_pass_that_only_uses_a_reserved_register_is_not_blamed_alone(project):
+    outcome, found = search(project, "bisect", "passes", "llc-22", MISCOMPILES / "long-branch-takes-return-address")
+    assert (found["culprit"], found["suspects"]) == (None, ["prologepilog", "branch-relaxation"])
+    assert outcome.stdout.startswith("EITHER  prologepilog or branch-relaxation")
+    assert "+  longBranchReservedReg: '$sgpr30_sgpr31'" in found["diff"]
+
+
+@pytest.mark.parametrize("case, build, first_stage, is_confirmed", [
+        ("round-loses-negative-zero", "llc-16", "amdgpu-isel", True),
+    ("mad-drops-24-bit-mask", "llc-22", "DAG combiner", False),
+    ("one-bit-conversion-never-truncates", "llc-22", "DAG building, legalization or matching", False)])
+def test_a_fault_of_selection_has_a_selector_and_a_stage(project, case, build, first_stage, is_confirmed):
+    _, found = search(project, "bisect", "passes", build, MISCOMPILES.parent / "found" / case)
+    assert (found["culprit"], found["selector"], found["first_stage"]) == ("amdgpu-isel", "SelectionDAG", first_stage)
+    assert found["confirmed"] == is_confirmed
+
+
 def test_a_pass_of_gcn(project):
     _, found = search(project, "bisect", "passes", "gcn:sink-exec=faulty", ROOT / "kernels/sink-exec/vote/case.toml")
     assert (found["culprit"], found["confirmed"]) == ("gcn-sink-exec-compare", True)

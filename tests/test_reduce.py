@@ -1,10 +1,13 @@
 """`reduce`. sweeps/test_searches.py has the large kernels, HIP and shaders."""
 
+import re
 import shutil
+import subprocess
 
 from conftest import OUT
 from haystack import bury
-from searches import MISCOMPILES, SUNK, lines_of, search
+from searches import (LLC_13, LLC_15, MISCOMPILES, SUNK, assert_prints_same_lanes, lines_of, run_host_program,
+                      run_lit_test, search, wrong_value)
 from test_bisect import CRASH
 
 
@@ -29,6 +32,10 @@ def test_a_crash_keeps_its_message(project):
     assert (outcome.code, found["result"]["findings"][0]["kind"]) == (0, "compiler-crash")
     kernel = (project.folder / "small/kernel.ll").read_text()
     assert ("llvm.minimum" in kernel, "setprio" in kernel, " add " in kernel) == (True, False, False)
+    test = project.folder / "small/test.ll"
+    assert "; RUN: not " in test.read_text() and found["host_program"] is None
+    assert run_lit_test(test, LLC_15).returncode == 0
+    assert run_lit_test(test, shutil.which("llc-22")).returncode == 1
 
 
 def test_a_kernel_that_the_reference_cannot_run_is_left_whole(project):
@@ -43,6 +50,7 @@ def test_a_kernel_that_the_reference_cannot_run_is_left_whole(project):
     outcome, found = search(project, "reduce", "llc-22", case, "-o", "small")
     assert (outcome.code, found["tests"], found["passes"]["culprit"]) == (3, 0, None)
     assert "cannot vouch" in (project.folder / "small/report.md").read_text()
+    assert_prints_same_lanes(run_host_program(project, project.folder / "small", "gfx900").stdout, wrong_value(found))
 
 
 def test_the_users_own_case_is_not_written_over(project):
@@ -50,3 +58,60 @@ def test_the_users_own_case_is_not_written_over(project):
     outcome = project.run("reduce", "llc-15", own, "-o", own)
     assert (outcome.code, "name a new folder" in outcome.stderr) == (2, True)
     assert (own / "kernel.ll").read_text() == (SUNK / "kernel.ll").read_text()
+
+
+def test_a_maintainer_needs_no_lanediff(project):
+    _, found = search(project, "reduce", "llc-15", SUNK, "-o", "small")
+    small = project.folder / "small"
+    assert found["lit_tests"] == ["small/test.ll", "small/test.mir"]
+    assert "-run-pass=machine-sink %s" in (small / "test.mir").read_text()
+    for test in found["lit_tests"]:
+        assert run_lit_test(project.folder / test, LLC_15).returncode == 0
+    # Its checks are of the faulty code.
+    assert run_lit_test(small / "test.ll", LLC_13).returncode == 1
+
+    assert_prints_same_lanes(run_host_program(project, small, "gfx900").stdout, wrong_value(found))
+    other = re.search(r"^\./host\n(llc\S* .*\n)ld.lld (.*)", (small / "report.md").read_text(), re.MULTILINE)
+    subprocess.run(f"{LLC_13} {other[1].partition(' ')[2]}ld.lld-22 {other[2]}", shell=True, cwd=small, check=True)
+    mended = run_host_program(project, small, "gfx900", small / "other.hsaco")
+    assert (mended.code, mended.stdout) == (0, "no element is wrong\n")
+
+    (small / "other.hsaco").unlink()
+    assert project.run("check", "llc-15", "small").verdict == "wrong"
+
+
+def test_a_later_reduction_leaves_nothing_stale_and_spares_an_edited_test(project):
+    project.run("reduce", "llc-15", SUNK, "-o", "small", "--minutes", 0.01)
+    assert project.run("reduce", "llc-15", project.write("crash.ll", CRASH), "-o", "small").code == 0
+    assert {"host.cpp", "host.hsaco", "test.mir"}.isdisjoint(file.name for file in project.folder.glob("small/*"))
+    project.write("small/test.ll", "; mine")
+    assert project.run("reduce", "llc-15", SUNK, "-o", "small").code == 2
+    assert (project.folder / "small/test.ll").read_text() == "; mine"
+
+
+def test_the_host_program_follows_pointers_and_variables_and_allows_rounding(project):
+    project.write("k.ll", """
+        @count = addrspace(1) global i32 5
+        declare float @llvm.amdgcn.sqrt.f32(float)
+        declare i32 @llvm.amdgcn.workitem.id.x()
+        define amdgpu_kernel void @k(ptr addrspace(1) %roots, ptr addrspace(1) %links) {
+          %id = call i32 @llvm.amdgcn.workitem.id.x()
+          %x = uitofp i32 %id to float
+          %root = call float @llvm.amdgcn.sqrt.f32(float %x)
+          %at = getelementptr float, ptr addrspace(1) %roots, i32 %id
+          store float %root, ptr addrspace(1) %at
+          %link = getelementptr ptr addrspace(1), ptr addrspace(1) %links, i32 %id
+          store ptr addrspace(1) %at, ptr addrspace(1) %link
+          %old = atomicrmw add ptr addrspace(1) @count, i32 3 monotonic
+          ret void
+        }
+    """)
+    case = project.write("case.toml", 'source = "k.ll"\n[[arg]]\nname = "roots"\ntype = "f32"\ncount = 64\n'
+                                      '[[arg]]\nname = "links"\ntype = "u64"\ncount = 64\n')
+    # The fault needs all three outputs, so that they outlast the reduction.
+    faulty = project.faulty_llc("i32 3 monotonic", "i32 4 monotonic")
+    needs = "".join(f' && grep -q "{part}" "$word"' for part in ("store float %root", "store ptr.*%at,", "add.*@count"))
+    faulty.write_text(faulty.read_text().replace("*.ll ]]", "*.ll ]]" + needs))
+    search(project, "reduce", faulty, case, "-o", "small", "--minutes", 0.001)
+    printed = run_host_program(project, project.folder / "small", "gfx900").stdout
+    assert printed.startswith("count[0]: expected ") and "roots" not in printed and "links" not in printed

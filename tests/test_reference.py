@@ -78,7 +78,7 @@ def test_undefined_behaviour_is_named_and_never_blamed(project, name):
         outcome = project.run(*builds, case)
         assert (outcome.verdict, outcome.result["reference"]["outcome"]) == ("undecided", "undefined")
         assert cause in outcome.result["reason"]
-        assert f"line {FIRST_LINE + line} of the IR" in outcome.result["reason"]
+        assert f".ll:{FIRST_LINE + line}: " in outcome.result["reason"]
 
 
 def test_undefined_behaviour_outweighs_expected_values_but_not_a_crash(project):
@@ -213,7 +213,7 @@ def test_what_rounding_or_order_decides_raises_no_alarm(project, body, old, new)
 
 
 @pytest.mark.parametrize("body, cause", [
-    ('%r = call i32 asm "v_ffbl_b32 $0, $1", "=v,v"(i32 %x)' + STORE, "inline assembly, at line 9"),
+    ('%r = call i32 asm "v_ffbl_b32 $0, $1", "=v,v"(i32 %x)' + STORE, "inline assembly, at k.ll:9"),
     ("%t = call i64 @llvm.amdgcn.s.getpc();store i32 %x, G %to", "llvm.amdgcn.s.getpc"),
 ])
 def test_what_is_not_known_is_named_and_the_builds_are_still_compared(project, body, cause):

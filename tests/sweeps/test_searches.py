@@ -7,7 +7,8 @@ import time
 import pytest
 from conftest import NEWEST_OUTSIDE_SID, ROOT
 from haystack import bury
-from searches import MISCOMPILES, assert_blames, lines_of, search
+from searches import (MISCOMPILES, assert_blames, assert_prints_same_lanes, lines_of, llc_of, run_host_program,
+                      run_lit_test, search, wrong_value)
 
 KERNELS = ROOT / "kernels"
 
@@ -35,8 +36,25 @@ def print_time(request):
 def test_known_miscompile(project, known, release):
     _, found = search(project, "bisect", "passes", f"llvm@{release}", known.parent)
     print(found["culprit"] or found["stage"], end="")
-    labels = json.loads(known.read_text())
-    assert_blames(found, labels.get("exposed_by", labels["pass"]))
+    assert_blames(found, json.loads(known.read_text())["pass"])
+
+
+@pytest.mark.parametrize("known, release", bad_releases())
+def test_what_a_maintainer_gets(project, known, release):
+    outcome, found = search(project, "reduce", f"llvm@{release}", known.parent, "-o", "small", "--minutes", 0.25)
+    assert outcome.code == (3 if found["obstacle"] else 0), outcome.stderr
+    for test in found["lit_tests"]:
+        done = run_lit_test(project.folder / test, llc_of(project, release))
+        assert done.returncode == 0, done.stdout
+    print(f"{len(found['lit_tests'])} lit tests{', not reduced' if found['obstacle'] else ''}", end="")
+    is_crash = found["result"]["findings"][0]["kind"] == "compiler-crash"
+    assert (found["host_program"] is None) == is_crash
+    if not is_crash:
+        hosted = run_host_program(project, project.folder / "small", found["result"]["target"])
+        assert "hipError" not in hosted.stdout.replace("the kernel fails: hipError", ""), hosted.stdout
+        if finding := wrong_value(found):
+            assert_prints_same_lanes(hosted.stdout, finding)
+            print(", the same lanes", end="")
 
 
 @pytest.mark.parametrize("variant, case, culprit", [

@@ -62,7 +62,8 @@ def open_results(browser, nights, results):
 
 def test_a_night_leads_with_what_is_new(browser, nights):
     browser.get((nights.state / "report.html").as_uri())
-    assert texts(browser, "#sections h2") == ["New since the last night (2)", "Mended (2)", "Known failures (2)"]
+    assert texts(browser, "#sections h2") == [
+        f"{title} (1, in 2 results)" for title in ("New since the last night", "Mended", "Known failures")]
     assert texts(browser, "#matrix thead th") == ["case", "gfx900", "gfx906"]
     assert "✗ regressed (new)" in texts(browser, "#matrix button")
     assert len(texts(browser, "#trend tbody tr")) == 3
@@ -90,6 +91,49 @@ def test_a_failure_is_reached_and_read_by_keyboard(browser, nights):
     assert "gfx906" in browser.switch_to.active_element.get_attribute("aria-label")
 
 
+def test_the_front_page_has_the_time_the_names_and_each_failure_once(browser, nights):
+    before = time.strftime("%Y-%m-%d at %H:%M:%S", time.gmtime())
+    nights.lanediff("check", "llc-15", nights.folder / "cases", "--target", "gfx900,gfx906", "--html", "front.html")
+    browser.get((nights.folder / "front.html").as_uri())
+    assert texts(browser, "time")[0] >= f"Ran on {before} UTC"
+    assert texts(browser, "#sections li strong") == ["listed  ·  k", "temporal-xor-sunk  ·  temporal"]
+    assert texts(browser, "#sections li:last-child button") == ["✗ wrong gfx900", "✗ wrong gfx906"]
+    (page,) = texts(browser, "main")
+    assert "`" not in page and "case.toml" not in page and "out" in texts(browser, "#sections code")
+    finish(browser, "front")
+
+
+def test_a_failure_is_stepped_through_by_keyboard(browser, nights):
+    browser.get((nights.state / "report.html").as_uri())
+    press(browser, "/", "xor", Keys.TAB * 5, Keys.ENTER, "s")
+
+    def shown():
+        return texts(browser, ".steps [aria-selected] td")[4], texts(browser, "#step-status")[0]
+
+    assert shown()[0].startswith("global_store_dwordx4") and "v6 = 8b529b75" in shown()[1]
+    press(browser, "p")
+    assert shown() == ("v_xor_b32_e32 v6, s3, v2",
+                       "Step 587, lane 0 on, in hex;  reads s3 = 3f, v2 = 8b529b4a;  writes v6 = 8b529b75")
+    whole = json.loads(nights.lanediff("trace", "llc-15", "cases/temporal-xor-sunk", "--from", "587", "--to", "587",
+                                       "--json", "-").stdout)
+    assert texts(browser, ".registers tr:has(.written) td") == [
+        f"{word:x}" for word in whole["steps"][0]["writes"][0]["values"]]
+    finish(browser, "step-xor")
+    press(browser, "p")
+    assert "s3 changes while lane 0 is off" in shown()[1] and "s3 = 3e → 3f" in texts(browser, ".scalars .changed")
+    assert len(texts(browser, ".registers thead .off")) == 63
+    finish(browser, "step-scalar")
+    press(browser, Keys.ARROW_DOWN * 2, Keys.ARROW_RIGHT * 8, "f")
+    assert shown()[1].startswith("Step 579, lane 8 on, in signed;  reads s3 = 63")
+    assert len(texts(browser, ".registers td.changed")) == 1
+    finish(browser, "step-lane")
+    press(browser, Keys.HOME, Keys.ARROW_UP)
+    assert shown()[1].startswith("Step 391,")
+    press(browser, Keys.END)
+    assert shown()[0] == "s_endpgm"
+    finish(browser, "step-end")
+
+
 def test_a_wave_of_32_lanes(browser, nights):
     nights.copy_case("xnor/mix")
     done = nights.lanediff("compare", "gcn", "gcn:xnor=faulty", "cases/mix", "--target", "gfx1100", "--json", "-")
@@ -99,14 +143,15 @@ def test_a_wave_of_32_lanes(browser, nights):
     assert len(texts(browser, ".lanes td")) == 32 * len(texts(browser, ".lanes")) > 0
     masks, lanes, lanes_on = (len(texts(browser, part)) for part in (".mask", ".mask rect", ".mask rect.on"))
     assert lanes == lanes_on == 32 * masks
-    assert "ffffffff" in texts(browser, ".trace td")
+    assert "ffffffff" in texts(browser, ".trace td") and len(texts(browser, ".registers thead th")) == 33
     finish(browser, "wave32")
 
 
 def test_names_and_messages_stay_text(browser, nights):
     awkward = "</script><!--<img src=x><b>bold</b>"
     result = next(one for one in nights.results() if one["verdict"] == "regressed")
-    result.update(case=awkward, kernel=awkward, target=awkward, reason=awkward, command=awkward)
+    result["wave_trace"]["steps"][-1].update(instruction=awkward, source=awkward)
+    result.update(case=awkward, name=awkward, kernel=awkward, target=awkward, reason=awkward, command=awkward)
     result["findings"][0]["message"] = awkward
     open_results(browser, nights, [result])
     browser.find_element("css selector", "#matrix button").click()
@@ -120,7 +165,8 @@ def test_twenty_thousand_results(browser, nights):
     targets = ["gfx900", "gfx908", "gfx90a", "gfx942"]
     seconds = open_results(browser, nights, [
         {**(failing if index % 19 == 0 else passing), "case": f"suite/case{index // 4}.toml",
-         "target": targets[index % 4], "kernel": "k"}
+         "name": f"case{index // 4}", "target": targets[index % 4], "kernel": "k",
+         "wave_trace": failing["wave_trace"] if index % 190 == 0 else None}
         for index in range(20_000)])
     assert texts(browser, "#range") == ["Rows 1 to 100 of 5000"]
     finish(browser, "large")

@@ -115,7 +115,9 @@ TEST(CodeObject, AStrippedFileStillCoversItsLocalFunctions) {
 TEST(CodeObject, FindsSourceLines) {
   for (const char* flag : {"-gdwarf-4", "-gdwarf-5"}) {
     const auto code = parse(build_sample("gfx900", {flag}));
-    EXPECT_EQ(code->source_line(named(code->functions(), "helper").address), "sample.cl:5") << flag;
+    EXPECT_THAT(code->source_line(named(code->functions(), "helper").address),
+                ::testing::Optional(::testing::EndsWith("sample.cl:5")))
+        << flag;
     EXPECT_EQ(code->source_line(0), std::nullopt);
     EXPECT_EQ(code->source_line(kMaxImageBytes), std::nullopt);
   }

@@ -70,7 +70,8 @@ py::tuple bisect(const JudgeOptions& options, unsigned seconds) {
       py::dict("culprit"_a = found.culprit, "function"_a = found.function, "stage"_a = found.stage,
                "account"_a = plain_text(found.account), "is_confirmed"_a = found.is_confirmed,
                "suspects"_a = py::tuple(py::cast(found.suspects)), "diff"_a = plain_text(found.diff),
-               "ran_out_of_time"_a = found.ran_out_of_time));
+               "ran_out_of_time"_a = found.ran_out_of_time, "selector"_a = found.selector,
+               "first_stage"_a = found.first_stage));
 }
 
 void raise_own(const char* type, const std::exception& error) {

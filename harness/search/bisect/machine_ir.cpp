@@ -49,7 +49,10 @@ std::string without_key(std::string_view file, std::string_view key) {
     const size_t indent = std::min(line.find_first_not_of(' '), line.size());
     if (dropped_indent != text::kNowhere && indent > dropped_indent) continue;
     dropped_indent = text::until(line.substr(indent), ":") == key ? indent : text::kNowhere;
-    if (dropped_indent == text::kNowhere) kept.append(line) += '\n';
+    if (dropped_indent != text::kNowhere) continue;
+    // Or it ends an entry on one line, as in { id: 0, flags: [  ] }.
+    const size_t inner = line.ends_with(" }") ? line.rfind(", " + std::string(key) + ':') : text::kNowhere;
+    kept.append(line.substr(0, inner)) += inner == text::kNowhere ? "\n" : " }\n";
   }
   return kept;
 }

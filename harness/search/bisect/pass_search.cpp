@@ -106,9 +106,11 @@ std::optional<size_t> PassSearch::last_needed(const Setup& failing, size_t first
   std::ranges::reverse(candidates);
   for (const size_t index : candidates) {
     // No code comes out without these.
-    if (text::is_any(pass(index).name, {"", "greedy", "regallocfast", "virtregrewriter", "postrapseudos",
-                                        "phi-node-elimination", "twoaddressinstruction",
-                                        "si-lower-control-flow", "si-insert-waitcnts"}))
+    if (text::is_any(
+            pass(index).name,
+            {"", "greedy", "regallocfast", "virtregrewriter", "postrapseudos", "phi-node-elimination",
+             "twoaddressinstruction", "si-lower-control-flow", "si-insert-waitcnts", "irtranslator",
+             "legalizer", "regbankselect", "amdgpu-regbankselect", "amdgpu-regbanklegalize"}))
       continue;
     const Outcome without = runner.test_without(failing, {pass(index)});
     if (without == Outcome::Good) return index;

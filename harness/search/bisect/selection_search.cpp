@@ -12,6 +12,7 @@ namespace {
 
 // Each costs a compile for each stage.
 constexpr size_t kMostPeers = 3;
+constexpr size_t kMostUnclearStages = 2;
 // Releases differ in this many keys of MIR at most.
 constexpr int kMostUnknownKeys = 40;
 
@@ -33,6 +34,14 @@ std::vector<const Compiler*> other_llcs(const Compiler& own) {
   return all;
 }
 
+// The key of MIR that a release does not know, or spells otherwise. Its message quotes the line.
+std::string_view refused_key(std::string_view log) {
+  const std::string_view message = text::after(log, "YAML:");
+  if (text::contains(message, "unknown key '"))
+    return text::until(text::after(message, "unknown key '"), "'");
+  return text::trimmed(text::until(text::after(message, "\n"), ":\n"));
+}
+
 // What computes, without its encoding. Allocation and its lowering only add, drop and change the rest.
 std::multiset<std::string> computations_in(const std::string& machine_ir) {
   std::multiset<std::string> opcodes;
@@ -42,7 +51,8 @@ std::multiset<std::string> computations_in(const std::string& machine_ir) {
         !text::contains(opcode, "dpp");
     if (is_move ||
         text::starts_with_any(opcode, {"S_WAIT", "S_NOP", "S_DELAY_ALU", "S_CLAUSE", "S_SENDMSG", "DBG_",
-                                       "CFI_", "ADJCALLSTACK"}) ||
+                                       "CFI_", "ADJCALLSTACK", "ATOMIC_FENCE", "BUFFER_WB", "BUFFER_INV",
+                                       "BUFFER_GL", "GLOBAL_INV", "GLOBAL_WB"}) ||
         text::is_any(opcode,
                      {"COPY", "PHI", "REG_SEQUENCE", "INSERT_SUBREG", "IMPLICIT_DEF", "KILL", "BUNDLE"}))
       continue;
@@ -70,7 +80,15 @@ class SelectionSearch {
       stages_.insert(stages_.begin(), pipeline_.first_selector());
   }
 
-  bool run() { return hand_over() || rule_out_moves(); }
+  bool run() {
+    // GlobalISel's combiners run even where they are told not to optimise.
+    const std::optional<size_t> needed =
+        search_.last_needed(failing_, pipeline_.first_selector(), pipeline_.last_selector());
+    if (needed)
+      return search_.blame(
+          *needed, lead_ + " The case passes when this pass is skipped, and no later one matters.", true);
+    return hand_over() || rule_out_moves();
+  }
 
  private:
   const std::string& label(size_t index) const { return search_.pass(index).label(); }
@@ -108,8 +126,7 @@ class SelectionSearch {
       const Setup setup = runner_.resume(peer, PassEnd::After, pass, code);
       const IrCompiler::Output output = runner_.observe(setup);
       if (!output.failure || attempt == kMostUnknownKeys) return setup;
-      if (const std::string_view key = text::until(text::after(output.log, "unknown key '"), "'");
-          !key.empty()) {
+      if (const std::string_view key = refused_key(output.log); !key.empty()) {
         code = without_key(code, key);
       } else if (std::exchange(has_own_module, false)) {
         const IrCompiler::Output own = runner_.observe(peer.with({"-stop-after=" + pass.name}));
@@ -126,6 +143,8 @@ class SelectionSearch {
     const std::string name = peer.compiler.compiler().name();
     // Those since the last stage that the peer finished rightly.
     std::vector<size_t> open;
+    size_t unclear = 0;
+    bool has_fitted = false;
     for (const size_t stage : stages_) {
       if (stage >= pipeline_.first_allocator()) break;
       if (!search_.needless.contains(stage)) open.push_back(stage);
@@ -133,6 +152,8 @@ class SelectionSearch {
       const Outcome outcome =
           runner_.test(handed_over(peer, stage), fmt::format("up to {}, and then {}", label(stage), name));
       if (outcome == Outcome::Good) open.clear();
+      has_fitted |= outcome == Outcome::Good;
+      if (outcome == Outcome::Unclear && !has_fitted && ++unclear == kMostUnclearStages) break;
       if (outcome != Outcome::Bad) continue;
       // Another fault may come of the two releases not fitting together.
       if (open.empty() || runner_.symptom() != symptom_) return false;
@@ -196,7 +217,9 @@ class SelectionSearch {
       const auto after = code.empty() ? std::nullopt : std::optional(computations_in(code));
       const bool only_moves =
           are_moves_cleared && stage > pipeline_.last_selector() && (!after || after == before);
-      if (!only_moves && !search_.needless.contains(stage)) suspects.push_back(stage);
+      // The emulator runs in order, so no wait changes a value.
+      const bool only_waits = text::is_any(label(stage), {kWaitPass, kHazardPass}) && after == before;
+      if (!only_moves && !only_waits && !search_.needless.contains(stage)) suspects.push_back(stage);
       if (after) before = after;
     }
     std::string account =
@@ -204,10 +227,8 @@ class SelectionSearch {
         (needs_selector
              ? " The case passes with the other selector."
              : " The IR is right when it reaches the selector, and the other selector does not mend it.");
-    if (are_moves_cleared) {
+    if (are_moves_cleared)
       account += " Other registers give the very same fault, so passes that only move values are ruled out.";
-      if (!suspects.empty()) search_.found.first_stage = label(suspects.back());
-    }
     const bool is_selection =
         needs_selector || std::ranges::all_of(suspects, [&](size_t stage) { return is_in_selection(stage); });
     if (suspects.size() == 1 && is_selection) {
@@ -233,28 +254,6 @@ class SelectionSearch {
 
 bool search_selection(PassSearch& search, const Setup& failing, const std::string& lead) {
   return SelectionSearch(search, failing, lead).run();
-}
-
-void describe_selector(PassSearch& search) {
-  PassBisection& found = search.found;
-  const Pipeline& pipeline = search.pipeline;
-  if (pipeline.last_selector() == pipeline.passes.size()) return;
-  const std::string& selector = search.pass(pipeline.last_selector()).label();
-  if (found.stage != stage::kSelection && std::ranges::count(found.suspects, selector) == 0) return;
-  found.selector = search.uses_global_isel() ? "GlobalISel" : "SelectionDAG";
-  if (found.culprit) found.first_stage = found.culprit;
-  if (search.uses_global_isel() ||
-      (found.culprit != selector && std::ranges::count(found.suspects, selector) == 0))
-    return;
-  // Releases before 20 lack this flag.
-  const Outcome without = search.runner.test(search.setup.with({"-combiner-disabled"}));
-  if (without == Outcome::Good) {
-    found.account += " The case passes with the DAG combiner off.";
-    if (found.culprit) found.first_stage = "DAG combiner";
-  } else if (without == Outcome::Bad) {
-    found.account += " It fails with the DAG combiner off too.";
-    if (found.culprit) found.first_stage = "DAG building, legalization or matching";
-  }
 }
 
 }  // namespace lanediff

@@ -142,6 +142,9 @@ class Bisection:
     is_confirmed: bool
     diff: str
     ran_out_of_time: bool
+    # For a fault in selection: SelectionDAG or GlobalISel, and the first stage after which the fault is there.
+    selector: str | None
+    first_stage: str | None
 
 
 def _read_finding(fields: dict[str, Any]) -> Finding:
