@@ -4,13 +4,12 @@
 
 #include "emulator/wave_setup.h"
 #include "judge/disassembly.h"
+#include "scan/decoded_code.h"
 
 namespace lanediff {
 namespace {
 
-Control control_of(const Instruction& instruction) {
-  return instruction.opcode != nullptr ? instruction.opcode->control : Control::None;
-}
+using scan::control_of;
 
 // Lanes part where EXEC changes, whether or not a branch follows.
 bool ends_basic_block(const Instruction& instruction) {

@@ -42,6 +42,19 @@ std::optional<u32> addend_of(const Instruction& instruction) {
   return name == "s_sub_u32" || name == "s_sub_i32" ? std::optional(-constant) : std::nullopt;
 }
 
+bool changes_sources(const Instruction& writer, const Instruction& maker) {
+  const auto is_written = [&](RegisterRange source) {
+    return std::ranges::any_of(writer.writes, [&](RegisterRange range) { return range.overlaps(source); });
+  };
+  const bool reads_exec = is_valu(maker.format) || maker.opcode->has(Trait::ReadsExec);
+  return std::ranges::any_of(maker.reads, is_written) || (reads_exec && writer.writes_exec());
+}
+
+bool sets(const Instruction& instruction, Reg condition) {
+  return hazard::includes(instruction.writes, condition) ||
+         (condition != kScc && hazard::includes(instruction.writes, condition + 1));
+}
+
 bool outcome_for(const Instruction& compare, u32 value, u32 bound) {
   thread_local Registers registers(kMaxLanes);
   if (is_scalar(bound_of(compare))) registers.scalars[bound_of(compare).reg] = bound;
@@ -65,7 +78,51 @@ ScalarFacts ScalarFacts::on_entering(const FlowGraph& graph, BlockId block) {
   return facts;
 }
 
+void ScalarFacts::forget_tests(const Instruction& writer) {
+  // A relative move may write any register, and a new mode may change a float compare.
+  if (writer.opcode == nullptr || writer.opcode->has(Trait::RelativeResult) ||
+      writer.op_class == OpClass::SetReg || writer.op_class == OpClass::DenormMode) {
+    tests_.clear();
+    return makers_.clear();
+  }
+  std::erase_if(tests_, [&](const Test& test) {
+    return test.maker != nullptr ? changes_sources(writer, *test.maker) : sets(writer, test.condition);
+  });
+  std::erase_if(makers_, [&](const Instruction* maker) {
+    return changes_sources(writer, *maker) || (sets(*maker, kScc) && sets(writer, kScc)) ||
+           (sets(*maker, kVcc) && sets(writer, kVcc));
+  });
+  const bool is_pure =
+      (is_salu(writer.format) || is_valu(writer.format)) && writer.op_class == OpClass::Plain && !writer.dpp;
+  if (is_pure && (sets(writer, kScc) || sets(writer, kVcc)) && !changes_sources(writer, writer))
+    makers_.push_back(&writer);
+}
+
+bool ScalarFacts::repeats_tests(RegisterRange condition, bool is_zero) {
+  std::vector<Test> news{{condition.first, nullptr, is_zero}};
+  // In a wave of 64, an instruction may set only half of VCC.
+  for (const Instruction* maker : makers_) {
+    const auto covers = [&](RegisterRange range) {
+      return range.first == condition.first &&
+             range.count >= std::min<u16>(condition.count, maker->mask_dwords);
+    };
+    if (condition.first != kExec && std::ranges::any_of(maker->writes, covers))
+      news.push_back({condition.first, maker, is_zero});
+  }
+  for (const Test& test : news) {
+    const auto known = std::ranges::find_if(tests_, [&](const Test& old) {
+      return old.condition == test.condition &&
+             (old.maker == test.maker ||
+              (old.maker != nullptr && test.maker != nullptr && old.maker->text == test.maker->text));
+    });
+    if (known != tests_.end() && known->is_zero != is_zero) return false;
+    if (known == tests_.end() && tests_.size() < kMostFacts) tests_.push_back(test);
+  }
+  return true;
+}
+
 void ScalarFacts::pass(const Instruction& instruction) {
+  forget_tests(instruction);
   if (std::ranges::all_of(instruction.writes, is_vector, &RegisterRange::first)) return;
   if (instruction.opcode->has(Trait::RelativeResult)) *this = {};
   const auto is_lost = [&](const Fact& fact) {
@@ -105,10 +162,13 @@ bool ScalarFacts::take_branch(const FlowGraph& graph, BlockId from, BlockId to) 
   const auto instructions = graph.instructions_of(graph.blocks[from]);
   if (instructions.empty() || control_of(instructions.back()) != Control::Branch) return true;
   const Instruction& branch = instructions.back();
-  if (!branch.opcode->condition.contains(kScc) || branch.branch_target == branch.next_address()) return true;
+  const RegisterRange condition = branch.opcode->condition;
+  if (condition.count == 0 || branch.branch_target == branch.next_address()) return true;
+  const bool is_taken = graph.code[graph.blocks[to].first].address == branch.branch_target;
+  if (!repeats_tests(condition, is_taken == branch.opcode->taken_on_zero)) return false;
+  if (!condition.contains(kScc)) return true;
   if (bits_in_scc_ && is_copy_of_a_tested_sgpr(graph, *bits_in_scc_)) return false;
   if (!scc_) return true;
-  const bool is_taken = graph.code[graph.blocks[to].first].address == branch.branch_target;
   Fact fact = *scc_;
   fact.outcome = is_taken != branch.opcode->taken_on_zero;
   if (const auto flag = std::ranges::find(flags_, fact.reg, &Flag::reg);
@@ -179,7 +239,8 @@ bool ScalarFacts::intersect(const ScalarFacts& other) {
                          [&](const auto& one) { return std::ranges::find(theirs, one) == theirs.end(); });
   };
   return keep_equal(scc_, other.scc_) + keep_equal(bits_in_scc_, other.bits_in_scc_) +
-             keep_shared(facts_, other.facts_) + keep_shared(flags_, other.flags_) !=
+             keep_shared(facts_, other.facts_) + keep_shared(flags_, other.flags_) +
+             keep_shared(tests_, other.tests_) + keep_shared(makers_, other.makers_) !=
          0;
 }
 

@@ -4,9 +4,9 @@
 
 namespace lanediff::scan {
 
-// What the branches along a path say of SGPRs. Assembly often tests one value twice, and skips a wait only
-// where it has skipped the load. A constant counts only once paths have met, as a
-// flag does, so that code which is switched off is still checked.
+// What the branches along a path say of SGPRs, VCC and EXEC. Assembly often tests one value twice, and skips
+// a wait only where it has skipped the load. A constant counts only once paths have met, as a flag does, so
+// that code which is switched off is still checked.
 class ScalarFacts {
  public:
   // At the start of a block, from the branches that every path to it has just passed.
@@ -37,6 +37,18 @@ class ScalarFacts {
     bool operator==(const Flag&) const = default;
   };
 
+  // Whether a branch found its condition to be zero. That holds while the condition stays, or with a `maker`
+  // for what that instruction gives while its sources stay.
+  struct Test {
+    Reg condition;
+    const Instruction* maker;
+    bool is_zero;
+
+    bool operator==(const Test&) const = default;
+  };
+
+  void forget_tests(const Instruction& writer);
+  bool repeats_tests(RegisterRange condition, bool is_zero);
   bool take_branch(const FlowGraph& graph, BlockId from, BlockId to);
   bool is_copy_of_a_tested_sgpr(const FlowGraph& graph, Reg reg) const;
   bool can_all_hold(const Fact& latest) const;
@@ -47,6 +59,9 @@ class ScalarFacts {
   // Or the SGPR whose bits it tells of.
   std::optional<Reg> bits_in_scc_;
   std::vector<Flag> flags_;
+  std::vector<Test> tests_;
+  // Those whose results are in SCC and VCC, and would be the same if they ran again.
+  std::vector<const Instruction*> makers_;
 };
 
 }  // namespace lanediff::scan

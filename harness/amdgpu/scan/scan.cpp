@@ -11,8 +11,9 @@ Scan scan_kernel(const KernelContext& context, const ScanSettings& settings) {
   if (graph.obstacle) sightings.give_up(*graph.obstacle);
   scan::scan_waits(context, graph, sightings);
   scan::scan_hazards(context, graph, sightings);
-  scan::scan_clauses(context, graph, settings.xnack ? settings.xnack : context.program.code().target().xnack,
-                     sightings);
+  if (settings.wants_clauses)
+    scan::scan_clauses(context, graph,
+                       settings.xnack ? settings.xnack : context.program.code().target().xnack, sightings);
   Scan found = std::move(sightings).finish();
   found.instructions = graph.code.size();
   return found;

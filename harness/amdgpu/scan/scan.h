@@ -16,6 +16,7 @@ struct ScanSettings {
   // Of the device, for code that runs either way.
   std::optional<bool> xnack;
   bool wants_notes = true;
+  bool wants_clauses = true;
 };
 
 struct Scan {

@@ -61,6 +61,7 @@ class ClauseScanner {
       }
       if (is_reached[index] && clauses::is_member(next)) members.push_back(&next);
     }
+    if (!members.empty()) judge(members);
   }
 
  private:

@@ -108,6 +108,29 @@ TEST(ScanPath, BranchesThatContradictEachOtherGiveANote) {
   EXPECT_EQ(with("s_cmp_lt_i32 s24, s25", "s_mov_b32 s25, s16\ns_cmp_lt_i32 s24, s25"), finding);
 }
 
+TEST(ScanPath, OneConditionCannotGiveTwoAnswers) {
+  const auto with = [](const char* branch, const std::string& first, const std::string& second) {
+    return outcome_of(
+        fmt::format("{1}\n{0} 1f\n{3}1: {2}\n{0} 2f\n{4}2: {5}", branch, first, second, kLoad, kWait, kUse));
+  };
+  const Names note{"note read-before-vmem"};
+  const Names finding{"read-before-vmem"};
+  const std::string mask = "s_and_b64 vcc, exec, s[24:25]";
+  const std::string compare = "v_cmp_eq_u32 vcc, 3, v0";
+  EXPECT_EQ(with("s_cbranch_vccz", compare, ""), note);
+  EXPECT_EQ(with("s_cbranch_vccnz", mask, "s_mov_b64 vcc, 0\n" + mask), note);
+  EXPECT_EQ(with("s_cbranch_vccz", compare, compare), note);
+  EXPECT_EQ(with("s_cbranch_execz", "", ""), note);
+  EXPECT_EQ(with("s_cbranch_scc0", "s_cmp_eq_u64 s[24:25], 0", "s_cmp_eq_u64 s[24:25], 0"), note);
+  EXPECT_EQ(with("s_cbranch_vccz", compare, "s_mov_b32 vcc_hi, s24"), finding);
+  EXPECT_EQ(with("s_cbranch_vccz", compare, "v_not_b32 v0, v0\n" + compare), finding);
+  EXPECT_EQ(with("s_cbranch_vccz", compare, "s_and_b64 exec, exec, s[24:25]\n" + compare), finding);
+  EXPECT_EQ(with("s_cbranch_vccz", mask, "s_not_b32 s25, s25\n" + mask), finding);
+  EXPECT_EQ(with("s_cbranch_execz", "", "s_and_b64 exec, exec, s[24:25]"), finding);
+  EXPECT_EQ(with("s_cbranch_vccz", "s_not_b32 vcc_lo, s24", "s_mov_b32 vcc_hi, s25\ns_not_b32 vcc_lo, s24"),
+            finding);
+}
+
 TEST(ScanPath, AFlagCountsWhereAConstantDoesNot) {
   const std::string tail = "s_cmp_eq_u32 s30, 0\ns_cbranch_scc1 2f\n" + kWait + "2:" + kUse;
   const std::string start = "s_mov_b32 s30, 0\ns_cbranch_vccz 1f\n" + kLoad;

@@ -18,9 +18,10 @@ LaunchEvidence evidence_of_scans(const std::vector<Scan>& scans) {
 std::vector<Scan> scan_builds(const CompiledCase& compiled_case, const std::optional<std::string>& kernel) {
   if (std::ranges::any_of(compiled_case.compiled(), [](const Compiled& one) { return one.code.empty(); }))
     return {};
+  // A run counts a clause only if restarting it changes something.
   const ScanSettings settings{.ignored_rules = compiled_case.settings().run.ignored_rules,
-                              .xnack = compiled_case.request().target.xnack,
-                              .wants_notes = false};
+                              .wants_notes = false,
+                              .wants_clauses = false};
   std::vector<Scan> scans;
   LoadedKernel previous;
   for (const Compiled& compiled : compiled_case.compiled()) {
@@ -37,11 +38,6 @@ std::optional<LaunchEvidence> evidence_beyond_launches(std::vector<Scan> scans,
                                                        const std::vector<u64>& executed) {
   if (scans.empty() || std::ranges::any_of(scans, [](const Scan& scan) { return scan.obstacle.has_value(); }))
     return std::nullopt;
-  for (Scan& scan : scans) {
-    // A run counts a clause only if restarting it changes something.
-    std::erase_if(scan.faults,
-                  [](const Scan::Fault& fault) { return fault.finding.kind == FindingKind::XnackReplay; });
-  }
   const bool had_faults = !scans.back().faults.empty();
   // The run knew the lanes.
   std::erase_if(scans.back().faults, [&](const Scan::Fault& fault) {
