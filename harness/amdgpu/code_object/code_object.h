@@ -65,8 +65,8 @@ class CodeObject {
 };
 
 // The code objects in `file` that run on `target`, or without one those of its first target. The file is a
-// code object, an offload bundle, or a host library or program with HIP fat binaries. Throws InputError,
-// which lists the targets that it does hold.
+// code object, an offload bundle, a host library, program or object with HIP fat binaries, or an archive of
+// such objects. Throws InputError, which lists the targets that it does hold.
 std::vector<std::shared_ptr<const CodeObject>> load_code_objects(const fs::path& file,
                                                                  const std::optional<Target>& target);
 

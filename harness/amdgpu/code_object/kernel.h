@@ -54,6 +54,9 @@ struct KernelDescriptor {
   bool operator==(const KernelDescriptor&) const = default;
 };
 
+// Far more than any runtime passes.
+constexpr u64 kMaxKernargBytes = 1 << 20;
+
 struct KernelParameter {
   std::string name;
   // The metadata's .value_kind: by_value, global_buffer, dynamic_shared_pointer, hidden_block_count_x...

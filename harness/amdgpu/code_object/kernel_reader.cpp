@@ -13,9 +13,6 @@
 namespace lanediff {
 namespace {
 
-// Far more than any runtime passes.
-constexpr u64 kMaxKernargBytes = 1 << 20;
-
 KernelDescriptor read_descriptor(const ElfFile& file, const ElfSymbol& symbol) {
   using namespace llvm::amdhsa;
   const ElfSection& section = file.sections[symbol.section];

@@ -1,11 +1,12 @@
 #include "code_object/source_lines.h"
-#include "support/shown_path.h"
 
 #include <fmt/core.h>
 #include <llvm/DebugInfo/DWARF/DWARFContext.h>
 #include <llvm/DebugInfo/DWARF/DWARFDebugLine.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <map>
+
+#include "support/shown_path.h"
 
 namespace lanediff {
 namespace {

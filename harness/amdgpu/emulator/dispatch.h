@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include "case/launch.h"
 #include "emulator/kernel_context.h"
 #include "emulator/source_bounds.h"

@@ -1,6 +1,6 @@
 #include "emulator/formatted_transfer.h"
 
-#include "emulator/transfer.h"
+#include "emulator/buffer_resource.h"
 #include "isa/narrow_float.h"
 #include "support/error.h"
 

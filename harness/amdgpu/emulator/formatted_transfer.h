@@ -3,7 +3,6 @@
 #include <optional>
 
 #include "emulator/buffer_format.h"
-#include "emulator/buffer_resource.h"
 #include "emulator/memory_port.h"
 
 namespace lanediff {

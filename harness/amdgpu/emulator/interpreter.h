@@ -6,7 +6,7 @@
 
 namespace lanediff {
 
-// Thrown when a wave executes s_trap, as assert and abort do.
+// Thrown when a wave executes s_trap, as assert and abort do, or an illegal instruction.
 struct Trap {};
 
 // Runs waves, one block at a time.
@@ -14,8 +14,8 @@ class Interpreter {
  public:
   Interpreter(MemoryPort& port, const Barrier& barrier, const Observers& observers);
 
-  // Runs until the wave ends, meets a barrier or sleeps, or branches after at least `steps` instructions.
-  // Throws OutOfBounds, Trap and Unsupported.
+  // Runs until the wave ends, meets a barrier, sleeps or spins, or branches after at least `steps`
+  // instructions. Throws OutOfBounds, Trap and Unsupported.
   void run(Wave& wave, u64 steps);
   // The instruction that threw.
   const Instruction* current() const { return current_; }

@@ -9,8 +9,6 @@
 namespace lanediff {
 namespace {
 
-constexpr u64 kMaxKernargBytes = 1 << 20;
-
 std::vector<KernelParameter> natural_layout(const Launch& launch) {
   std::vector<KernelParameter> parameters;
   u32 end = 0;

@@ -26,8 +26,6 @@ bool fits(Access& access, u64 offset, u64 size, u64 padded_size) {
   return true;
 }
 
-u64 rounded_up(u64 bytes, u64 granule) { return (bytes + granule - 1) / granule * granule; }
-
 // For LDS and scratch, where addresses are offsets.
 void check_offsets(Access& access, u64 size, BoundsRule rule, std::string_view name) {
   const u64 padded_size = align_up(size, kLoadPadding);
@@ -66,7 +64,7 @@ MemoryPort::MemoryPort(const Dispatch& dispatch, GlobalMemory& global, const Run
       global_(global),
       options_(options),
       observers_(observers),
-      lds_(rounded_up(dispatch.lds_bytes, dispatch.subtarget().lds_granule()) + kWidestLdsRead) {
+      lds_(align_up(dispatch.lds_bytes, dispatch.subtarget().lds_granule()) + kWidestLdsRead) {
   for (size_t space = 0; space < watchers_by_space_.size(); ++space) {
     for (const auto& observer : observers) {
       if (observer->watches_space(static_cast<Access::Space>(space)))

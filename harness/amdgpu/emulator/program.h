@@ -4,7 +4,6 @@
 #include <deque>
 #include <map>
 #include <mutex>
-#include <optional>
 
 #include "code_object/code_object.h"
 #include "emulator/address_map.h"

@@ -125,7 +125,7 @@ enum class OpClass : u8 {
   Rfe,
   DelayAlu,
   GetPc,
-  // s_add_u32 and s_addc_u32, which make an address of the PC.
+  // s_add_u32, s_addc_u32 and s_add_nc_u64, which make an address of the PC.
   ScalarAdd,
   InstPrefetch,
   Count,

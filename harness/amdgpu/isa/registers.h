@@ -111,7 +111,6 @@ class Registers {
   u64 pair(Reg reg) const { return load<u64>(&scalars[reg]); }
   void set_pair(Reg reg, u64 value) { store(&scalars[reg], value); }
   u64 exec() const { return pair(kExec) & all_lanes; }
-  u64 vcc() const { return pair(kVcc) & all_lanes; }
 
   // SCC has a zero after it, so that it can be read as a pair.
   alignas(8) std::array<u32, kDiscarded + 2> scalars{};

@@ -9,9 +9,9 @@ namespace {
 using enum Feature;
 using enum Generation;
 
-constexpr Features kGcn3{DPPBroadcasts, VGPRIndexMode, UnpackedD16VMem, LDSRequiresM0Init};
-constexpr Features kGfx9{GFX9Insts,     DPPBroadcasts,     VGPRIndexMode,
-                         SupportsXNACK, UnalignedDSAccess, NegativeScratchOffsetBug};
+constexpr Features kGcn3{DPPBroadcasts, UnpackedD16VMem, LDSRequiresM0Init};
+constexpr Features kGfx9{GFX9Insts, DPPBroadcasts, SupportsXNACK, UnalignedDSAccess,
+                         NegativeScratchOffsetBug};
 constexpr Features kVega7nm = kGfx9 | Features{SupportsSRAMECC, Dot10Insts};
 constexpr Features kCdna1 = kVega7nm | Features{MAIInsts, GlobalAtomicsFlushF32, MFMAInlineLiteralBug};
 constexpr Features kGfx90a =

@@ -1,7 +1,6 @@
 #pragma once
 
-// All that lanediff knows about a processor. Code outside the row tables asks for a feature, never for a
-// generation.
+// All that lanediff knows about a processor. Other code asks for a feature wherever one fits.
 
 #include <initializer_list>
 #include <optional>
@@ -32,7 +31,6 @@ enum class Feature : u8 {
   FP8ConversionInsts,
   DPPBroadcasts,
   PermLane64,
-  VGPRIndexMode,
   // It runs waves of 32 too, and compilers choose those.
   Wave32,
   SupportsWGP,
