@@ -98,15 +98,15 @@ Outcome plain_fp8_conversion(HazardState&, const PathStep& step) {
 // LLVM's assembler refuses it on CDNA 3 and 4. On RDNA 3 only its code generator avoids it.
 Outcome dot_with_op_sel(HazardState&, const PathStep& step) {
   const Instruction& instruction = *step.instruction;
-  if (!step.is(kDot) || !instruction.opcode->has(Trait::PairedSources)) return {};
+  // A dual issue has no op_sel.
+  if (!step.is(kDot) || instruction.pair || !instruction.opcode->has(Trait::PairedSources)) return {};
   const auto& [low, high] = instruction.source_modifiers;
   for (unsigned i = 0; i < 2; ++i) {
     if (instruction.sources[i].kind == Operand::Kind::Constant ||
         (low[i].part == Part::Word0 && high[i].part == Part::Word1))
       continue;
     const bool is_refused = step.context.subtarget().has(Feature::GFX940Insts);
-    return Violation{.reg = instruction.sources[i].reg,
-                     .weight = is_refused ? Alarm::Weight::Finding : Alarm::Weight::Note};
+    return Violation{.reg = instruction.sources[i].reg, .weight = weight_of(!is_refused)};
   }
   return {};
 }

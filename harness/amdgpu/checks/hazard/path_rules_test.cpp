@@ -106,7 +106,12 @@ const std::vector<NearMiss> kOnRdna2{
 const std::string kWmma = "v_wmma_f32_16x16x16_f16 ";
 
 const std::vector<NearMiss> kOnRdna3{
-    {"dot-op-sel", "v_dot2_f32_f16 v2, v8, v9, v10 {}", "op_sel_hi:[0,1,1]", {""}, kNote},
+    {"dot-op-sel",
+     "{}",
+     "v_dot2_f32_f16 v2, v8, v9, v10 op_sel_hi:[0,1,1]",
+     {"v_dot2_f32_f16 v2, v8, v9, v10", "v_dot2acc_f32_f16 v2, v8, v9",
+      "v_dual_dot2acc_f32_f16 v2, v8, v9 :: v_dual_mov_b32 v3, v10"},
+     kNote},
     {"cmpx-permlane", "v_cmpx_le_u32 0, v0\n{}\nv_permlanex16_b32 v2, v0, 0, 0", "v_nop", {valu(1)}, kNote},
     {"wmma-factor",
      kWmma + "v[16:23], v[8:15], v[8:15], 0\n{}\n" + kWmma + "v[24:31], v[8:15], v[16:23], 0",
