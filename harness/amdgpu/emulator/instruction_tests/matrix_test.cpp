@@ -87,13 +87,12 @@ class Product {
     }
   }
 
-  RegisterTrial compiled_case() {
-    RegisterTrial compiled_case{code()};
-    for (u32& word : compiled_case.before.words) word = random_();
-    const std::vector<double> a =
-        has("smfmac") ? sparse_factor(compiled_case.before) : factor(0, compiled_case.before);
-    const std::vector<double> b = factor(1, compiled_case.before);
-    compiled_case.after = compiled_case.before;
+  RegisterTrial trial() {
+    RegisterTrial trial{code()};
+    for (u32& word : trial.before.words) word = random_();
+    const std::vector<double> a = has("smfmac") ? sparse_factor(trial.before) : factor(0, trial.before);
+    const std::vector<double> b = factor(1, trial.before);
+    trial.after = trial.before;
     const bool is_f64 = width(2) == 64;
     const auto sign = [&](unsigned source) { return is_f64 && bit(controls_.blgp, source) ? -1 : 1; };
     for (unsigned row = 0; row < blocks_ * size_; ++row) {
@@ -104,11 +103,11 @@ class Product {
         const double* b_column = &b[(row / size_ * size_ + j) * depth_];
         for (unsigned k = 0; k < depth_; ++k) d += sign(0) * sign(1) * a_row[k] * b_column[k];
         const auto [item, lane] = output_place(row / size_, row % size_, j);
-        compiled_case.before.set(kSums, lane, item, width(2), code_of(2, c));
-        compiled_case.after.set(kSums, lane, item, width(2), code_of(2, d));
+        trial.before.set(kSums, lane, item, width(2), code_of(2, c));
+        trial.after.set(kSums, lane, item, width(2), code_of(2, d));
       }
     }
-    return compiled_case;
+    return trial;
   }
 
  private:
@@ -233,8 +232,7 @@ class Product {
 TEST(Matrix, EveryOpcodeMultiplies) {
   for (const std::string target : {"gfx908", "gfx90a", "gfx942", "gfx950"}) {
     std::vector<RegisterTrial> trials;
-    for (const std::string& name : mnemonics_of(target))
-      trials.push_back(Product(target, name, {}).compiled_case());
+    for (const std::string& name : mnemonics_of(target)) trials.push_back(Product(target, name, {}).trial());
     expect_trials(target, trials);
   }
 }
@@ -242,7 +240,7 @@ TEST(Matrix, EveryOpcodeMultiplies) {
 TEST(Matrix, ControlsBroadcastNegateAndPick) {
   std::vector<RegisterTrial> trials;
   const auto add = [&](const char* name, Controls controls) {
-    trials.push_back(Product("gfx950", name, controls).compiled_case());
+    trials.push_back(Product("gfx950", name, controls).trial());
   };
   for (unsigned i = 1; i < 8; ++i) {
     add("v_mfma_f32_16x16x16_f16", {.blgp = i});
@@ -264,15 +262,15 @@ TEST(Matrix, ControlsBroadcastNegateAndPick) {
 
 // Every element of A, of B and of C is the same, and so is every element of D.
 RegisterTrial uniform(const std::string& code, u32 a, u32 b, u32 c, u32 d) {
-  RegisterTrial compiled_case{code};
+  RegisterTrial trial{code};
   for (unsigned i = 0; i < 4; ++i) {
-    compiled_case.before.fill(kA + i, a);
-    compiled_case.before.fill(kB + i, b);
-    compiled_case.before.fill(kSums + i, c);
+    trial.before.fill(kA + i, a);
+    trial.before.fill(kB + i, b);
+    trial.before.fill(kSums + i, c);
   }
-  compiled_case.after = compiled_case.before;
-  for (unsigned i = 0; i < 4; ++i) compiled_case.after.fill(kSums + i, d);
-  return compiled_case;
+  trial.after = trial.before;
+  for (unsigned i = 0; i < 4; ++i) trial.after.fill(kSums + i, d);
+  return trial;
 }
 
 TEST(Matrix, FollowsItsGenerationsRulesAtTheEdges) {

@@ -41,29 +41,27 @@ class Conversion {
     value_sources_ = parts[5] == "f32" && !is_stochastic_ ? 2 : 1;
   }
 
-  RegisterTrial compiled_case() {
-    RegisterTrial compiled_case{code()};
-    for (u32& word : compiled_case.before.words) word = random_();
+  RegisterTrial trial() {
+    RegisterTrial trial{code()};
+    for (u32& word : trial.before.words) word = random_();
     std::vector<std::vector<u64>> results(kMaxLanes);
     for (unsigned lane = 0; lane < kMaxLanes; ++lane) {
       u32 seed = lane * kSeedStep;
       const double scale = is_scaled_ ? std::ldexp(1, static_cast<int>(lane % 8) - 4) : 1;
       for (unsigned i = 0; i < count_; ++i, seed = seed * 2 ^ (seed >> 31) * 0xc5) {
         const u64 code = widens() ? any_narrow_code(lane, i) : encoded(any_value_in_range() * scale, *from_);
-        compiled_case.before.set(i % value_sources_ == 0 ? kValues : kMoreValues, lane,
-                                 first_item(source_bits(), *from_) + i / value_sources_, width_of(*from_),
-                                 code);
+        trial.before.set(i % value_sources_ == 0 ? kValues : kMoreValues, lane,
+                         first_item(source_bits(), *from_) + i / value_sources_, width_of(*from_), code);
         const double x = decoded(code, *from_);
         results[lane].push_back(widens() ? encoded(x * scale, *to_) : narrowed(x / scale, seed));
       }
     }
-    compiled_case.after = compiled_case.before;
+    trial.after = trial.before;
     for (unsigned lane = 1; lane < kMaxLanes; ++lane) {
       for (unsigned i = 0; i < count_; ++i)
-        compiled_case.after.set(kResult, lane, first_item(result_bits(), *to_) + i, width_of(*to_),
-                                results[lane][i]);
+        trial.after.set(kResult, lane, first_item(result_bits(), *to_) + i, width_of(*to_), results[lane][i]);
     }
-    return compiled_case;
+    return trial;
   }
 
  private:
@@ -143,7 +141,7 @@ TEST(NarrowConversion, EveryOpcodeAgreesWithAPFloat) {
       if (!is_narrow_conversion(opcode.name)) continue;
       const bool has_selects = !std::regex_search(opcode.name, std::regex("pk32|pk16"));
       for (unsigned selector = 0; selector < (has_selects ? 4 : 1); ++selector)
-        trials.push_back(Conversion(target, opcode.name, selector).compiled_case());
+        trials.push_back(Conversion(target, opcode.name, selector).trial());
     }
     EXPECT_GE(trials.size(), 32);
     expect_trials(target, trials);
@@ -152,12 +150,12 @@ TEST(NarrowConversion, EveryOpcodeAgreesWithAPFloat) {
 
 // From v64 and v65 to v96, which starts as zero.
 RegisterTrial converting(const std::string& code, u32 a, u32 b, u32 result) {
-  RegisterTrial compiled_case{code};
-  compiled_case.before.fill(kValues, a);
-  compiled_case.before.fill(kValues + 1, b);
-  compiled_case.after = compiled_case.before;
-  compiled_case.after.fill(kResult, result);
-  return compiled_case;
+  RegisterTrial trial{code};
+  trial.before.fill(kValues, a);
+  trial.before.fill(kValues + 1, b);
+  trial.after = trial.before;
+  trial.after.fill(kResult, result);
+  return trial;
 }
 
 constexpr u32 kOne = 0x3f800000, kMillion = 0x49742400, kInfinity = 0x7f800000, kNan = 0x7fc00000,

@@ -16,24 +16,24 @@ const TestedOpcodes kTested({"v_permlane16_swap_b32", "v_permlane32_swap_b32", "
 
 // Random registers, which the test then changes in `after` as the code should.
 RegisterTrial on_random_registers(const std::string& code) {
-  RegisterTrial compiled_case{code};
+  RegisterTrial trial{code};
   std::mt19937 random(code.size());
-  for (u32& word : compiled_case.before.words) word = random();
-  compiled_case.after = compiled_case.before;
-  return compiled_case;
+  for (u32& word : trial.before.words) word = random();
+  trial.after = trial.before;
+  return trial;
 }
 
 // From v[64:65] and v[66:67] to v[96:97].
 RegisterTrial on_pairs(const std::string& code, u64 a, u64 b, u64 result) {
-  RegisterTrial compiled_case{code};
+  RegisterTrial trial{code};
   for (unsigned lane = 0; lane < kMaxLanes; ++lane) {
-    for (RegisterImage* image : {&compiled_case.before, &compiled_case.after}) {
+    for (RegisterImage* image : {&trial.before, &trial.after}) {
       image->set(64, lane, 0, 64, a);
       image->set(66, lane, 0, 64, b);
     }
-    compiled_case.after.set(96, lane, 0, 64, result);
+    trial.after.set(96, lane, 0, 64, result);
   }
-  return compiled_case;
+  return trial;
 }
 
 TEST(RowSwap, TradesTheSourcesLowerRowsForTheDestinationsUpperOnes) {
@@ -50,7 +50,7 @@ TEST(RowSwap, TradesTheSourcesLowerRowsForTheDestinationsUpperOnes) {
 TEST(TransposedLoad, GivesEachLaneAColumn) {
   std::vector<RegisterTrial> trials;
   for (const auto& [width, dwords] : {std::pair{4U, 2U}, {6U, 3U}, {8U, 2U}, {16U, 2U}}) {
-    RegisterTrial compiled_case = on_random_registers(fmt::format(
+    RegisterTrial trial = on_random_registers(fmt::format(
         "v_lshlrev_b32 v8, 4, v0\nds_write_b128 v8, v[64:67] offset:32\nds_read_b{}_tr_b{} {}, v8 offset:32",
         32 * dwords, width, vgprs(96, dwords)));
     const unsigned items = 32 * dwords / width;
@@ -58,11 +58,11 @@ TEST(TransposedLoad, GivesEachLaneAColumn) {
     for (unsigned lane = 0; lane < kMaxLanes; ++lane) {
       for (unsigned item = 0; item < items; ++item) {
         const unsigned column = lane % lanes_per_row * items + item;
-        compiled_case.after.set(96, lane / 16 * 16 + column, lane % 16 / lanes_per_row, width,
-                                compiled_case.before.get(64, lane, item, width));
+        trial.after.set(96, lane / 16 * 16 + column, lane % 16 / lanes_per_row, width,
+                        trial.before.get(64, lane, item, width));
       }
     }
-    trials.push_back(compiled_case);
+    trials.push_back(trial);
   }
   expect_trials("gfx950", trials);
   EXPECT_THAT(refusal_of("gfx950", "s_mov_b32 exec_lo, 0\nds_read_b64_tr_b8 v[96:97], v64"),
@@ -86,13 +86,12 @@ TEST(ScreenPartition, MatchesTheManualsTable) {
   const std::string digits =
       "137f5fff7ffffffff26efafffbffffff"
       "ff6fff7fffffbf239ff9fffbffff9df1";
-  RegisterTrial compiled_case{"v_screen_partition_4se_b32 v96, v64"};
+  RegisterTrial trial{"v_screen_partition_4se_b32 v96, v64"};
   for (unsigned lane = 0; lane < kMaxLanes; ++lane) {
-    compiled_case.before.at(64, lane) = compiled_case.after.at(64, lane) =
-        0x500 + (lane < 32 ? lane : 192 + lane);
-    compiled_case.after.at(96, lane) = std::stoi(digits.substr(lane, 1), nullptr, 16);
+    trial.before.at(64, lane) = trial.after.at(64, lane) = 0x500 + (lane < 32 ? lane : 192 + lane);
+    trial.after.at(96, lane) = std::stoi(digits.substr(lane, 1), nullptr, 16);
   }
-  expect_trials("gfx900", {compiled_case});
+  expect_trials("gfx900", {trial});
 }
 
 }  // namespace

@@ -62,11 +62,9 @@ inline TestKernel kernel_for(const std::string& target, const std::vector<Regist
     loads += fmt::format("global_load_dwordx4 {}, v2, s[16:17] offset:{}\n", registers, 4 * i);
     stores += fmt::format("global_store_dwordx4 v2, {}, s[16:17] offset:{}\n", registers, 4 * i);
   }
-  for (const RegisterTrial& compiled_case : trials) {
-    kernel.buffers[0].insert(kernel.buffers[0].end(), compiled_case.before.words.begin(),
-                             compiled_case.before.words.end());
-    kernel.body +=
-        fmt::format("s_call_b64 s[28:29], .Lload\n{}\ns_call_b64 s[28:29], .Lstore\n", compiled_case.code);
+  for (const RegisterTrial& trial : trials) {
+    kernel.buffers[0].insert(kernel.buffers[0].end(), trial.before.words.begin(), trial.before.words.end());
+    kernel.body += fmt::format("s_call_b64 s[28:29], .Lload\n{}\ns_call_b64 s[28:29], .Lstore\n", trial.code);
   }
   kernel.body += fmt::format(
       "s_endpgm\n.Lload:\n{}s_setpc_b64 s[28:29]\n.Lstore:\ns_mov_b64 exec, -1\n"
@@ -78,12 +76,12 @@ inline TestKernel kernel_for(const std::string& target, const std::vector<Regist
 inline void expect_trials(const std::string& target, const std::vector<RegisterTrial>& trials) {
   const std::vector<u32> output = output_of(kernel_for(target, trials));
   const u32* got = output.data();
-  for (const RegisterTrial& compiled_case : trials) {
-    const std::vector<u32>& wanted = compiled_case.after.words;
+  for (const RegisterTrial& trial : trials) {
+    const std::vector<u32>& wanted = trial.after.words;
     const size_t at = std::mismatch(wanted.begin(), wanted.end(), got).first - wanted.begin();
     EXPECT_EQ(at, wanted.size()) << fmt::format(
-        "{} on {}: lane {} of v{} is {:#x}, not {:#x}", compiled_case.code, target,
-        at / RegisterImage::kCount, RegisterImage::kFirst + at % RegisterImage::kCount, got[at], wanted[at]);
+        "{} on {}: lane {} of v{} is {:#x}, not {:#x}", trial.code, target, at / RegisterImage::kCount,
+        RegisterImage::kFirst + at % RegisterImage::kCount, got[at], wanted[at]);
     got += wanted.size();
   }
 }

@@ -122,13 +122,13 @@ bool is_first_with(const Platform& platform, const std::string& name) {
   return first->subtarget == platform.subtarget && first->lanes == platform.lanes;
 }
 
-struct CompiledCase {
+struct Trial {
   const VectorRule& rule;
   VectorForm form;
 };
 
-std::vector<CompiledCase> trials_on(const Platform& platform, Encoding encoding, unsigned most_forms) {
-  std::vector<CompiledCase> all;
+std::vector<Trial> trials_on(const Platform& platform, Encoding encoding, unsigned most_forms) {
+  std::vector<Trial> all;
   for (const VectorRule& rule : vector_rules(platform.family())) {
     if (!platform.supports(rule.name) || (encoding == Encoding::Sdwa && rule.has(kPacked))) continue;
     Random random(platform.name() + rule.name);
@@ -144,10 +144,10 @@ std::vector<CompiledCase> trials_on(const Platform& platform, Encoding encoding,
   return all;
 }
 
-std::vector<std::string> snippets_of(const std::vector<CompiledCase>& trials) {
+std::vector<std::string> snippets_of(const std::vector<Trial>& trials) {
   std::vector<std::string> snippets;
   snippets.reserve(trials.size());
-  for (const CompiledCase& compiled_case : trials) snippets.push_back(compiled_case.form.text);
+  for (const Trial& trial : trials) snippets.push_back(trial.form.text);
   return snippets;
 }
 
@@ -156,7 +156,7 @@ const TestedCode kTested([](const Platform& platform) {
 });
 
 // Returns how many the assembler took. One failure is reported for each opcode.
-unsigned run_trials(const Platform& platform, const std::vector<CompiledCase>& trials, unsigned rounds) {
+unsigned run_trials(const Platform& platform, const std::vector<Trial>& trials, unsigned rounds) {
   Bench bench(platform, snippets_of(trials));
   unsigned count = 0;
   const VectorRule* failed = nullptr;
@@ -170,13 +170,13 @@ unsigned run_trials(const Platform& platform, const std::vector<CompiledCase>& t
 
 class VectorAlu : public testing::TestWithParam<Platform> {
  protected:
-  static std::vector<CompiledCase> trials(Encoding encoding, unsigned most_forms) {
+  static std::vector<Trial> trials(Encoding encoding, unsigned most_forms) {
     return trials_on(GetParam(), encoding, most_forms);
   }
 };
 
 TEST_P(VectorAlu, EveryOpcodeInEveryMode) {
-  const std::vector<CompiledCase> plain = trials(Encoding::Plain, 1);
+  const std::vector<Trial> plain = trials(Encoding::Plain, 1);
   Bench bench(GetParam(), snippets_of(plain));
   for (const auto& [rule, form] : plain) {
     const bool is_first = is_first_with(GetParam(), rule.name);
@@ -211,7 +211,7 @@ TEST_P(VectorAluForms, SdwaOrLongDpp) {
 
 TEST_P(VectorAluForms, Dpp) {
   const Platform& platform = GetParam();
-  std::vector<CompiledCase> all = trials(Encoding::Dpp, 3);
+  std::vector<Trial> all = trials(Encoding::Dpp, 3);
   Random random(platform.name());
   for (const DppForm& control : dpp_controls(platform)) {
     for (const char* name : {"v_sub_u32", "v_sub_nc_u32", "v_mov_b64", "v_fmac_f64"}) {
