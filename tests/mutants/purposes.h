@@ -4,7 +4,7 @@
 // coarsely, so that each side can catch the other out.
 
 #include <map>
-#include <string>
+#include <string_view>
 
 #include "checks/order/memory_order.h"
 
@@ -44,7 +44,7 @@ Purposes purposes_of_memory_waits(const Dispatch& dispatch);
 Purposes purposes_of_cache_instructions(const Dispatch& dispatch);
 // The policy bits of vector memory instructions, by address and the bit's position.
 std::map<std::pair<u64, unsigned>, Purpose> purposes_of_scope_bits(const Dispatch& dispatch);
-// s_waitcnt_depctr, s_nop and v_nop.
+// s_waitcnt_depctr, s_nop and v_nop, and on RDNA 1 the other instructions that mend a hazard.
 Purposes purposes_of_alu_waits(const Dispatch& dispatch);
 
 }  // namespace lanediff

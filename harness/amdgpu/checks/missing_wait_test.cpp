@@ -71,7 +71,7 @@ const Pair kPairs[] = {
      "_lgkmcnt s30, 1", "_lgkmcnt s30, 0", "read-before-", "gfx1030"},
 };
 
-// On both RDNA generations, whose assemblers take the old names too.
+// On RDNA 1 to 3, whose assemblers take the old names too.
 const Pair kRdnaPairs[] = {
     {"fields", GLOBAL("v2") USE_V2, "expcnt(0) lgkmcnt(0)", "vmcnt(0)"},
     {"high_bits_of_vmcnt", GLOBAL("v2") ".rept 40\n" GLOBAL("v3") ".endr\n" USE_V2, "vmcnt(41)", "vmcnt(40)"},

@@ -6,8 +6,6 @@
 namespace lanediff::hazard {
 namespace {
 
-using enum Generation;
-
 // Until the whole result can be read from the register file.
 unsigned result_latency(const Meeting& meeting) {
   const unsigned passes = meeting.earlier.passes;

@@ -1,7 +1,6 @@
 #pragma once
 
-// The hazards that are not a count of wait states, as all of RDNA's are. Each rule follows the path by
-// itself.
+// The hazards that are no count of wait states, among them all of RDNA's. Each rule follows the path itself.
 
 #include "checks/citation.h"
 #include "checks/hazard/rules.h"

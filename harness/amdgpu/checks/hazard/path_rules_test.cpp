@@ -487,7 +487,7 @@ TEST(PathHazards, MisalignedLdsInWgpMode) {
   EXPECT_THAT(reading("gfx1010", "b32 v4, v8 offset:1", 1), testing::IsEmpty());
 }
 
-// LLVM 22 no longer assembles for gfx940, so the row reads code for gfx942.
+// LLVM 22 does not assemble for gfx940, so the row reads code for gfx942.
 TEST(PathHazards, AStoreWithoutScopeBits) {
   const std::vector<const PathRow*> rows = all_path_rows();
   const PathRow& row =

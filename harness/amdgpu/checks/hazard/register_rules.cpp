@@ -14,9 +14,8 @@ Outcome shift_by_last_vgpr(HazardState&, const PathStep& step) {
   const Operand& amount = step.instruction->sources[0];
   const bool is_last = amount.kind == Operand::Kind::Vector && amount.reg + 1U == kVgpr0 + step.context.vgprs;
   if (!step.is(kShift64) || !is_last || step.context.agprs != 0) return {};
-  return Violation{
-      .reg = amount.reg,
-      .weight = step.context.subtarget().has(Feature::GFX940Insts) ? Weight::Note : Weight::Finding};
+  return Violation{.reg = amount.reg,
+                   .weight = weight_of(step.context.subtarget().has(Feature::GFX940Insts))};
 }
 
 // Empty where the pair that starts this far before the end of the wave's SGPRs has no name as SGPRs.

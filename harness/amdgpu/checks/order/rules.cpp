@@ -1,7 +1,7 @@
 #include "checks/order/rules.h"
-#include "checks/wait_counters.h"
-
 #include <fmt/format.h>
+
+#include "checks/wait_counters.h"
 
 namespace lanediff::order {
 namespace {

@@ -30,7 +30,7 @@ class SharingMap {
     // Waves may only seem to meet, which a run after refine() would show.
     bool is_rough = false;
   };
-  // After the run. No pages where waves hand each other nothing, or only atomics unless those `count`.
+  // After the run. No pages where waves hand each other nothing, or, without `atomics_count`, only atomics.
   Pages shared_pages(bool atomics_count = false);
   // Makes ready for another run, which marks every load, and single bytes where they are used.
   void refine();

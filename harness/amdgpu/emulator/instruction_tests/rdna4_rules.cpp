@@ -1,7 +1,5 @@
 // The vector instructions that RDNA 4 adds, renames or changes (RDNA4, chapter 16).
 
-#include <algorithm>
-
 #include "emulator/instruction_tests/vector_rules.h"
 
 namespace lanediff::oracle {

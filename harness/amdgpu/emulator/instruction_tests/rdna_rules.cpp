@@ -1,7 +1,6 @@
 // The vector instructions that RDNA adds, renames or changes (RDNA1 and RDNA2, chapter 12; RDNA3, chapter
 // 16).
 
-#include <algorithm>
 #include <cmath>
 
 #include "emulator/instruction_tests/aligned_dot_rule.h"
