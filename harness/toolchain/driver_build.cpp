@@ -1,7 +1,7 @@
+#include "case/source_kind.h"
 #include "devices/vulkan/driver.h"
 #include "support/error.h"
 #include "toolchain/builds.h"
-#include "toolchain/job.h"
 
 namespace lanediff {
 namespace {

@@ -49,6 +49,18 @@ void install(int release, const fs::path& client) {
   fs::remove(begun);
 }
 
+std::optional<fs::path> find_unnumbered_llc(int release) {
+  const std::optional<fs::path> plain = find_on_path("llc");
+  if (!plain) return {};
+  try {
+    // A snapshot or a vendor's fork, such as 19.0.0git, is not the release.
+    const Compiler& llc = Compiler::identify_installed(*plain);
+    return llc.release == release && !text::contains(llc.version, "git") ? plain : std::nullopt;
+  } catch (const InputError&) {
+    return {};
+  }
+}
+
 }  // namespace
 
 std::optional<fs::path> find_conda_client() {
@@ -62,19 +74,6 @@ std::optional<fs::path> find_conda_client() {
   return {};
 }
 
-std::optional<fs::path> find_system_llc(int release) {
-  if (std::optional<fs::path> llc = find_installed("llc", release)) return llc;
-  const std::optional<fs::path> plain = find_on_path("llc");
-  if (!plain) return {};
-  try {
-    // A snapshot or a vendor's fork, such as 19.0.0git, is not the release.
-    const Compiler& llc = Compiler::identify_installed(*plain);
-    return llc.release == release && !text::contains(llc.version, "git") ? plain : std::nullopt;
-  } catch (const InputError&) {
-    return {};
-  }
-}
-
 std::optional<fs::path> find_cached_llc(int release) {
   const fs::path llc = prefix_of(release) / "bin/llc";
   return is_executable(llc) && fs::exists(prefix_of(release) / kCompleteMark) ? std::optional(llc)
@@ -84,7 +83,7 @@ std::optional<fs::path> find_cached_llc(int release) {
 fs::path obtain_llc(int release) {
   if (std::optional<fs::path> llc = find_installed("llc", release)) return *llc;
   if (std::optional<fs::path> llc = find_cached_llc(release)) return *llc;
-  if (std::optional<fs::path> llc = find_system_llc(release)) return *llc;
+  if (std::optional<fs::path> llc = find_unnumbered_llc(release)) return *llc;
   if (release < kFirstCondaRelease || release > kLastCondaRelease) {
     throw InputError(
         "llvm@{}: lanediff can install releases {} to {}; for a newer one, give the path of its llc", release,
@@ -94,8 +93,7 @@ fs::path obtain_llc(int release) {
   if (!client) {
     throw InputError(
         "llvm@{0}: llc-{0} is not installed; install it, or put micromamba, mamba or conda on the PATH so "
-        "that "
-        "lanediff can get it from conda-forge",
+        "that lanediff can get it from conda-forge",
         release);
   }
   // One lock for all releases, because they share the client's package cache.

@@ -12,7 +12,6 @@ constexpr int kLastCondaRelease = 22;
 
 // micromamba, mamba or conda.
 std::optional<fs::path> find_conda_client();
-std::optional<fs::path> find_system_llc(int release);
 // Only if its install ran to the end.
 std::optional<fs::path> find_cached_llc(int release);
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "case/target.h"
 #include "case/text.h"
 
 namespace lanediff {

@@ -1,7 +1,7 @@
 #include "toolchain/retarget.h"
 
-#include "ir/text/attributes.h"
-#include "toolchain/float_flags.h"
+#include "ir/text/float_latitude.h"
+#include "ir/text/tokens.h"
 #include "toolchain/testing.h"
 
 namespace lanediff {

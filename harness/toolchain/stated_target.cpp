@@ -1,8 +1,7 @@
 #include "case/source_kind.h"
 #include "ir/text/attributes.h"
-#include "support/error.h"
 #include "toolchain/bitcode.h"
-#include "toolchain/job.h"
+#include "toolchain/build.h"
 #include "toolchain/run_lines.h"
 #include "toolchain/wave_features.h"
 

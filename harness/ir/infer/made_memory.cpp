@@ -123,7 +123,7 @@ Argument MadeMemory::argument_for(const Parameter& parameter) {
   return argument;
 }
 
-bool MadeMemory::allows(u64 address, u64 size, bool) {
+bool MadeMemory::allows(u64 address, u64 size) {
   const u64 index = region_at(address);
   if (index >= regions_.size() || size > kFarthestOffset) return false;
   Region& region = regions_[index];
@@ -167,7 +167,7 @@ void MadeMemory::assume_lengths() {
   constexpr u64 kPointers = 4;
   // By index, because pointers add to the list.
   for (size_t index = 0; index != regions_.size(); ++index) {
-    allows(buffer_address(index), kLength, false);
+    allows(buffer_address(index), kLength);
     if (!profile_.inputs[regions_[index].input].pointee || !regions_[index].made.empty()) continue;
     std::array<u8, sizeof(u64)> unused{};
     for (u64 i = 0; i < kPointers; ++i)

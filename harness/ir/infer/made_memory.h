@@ -13,7 +13,7 @@ class MadeMemory final : public MemoryMaker {
 
   // The launch to run with this maker: it has the arguments and variables, but no other buffer.
   const Launch& open_launch() const { return open_; }
-  bool allows(u64 address, u64 size, bool writes) override;
+  bool allows(u64 address, u64 size) override;
   void make(u64 address, Element element, std::span<u8> bytes) override;
 
   // For a kernel that the reference cannot follow: makes each buffer long enough for most.

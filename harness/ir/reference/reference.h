@@ -28,7 +28,7 @@ class MemoryMaker {
 
   virtual ~MemoryMaker() = default;
   // Is asked about each access outside the launch's buffers. If it says no, that is out of bounds.
-  virtual bool allows(u64 address, u64 size, bool writes) = 0;
+  virtual bool allows(u64 address, u64 size) = 0;
   // Gives one scalar of a load its first value, where nothing has yet been loaded or stored.
   virtual void make(u64 address, Element element, std::span<u8> bytes) = 0;
 };

@@ -15,6 +15,20 @@ std::string_view without_comment(std::string_view line, int& open_brackets) {
 
 bool is_function_start(std::string_view line) { return line.starts_with("define "); }
 
+// For each line, the function, global, attribute group or metadata node that it is part of. What has no name,
+// and named metadata, belongs to "".
+std::vector<std::string_view> owners_of(const Lines& lines) {
+  std::vector<std::string_view> owners;
+  bool in_function = false;
+  for (const std::string& line : lines) {
+    std::string_view owner = in_function ? owners.back() : defined_name(line);
+    if (owner.starts_with('!') && !text::leading_number(owner.substr(1))) owner = {};
+    in_function = is_function_start(line) ? !line.ends_with('}') : in_function && line != "}";
+    owners.push_back(owner);
+  }
+  return owners;
+}
+
 }  // namespace
 
 Lines parse(std::string_view ir) {
@@ -92,18 +106,6 @@ std::vector<std::string_view> split_at_commas(std::string_view list) {
   const std::vector<Token> tokens = tokenize(list);
   for (const Tokens piece : split_at_commas(tokens)) pieces.push_back(text_of(piece));
   return pieces;
-}
-
-std::vector<std::string_view> owners_of(const Lines& lines) {
-  std::vector<std::string_view> owners;
-  bool in_function = false;
-  for (const std::string& line : lines) {
-    std::string_view owner = in_function ? owners.back() : defined_name(line);
-    if (owner.starts_with('!') && !text::leading_number(owner.substr(1))) owner = {};
-    in_function = is_function_start(line) ? !line.ends_with('}') : in_function && line != "}";
-    owners.push_back(owner);
-  }
-  return owners;
 }
 
 Lines reachable_from(const Lines& lines, const text::Words& symbols) {

@@ -23,9 +23,6 @@ std::string renamed(std::string_view line, const Renaming& renaming);
 // The pieces between commas that lie outside all brackets and strings.
 std::vector<std::string_view> split_at_commas(std::string_view list);
 
-// For each line, the function, global, attribute group or metadata node that it is part of. What has no name,
-// and named metadata, belongs to "".
-std::vector<std::string_view> owners_of(const Lines& lines);
 // Without the functions, globals, attributes and metadata that those symbols do not lead to.
 Lines reachable_from(const Lines& lines, const text::Words& symbols);
 

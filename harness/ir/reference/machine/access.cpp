@@ -41,7 +41,7 @@ void Access::find(u64 address, u64 size, unsigned lane) {
   const bool is_windowed = is_in_window(address, Space::Private) || is_in_window(address, Space::Lds);
   const char* verb = writes_ ? "stores" : "loads";
   if (!is_windowed) {
-    last_ = wave_.machine.memory.find(address, size, writes_);
+    last_ = wave_.machine.memory.find(address, size);
   } else {
     last_ = space_ == Space::Flat || is_segment(space_) ? object_near(wave_, address) : nullptr;
   }

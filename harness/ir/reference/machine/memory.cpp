@@ -101,10 +101,10 @@ Region* GlobalMemory::near(u64 address) {
   return above != regions_.end() && above->first - address < distance ? &above->second : nearest;
 }
 
-Region* GlobalMemory::find(u64 address, u64 size, bool writes) {
+Region* GlobalMemory::find(u64 address, u64 size) {
   if (Region* region = near(address); region != nullptr && region->holds(address, size)) return region;
   if (address >> 32 == kServicesAddress >> 32) stop_unknown("the runtime's printf, hostcalls and heap");
-  if (maker_ == nullptr || !maker_->allows(address, size, writes)) return nullptr;
+  if (maker_ == nullptr || !maker_->allows(address, size)) return nullptr;
   const u64 base = address / kPageBytes * kPageBytes;
   auto page = pages_.find(base);
   if (page == pages_.end()) {

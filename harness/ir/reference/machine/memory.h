@@ -19,7 +19,7 @@ class GlobalMemory {
   // The object that holds the address, or else the nearest, or null. It is never made-up memory.
   Region* near(u64 address);
   // The object that holds all these bytes, or null.
-  Region* find(u64 address, u64 size, bool writes);
+  Region* find(u64 address, u64 size);
   // Null where no memory has been made up.
   const Region* made_page(u64 address) const;
   // Gives made-up bytes a value, if they have none yet.

@@ -37,7 +37,6 @@ void run_forbid_jump(Wave& wave, const Op& op);
 
 // From the space op.immediate to op.space. The second input is the upper half of a 32-bit constant address.
 Scalar cast_pointer_rule(const Op& op, const Scalar* in);
-u64 cast_pointer(u64 pointer, Space from, Space to, u64 upper_half);
 Scalar pointer_to_integer_rule(const Op& op, const Scalar* in);
 Scalar integer_to_pointer_rule(const Op& op, const Scalar* in);
 // Whether a flat pointer leads into op.space.

@@ -24,6 +24,13 @@ Resource resource_of(const std::array<Scalar, 7>& in) {
           .checks_bytes = bits(in[3].bits, 29, 28) == 3};
 }
 
+u64 cast_pointer(u64 pointer, Space from, Space to, u64 upper_half) {
+  if (is_segment(from)) pointer = pointer == kSegmentNull ? 0 : pointer + window_of(from);
+  if (from == Space::Constant32) pointer |= upper_half << 32;
+  if (is_segment(to) && pointer == 0) return kSegmentNull;
+  return is_segment(to) || to == Space::Constant32 ? pointer & low_bits(32) : pointer;
+}
+
 }  // namespace
 
 void run_allocate(Wave& wave, const Op& op) {
@@ -97,13 +104,6 @@ void run_forbid_jump(Wave& wave, const Op& op) {
           fmt::format("an out-of-bounds access: {} is far outside its object", wave.name_of_lane(lane)),
           ReferenceRun::Fault::Bounds);
   }
-}
-
-u64 cast_pointer(u64 pointer, Space from, Space to, u64 upper_half) {
-  if (is_segment(from)) pointer = pointer == kSegmentNull ? 0 : pointer + window_of(from);
-  if (from == Space::Constant32) pointer |= upper_half << 32;
-  if (is_segment(to) && pointer == 0) return kSegmentNull;
-  return is_segment(to) || to == Space::Constant32 ? pointer & low_bits(32) : pointer;
 }
 
 Scalar cast_pointer_rule(const Op& op, const Scalar* in) {
