@@ -10,11 +10,9 @@ namespace lanediff {
 namespace {
 
 fs::path find_disassembler(const fs::path& file, const Compiler* reader) {
-  if (reader != nullptr) {
-    if (std::optional<fs::path> tool = reader->companion("llvm-dis")) return *tool;
-  } else if (const std::vector<fs::path> installed = find_all_installed("llvm-dis"); !installed.empty()) {
-    return installed.front();
-  }
+  const std::optional<fs::path> tool =
+      reader != nullptr ? reader->companion("llvm-dis") : find_newest_installed("llvm-dis");
+  if (tool) return *tool;
   throw InputError("{}: reading bitcode needs llvm-dis: apt install llvm-22", file.string());
 }
 

@@ -17,11 +17,6 @@ namespace {
 
 using text::Words;
 
-bool is_there(const fs::path& path) {
-  std::error_code ignored;
-  return fs::exists(path, ignored);
-}
-
 // The compiler or file, then the flags.
 Words split_build_word(std::string word) {
   // The quotes that hold the flags together also keep the shell from expanding this.

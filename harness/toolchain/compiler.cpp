@@ -155,8 +155,7 @@ std::optional<fs::path> Compiler::companion(const std::string& tool) const {
     if (is_executable(beside) && fs::canonical(beside).parent_path() == folder) return beside;
   }
   if (std::optional<fs::path> same_release = find_installed(tool, release)) return same_release;
-  const std::vector<fs::path> installed = find_all_installed(tool);
-  return installed.empty() ? std::nullopt : std::optional(installed.front());
+  return find_newest_installed(tool);
 }
 
 }  // namespace lanediff

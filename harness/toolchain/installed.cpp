@@ -12,6 +12,11 @@ constexpr int kLowestRelease = 8;
 
 }  // namespace
 
+bool is_there(const fs::path& path) {
+  std::error_code ignored;
+  return fs::exists(path, ignored);
+}
+
 bool is_executable(const fs::path& file) {
   std::error_code ignored;
   return fs::is_regular_file(file, ignored) && access(file.c_str(), X_OK) == 0;
@@ -45,11 +50,15 @@ std::vector<fs::path> find_all_installed(const std::string& name) {
   return programs;
 }
 
+std::optional<fs::path> find_newest_installed(const std::string& name) {
+  const std::vector<fs::path> programs = find_all_installed(name);
+  return programs.empty() ? std::nullopt : std::optional(programs.front());
+}
+
 std::optional<fs::path> find_own_rocm() {
   if (const fs::path named = text::environment_value("ROCM_PATH"); !named.empty()) return fs::absolute(named);
   const fs::path usual = "/opt/rocm";
-  std::error_code ignored;
-  return fs::exists(usual / "include/hip", ignored) ? std::optional(usual) : std::nullopt;
+  return is_there(usual / "include/hip") ? std::optional(usual) : std::nullopt;
 }
 
 }  // namespace lanediff

@@ -53,9 +53,7 @@ std::vector<ToolStatus> survey_tools() {
   add_compilers(tools, "llc", "apt install llvm-22");
   add_compilers(tools, "clang", "apt install clang-22, for HIP and OpenCL");
   tools.push_back(gcn_status());
-  const std::vector<fs::path> linkers = find_all_installed("ld.lld");
-  tools.push_back(status_of("lld", linkers.empty() ? std::nullopt : std::optional(linkers.front()),
-                            "apt install lld-22"));
+  tools.push_back(status_of("lld", find_newest_installed("ld.lld"), "apt install lld-22"));
   tools.push_back(status_of("conda client", find_conda_client(),
                             fmt::format("install micromamba, mamba or conda, for any of llvm@{} to llvm@{}",
                                         kFirstCondaRelease, kLastCondaRelease)));

@@ -12,11 +12,9 @@
 namespace lanediff {
 
 fs::path find_linker(const Compiler* compiler) {
-  if (compiler != nullptr) {
-    if (std::optional<fs::path> linker = compiler->companion("ld.lld")) return *linker;
-  } else if (const std::vector<fs::path> installed = find_all_installed("ld.lld"); !installed.empty()) {
-    return installed.front();
-  }
+  const std::optional<fs::path> linker =
+      compiler != nullptr ? compiler->companion("ld.lld") : find_newest_installed("ld.lld");
+  if (linker) return *linker;
   throw InputError("ld.lld is not installed, and code objects need it: apt install lld-22");
 }
 

@@ -8,11 +8,6 @@
 namespace lanediff {
 namespace {
 
-bool is_there(const fs::path& path) {
-  std::error_code ignored;
-  return fs::exists(path, ignored);
-}
-
 // ROCm keeps its clang in llvm/bin or lib/llvm/bin.
 std::optional<fs::path> rocm_around(const Compiler* clang) {
   if (clang == nullptr || clang->folder.parent_path().filename() != "llvm") return {};
