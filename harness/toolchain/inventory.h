@@ -12,8 +12,8 @@ struct ToolStatus {
   std::string detail;
 };
 
-// The compilers, the linker, the conda client, the cached releases, the HIP headers, the device libraries and
-// the cache. It runs each compiler once.
+// The compilers, the linker, the conda client, the cached releases, the HIP headers, the device libraries,
+// glslang and the cache. It runs each compiler once.
 std::vector<ToolStatus> survey_tools();
 
 }  // namespace lanediff

@@ -221,8 +221,7 @@ class EntryPoint {
   }
 
   // The hardware's TG_SIZE: the workgroup's waves in bits 5..0, and this wave's index in bits 11..6 and, for
-  // RDNA,
-  // 24..20. No release lets a kernel ask for it, but waves take consecutive work-items.
+  // RDNA, 24..20. No release lets a kernel ask for it, but waves take consecutive work-items.
   void define_wave_word(const std::string& name) {
     const u64 waves = align_up(volume(shader_.local_size), wave_size_) / wave_size_;
     if (waves == 1) return emit("{} = or i32 0, 1", name);

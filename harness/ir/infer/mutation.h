@@ -22,9 +22,9 @@ class Mutator {
   Plan with_any_data(Plan plan, unsigned odds);
   // With fractions for its floats, but for a scalar that the code tests.
   Plan with_fractions(Plan plan);
-  // With sizes that take every loop round several times.
   // Most integer arguments get one small power of two.
   Plan with_modest_integers(Plan plan);
+  // With sizes that take every loop round several times.
   Plan with_large_sizes(Plan plan);
 
  private:

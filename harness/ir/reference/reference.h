@@ -106,7 +106,7 @@ struct ReferenceRun {
   // For each buffer, nothing, or a flag for each byte that the kernel leaves undefined.
   std::vector<std::vector<bool>> undefined;
   // Likewise for the bytes that are defined, but not by one value: they follow from an approximate float, the
-  // order of atomics, a clock or an address that each build chooses.
+  // order of atomics, or an address or set of lanes that each build chooses.
   std::vector<std::vector<bool>> unsettled;
   // For each buffer, by rising offset.
   std::vector<std::vector<Approximation>> approximations;

@@ -120,7 +120,7 @@ bool is_repeatable(ModuleTables& tables, const llvm::CallInst& call);
 Parts apply_attributes(Decoder& decoder, Parts parts, llvm::Type* type, llvm::AttributeSet attributes,
                        const char* what);
 
-// The same for !range, !nonnull and !noundef.
+// The same for !range, !nofpclass, !nonnull and !noundef.
 Parts apply_metadata(Decoder& decoder, Parts parts, const llvm::Instruction& instruction);
 
 // `name` is what follows "llvm.", without the types. Each gives nothing for a name that is not its own.

@@ -34,7 +34,7 @@ struct Stop {
   throw Stop{.end = ReferenceRun::End::Undefined, .message = std::move(message), .fault = fault};
 }
 
-// `what` completes "the reference does not know".
+// `what` completes "the IR interpreter does not know".
 [[noreturn]] inline void stop_unknown(std::string what) {
   throw Stop{ReferenceRun::End::Unknown, std::move(what)};
 }

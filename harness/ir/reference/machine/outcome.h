@@ -4,7 +4,7 @@
 
 namespace lanediff::reference {
 
-// Names an instruction, such as "line 7: `br i1 %c, label %a, label %b`".
+// Names an instruction, such as "kernel.ll:7: `br i1 %c, label %a, label %b`".
 using SiteNamer = std::function<std::string(Site)>;
 
 // Runs the launch. Where volatile or atomic accesses met, it runs in other orders too, to learn whether the

@@ -31,8 +31,8 @@ void run_save_stack(Wave& wave, const Op& op);
 void run_restore_stack(Wave& wave, const Op& op);
 // The second input, or poison if it has left the object of the first.
 void run_stay_in_bounds(Wave& wave, const Op& op);
-// Ends the run if the second input has jumped from the first one's object to another's
-// stretch of addresses, which an access alone cannot tell.
+// Ends the run if the second input has jumped from the first one's object to another's stretch of addresses,
+// which an access alone cannot tell.
 void run_forbid_jump(Wave& wave, const Op& op);
 
 // From the space op.immediate to op.space. The second input is the upper half of a 32-bit constant address.
