@@ -28,7 +28,7 @@ class MemoryMaker {
 
   virtual ~MemoryMaker() = default;
   // Is asked about each access outside the launch's buffers. If it says no, that is out of bounds.
-  virtual bool allows(u64 address, u64 size, bool writes) = 0;
+  virtual bool allows(u64 address, u64 size) = 0;
   // Gives one scalar of a load its first value, where nothing has yet been loaded or stored.
   virtual void make(u64 address, Element element, std::span<u8> bytes) = 0;
 };
@@ -106,7 +106,7 @@ struct ReferenceRun {
   // For each buffer, nothing, or a flag for each byte that the kernel leaves undefined.
   std::vector<std::vector<bool>> undefined;
   // Likewise for the bytes that are defined, but not by one value: they follow from an approximate float, the
-  // order of atomics, a clock or an address that each build chooses.
+  // order of atomics, or an address or set of lanes that each build chooses.
   std::vector<std::vector<bool>> unsettled;
   // For each buffer, by rising offset.
   std::vector<std::vector<Approximation>> approximations;
