@@ -28,7 +28,7 @@ struct Probe {
 };
 
 // Each workgroup is one wave of the processor's usual size, and runs all the probes on operands of its own.
-// The only buffer holds, for each workgroup, each probe's slots in order.
+// The first buffer holds, for each workgroup, each probe's slots in order.
 struct ProbeKernel {
   std::vector<Probe> probes;
   std::string ir;

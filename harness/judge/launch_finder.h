@@ -12,8 +12,7 @@ class LaunchFinder {
 
   // The search is many times as quick on the IR that went into the backend. But the optimiser may have
   // dropped an access or a fault, so where its launches decide nothing, the IR that the reference judges by
-  // is next.
-  // A kernel of a project then gets the effort of one that the user names.
+  // is next. A kernel of a project then gets the effort of one that the user names.
   size_t attempts() const;
   // Throws Unsupported.
   Inference find(const KernelPair& pair, size_t attempt) const;

@@ -167,9 +167,8 @@ HostedRun CapturedProgram::run(size_t build, bool captures) {
 ProgramLaunch CapturedProgram::launch(size_t index) const {
   Case captured = load_case(cases_[index]);
   const auto has_the_symbol = [&](const Compiled& one) {
-    return std::ranges::any_of(one.code, [&](const auto& code) {
-      return std::ranges::find(code->kernels(), *captured.kernel, &Kernel::symbol) != code->kernels().end();
-    });
+    return std::ranges::any_of(one.code,
+                               [&](const auto& code) { return code->kernel(*captured.kernel) != nullptr; });
   };
   // Releases of clang differ in how they mangle some templates.
   return {std::ranges::all_of(compiled_case_.compiled(), has_the_symbol) ? *captured.kernel

@@ -131,8 +131,7 @@ std::set<size_t> buffers_stored_by_ir(const CompiledCase& compiled_case,
     if (launch.buffers[i].has_initial && outline.buffers[i] != launch.buffers[i].initial) stored.insert(i);
   }
   const Compiled& compiled = compiled_case.compiled().back();
-  const std::optional<SourceKind> kind = source_kind(compiled_case.subject().source);
-  if (!compiled.module.ir && kind != SourceKind::TextIr && kind != SourceKind::Bitcode) return stored;
+  if (!compiled.module.ir && !is_ir(compiled_case.subject().source)) return stored;
   const fs::path& file = compiled.module.ir ? *compiled.module.ir : compiled_case.subject().source;
   stored.merge(stored_buffers(file, find_kernel(compiled.code, kernel).kernel->symbol, launch));
   return stored;

@@ -30,7 +30,7 @@ std::optional<ReferenceRun> ask_reference_of_before(const CompiledCase& compiled
 // Unsupported where no build's IR can be read.
 std::shared_ptr<const ReferenceModule> reference_module(const CompiledCase& compiled_case);
 
-// The same for each build that has one that can be read.
+// The same for each build whose IR can be read.
 std::vector<std::shared_ptr<const ReferenceModule>> reference_modules(const CompiledCase& compiled_case);
 
 // Of that module. Null where there is none.

@@ -32,8 +32,8 @@ std::string size_text(const Dim3& size) {
   return fmt::format("[{}]", fmt::join(std::span(size).first(size[2] != 1 ? 3 : size[1] != 1 ? 2 : 1), ", "));
 }
 
-}  // namespace
-
+// Writes the case into `folder` itself if it `is_only` and nothing there would be lost, else into a folder of
+// its own there. Returns the case file.
 fs::path save_launch(Case subject, const fs::path& folder, bool is_only) {
   CaseFolder own(folder, CaseWriter::Save);
   if (!is_only || !own.is_free())
@@ -51,6 +51,8 @@ fs::path save_launch(Case subject, const fs::path& folder, bool is_only) {
   });
   return file;
 }
+
+}  // namespace
 
 void offer_case(const CompiledCase& compiled_case, const std::string& kernel, const Launch& launch,
                 bool is_only, Result& result, const ShaderCase& shader) {

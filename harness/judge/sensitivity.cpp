@@ -22,6 +22,13 @@ constexpr u64 kStepsForIdleRounds = 2'000'000;
 
 u8 distance_between(u8 a, u8 b) { return std::min<u8>(a - b, b - a); }
 
+// How a buffer is read for its spread: as its floats, or else as floats of its elements' size.
+ScalarType float_view_of(const Buffer& buffer) {
+  if (is_float(buffer.type)) return buffer.type;
+  const unsigned size = size_of(buffer.type);
+  return size == 8 ? ScalarType::F64 : size == 2 ? ScalarType::F16 : ScalarType::F32;
+}
+
 // A word that is only taken for a float may hold several things. Then rounding in its upper part must not
 // excuse the lower, so each byte must have moved itself, or take a carry from one that did.
 bool do_bytes_follow(std::span<RoundingProbe* const> probes, size_t index, const Bytes& first,
@@ -90,12 +97,6 @@ double RoundingProbe::spread(size_t buffer, u64 offset) const {
 u8 RoundingProbe::byte_spread(size_t buffer, u64 offset) const {
   const auto found = byte_spreads_.find(buffer);
   return found == byte_spreads_.end() ? 0 : found->second[offset];
-}
-
-ScalarType float_view_of(const Buffer& buffer) {
-  if (is_float(buffer.type)) return buffer.type;
-  const unsigned size = size_of(buffer.type);
-  return size == 8 ? ScalarType::F64 : size == 2 ? ScalarType::F16 : ScalarType::F32;
 }
 
 Rounding weigh_rounding(double a, double b, double least, double most) {

@@ -42,9 +42,6 @@ class RoundingProbe {
   std::vector<std::vector<Printed>> printed_;
 };
 
-// How a buffer is read for its spread: as its floats, or else as floats of its elements' size.
-ScalarType float_view_of(const Buffer& buffer);
-
 enum class Rounding : u8 {
   // It cannot have made the difference.
   Unexplained,

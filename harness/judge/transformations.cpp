@@ -3,7 +3,7 @@
 #include <sstream>
 #include <utility>
 
-#include "judge/coverage.h"
+#include "judge/listing.h"
 #include "toolchain/gcn.h"
 
 namespace lanediff {

@@ -32,7 +32,7 @@ constexpr u64 buffer_address(u64 index) {
 struct Buffer {
   std::string name;
   ScalarType type = ScalarType::U8;
-  // A device variable has no address until its code object is loaded, and `name` is its symbol.
+  // A device variable's `name` is its symbol. Its `address` is 0, or a stand-in as pointers.h says.
   bool is_variable = false;
   u64 address = 0;
   // Always the buffer's whole size.

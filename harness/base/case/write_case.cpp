@@ -10,6 +10,7 @@
 #include "case/setting.h"
 #include "case/text.h"
 #include "case/wave_size.h"
+#include "support/replace_file.h"
 
 namespace lanediff {
 namespace {
@@ -215,9 +216,7 @@ fs::path source_path(const fs::path& source, const fs::path& folder) {
 }  // namespace
 
 fs::path write_case(const Case& subject, const fs::path& folder) {
-  std::error_code error;
-  fs::create_directories(folder, error);
-  if (error) throw InputError("{}: cannot make this folder: {}", folder.string(), error.message());
+  make_folder(folder);
 
   std::string text = fmt::format("source = {}\n", toml_string(source_path(subject.source, folder).string()));
   if (subject.kernel) text += fmt::format("kernel = {}\n", toml_string(*subject.kernel));

@@ -28,8 +28,7 @@ std::string utc_now() { return fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(
 int exit_code(std::span<const Result> results, const std::optional<std::set<Verdict>>& fail_on) {
   std::set<int> codes;
   for (const Result& result : results) {
-    const bool is_good = result.verdict == Verdict::Pass || result.verdict == Verdict::Fixed;
-    if (fail_on ? !fail_on->contains(result.verdict) : is_good) continue;
+    if (fail_on ? !fail_on->contains(result.verdict) : is_good(result.verdict)) continue;
     codes.insert(result.verdict == Verdict::Error ? 2 : result.verdict == Verdict::Undecided ? 3 : 1);
   }
   return codes.empty() ? 0 : *codes.begin();

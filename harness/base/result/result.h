@@ -58,11 +58,11 @@ struct Result {
   std::optional<double> coverage;
   // The share of the stored elements that an oracle or the other build vouched for, or convicted.
   std::optional<double> compared;
-  // As under `run` and `exec`, which compare no values.
+  // As under `run`, `exec` and `scan`, which compare no values.
   bool asked_only_checkers = false;
   // Of a scan: the instructions of the kernel and its functions.
   std::optional<u64> scanned;
-  // Code of AFTER that BEFORE lacks, and that never ran.
+  // Code that never ran and that only AFTER has, or where there is none, that only BEFORE has.
   std::vector<Stretch> unrun_changes;
   // For a kernel that no case describes: how many launches were judged, and about the one that decided.
   std::optional<size_t> launches;

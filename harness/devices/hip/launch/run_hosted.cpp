@@ -5,6 +5,7 @@
 #include "devices/hip/launch/journal.h"
 #include "support/error.h"
 #include "support/own_files.h"
+#include "support/replace_file.h"
 
 namespace lanediff {
 namespace {
@@ -28,9 +29,7 @@ HostedRun run_hosted(Command command, HostedLibrary library, HostedSettings sett
   settings.journal = fs::absolute(folder.path());
   if (settings.capture) {
     fs::path& captures = settings.capture->folder;
-    std::error_code error;
-    fs::create_directories(captures, error);
-    if (error) throw InputError("{}: cannot make this folder: {}", captures.string(), error.message());
+    make_folder(captures);
     // The program may change its folder.
     captures = fs::absolute(captures);
   }

@@ -46,7 +46,7 @@ Function FatBinaries::function(const void* host_function) {
   require(found != kernels_.end(), Status::InvalidDeviceFunction);
   auto& [binary, symbol, kernel] = found->second;
   Module& module = module_of(*binary);
-  if (kernel == nullptr) kernel = module.kernel(symbol);
+  if (kernel == nullptr) kernel = module.code->kernel(symbol);
   if (kernel == nullptr)
     throw InputError("{}: its device code lacks the kernel {}", binary->origin(), symbol);
   return {&module, kernel};

@@ -64,11 +64,6 @@ std::vector<KernelParameter> explicit_parameters(const Kernel& kernel) {
 
 }  // namespace
 
-const Kernel* Module::kernel(std::string_view symbol) const {
-  const auto found = std::ranges::find(code->kernels(), symbol, &Kernel::symbol);
-  return found == code->kernels().end() ? nullptr : &*found;
-}
-
 const Symbol* Module::variable(std::string_view symbol) const {
   const auto found = std::ranges::find(code->variables(), symbol, &Symbol::name);
   return found == code->variables().end() ? nullptr : &*found;

@@ -22,7 +22,6 @@ struct Module {
   bool is_captured = true;
 
   // Null if there is none of that symbol.
-  const Kernel* kernel(std::string_view symbol) const;
   const Symbol* variable(std::string_view symbol) const;
 };
 

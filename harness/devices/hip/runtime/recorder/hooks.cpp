@@ -152,8 +152,8 @@ Status hipModuleUnload(void* module) {
 Status hipModuleGetFunction(void** function, void* handle, const char* symbol) {
   return note_success(call_real(__func__, function, handle, symbol), [&](Recorder& recorder) {
     Module* module = recorder.modules.contains(handle) ? recorder.modules[handle].get() : nullptr;
-    if (module != nullptr && module->kernel(symbol) != nullptr)
-      recorder.functions[*function] = {module, module->kernel(symbol)};
+    if (module != nullptr && module->code->kernel(symbol) != nullptr)
+      recorder.functions[*function] = {module, module->code->kernel(symbol)};
   });
 }
 

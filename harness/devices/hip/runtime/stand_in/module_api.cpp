@@ -147,7 +147,7 @@ Status hipModuleUnload(const ProgramsModule* module) {
 Status hipModuleGetFunction(Function** function, const ProgramsModule* handle, const char* symbol) {
   return call([&](Device& device) {
     auto& [module, functions] = module_at(device, handle);
-    const Kernel* kernel = module->kernel(&out(symbol));
+    const Kernel* kernel = module->code->kernel(&out(symbol));
     require(kernel != nullptr, Status::NotFound);
     out(function) = &(functions[kernel] = {module.get(), kernel});
   });
