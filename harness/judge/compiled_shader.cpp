@@ -20,12 +20,11 @@ std::shared_ptr<const Shader> prepare_shader(Case& subject, CompileRequest& requ
   stated.specialization.entry_point = subject.kernel;
   request.specialization = stated.specialization;
   Shader shader = load_shader(request);
-  if (subject.launch && !stated.is_bound) {
+  if (subject.launch) {
     if (stated.states_block) specialize_local_size(shader, subject.launch->block, stated.specialization);
     request.specialization = stated.specialization;
     shader = reflect_shader(std::move(shader.spirv), stated.specialization);
     subject.launch = bind_launch(shader, stated, std::move(*subject.launch), request.target);
-    stated.is_bound = true;
   }
   // Its expected values may hold only for its own size. The case's flags and the build's can still choose
   // another.

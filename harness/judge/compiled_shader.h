@@ -5,8 +5,8 @@
 
 namespace lanediff {
 
-// For a shader, specialises the request and gives the case the launch of the kernel that wraps the shader,
-// unless it has that already. Null for any other source. Throws InputError and Unsupported.
+// For a shader, specialises the request and gives the case the launch of the kernel that wraps the shader.
+// Null for any other source. Throws InputError and Unsupported.
 std::shared_ptr<const Shader> prepare_shader(Case& subject, CompileRequest& request);
 
 // Names the entry point. Throws Unsupported where the case is for subgroups that AMD's waves are not.

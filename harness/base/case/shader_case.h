@@ -35,8 +35,6 @@ struct ShaderCase {
   bool states_block = false;
   // The size that the expected values are for.
   u32 subgroup_size = 64;
-  // The launch no longer lists the bindings: it is that of the kernel that wraps the shader.
-  bool is_bound = false;
 };
 
 // Reads the keys that only a shader's case has, and removes them from `top`. Throws InputError.
