@@ -1,18 +1,17 @@
 import json
 import os
+import shutil
 import subprocess
 import textwrap
 from dataclasses import dataclass
-from pathlib import Path
 
 import pytest
-from nights import Nights
+from nights import PROGRAM, ROOT, Nights  # noqa: F401 (the tests import ROOT from here)
 
-ROOT = Path(__file__).resolve().parent.parent
-PROGRAM = os.environ.get("LANEDIFF", str(ROOT / "build/bin/lanediff"))
 SKIPPED_EXIT_CODE = 77
 # scripts/sid tries the LLVM releases after it.
 NEWEST_OUTSIDE_SID = 22
+HAS_CONDA = any(map(shutil.which, ["micromamba", "mamba", "conda"]))
 
 OUT = '[[arg]]\nname = "out"\ntype = "u32"\ncount = 64\n'
 IN = f'[[arg]]\nname = "in"\ntype = "u32"\ndata = {list(range(100, 164))}\n'

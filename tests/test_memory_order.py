@@ -345,11 +345,7 @@ def test_a_wide_atomic_is_not_out_of_order_with_itself(project):
 
 
 def test_an_atomic_on_rdna4_needs_its_scope(project):
-    project.write("k.ll", """
-        define amdgpu_kernel void @k(ptr addrspace(1) %out) {
-          %old = atomicrmw add ptr addrspace(1) %out, i32 1 syncscope("agent") monotonic
-          ret void
-        }""")
+    project.write("k.ll", COUNTER)
     project.write("case.toml", 'source = "k.ll"\ntarget = "gfx1201"\ngrid = [4]\n'
                                '[[arg]]\nname = "out"\ntype = "u32"\ncount = 1\n')
     outcome = project.run("compare", "llc-22", project.edited_llc("s/ scope:SCOPE_DEV//"), "case.toml")

@@ -6,11 +6,10 @@ import shutil
 import tomllib
 
 import pytest
-from conftest import NEWEST_OUTSIDE_SID, ROOT
+from conftest import HAS_CONDA, NEWEST_OUTSIDE_SID, ROOT
 
 CASES = sorted((ROOT / "kernels").glob("*/*/known.json"))
 FOUND = [known for known in CASES if known.parent.parent.name == "found"]
-HAS_CONDA = any(map(shutil.which, ["micromamba", "mamba", "conda"]))
 
 
 def outside_sid(known, key):

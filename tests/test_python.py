@@ -115,7 +115,7 @@ def test_other_threads_run_meanwhile(project):
     assert lanediff.check(compiler, adding(project, np.zeros(64, np.int32), np.int32(1)))
 
 
-def test_the_example(request):
+def test_the_example():
     example = ROOT / "examples/python/test_saxpy.py"
     assert len(example.read_text().splitlines()) <= 10
     runpy.run_path(example)["test_saxpy"](type("Request", (), {"path": example}))

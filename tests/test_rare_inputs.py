@@ -120,4 +120,4 @@ def test_code_that_cannot_run_leaves_the_coverage(project):
             f"rare:; {stores} br label %done; done:; %r = add T %m, %b")
     # No square leaves 5 when divided by 8.
     outcome = project.run("check", "llc-22", write_kernel(project, "i32", body))
-    assert outcome.verdict == "pass" and "100%" in outcome.stdout, outcome.stdout
+    assert (outcome.verdict, outcome.result["coverage"]) == ("pass", 1), outcome.stdout

@@ -155,16 +155,7 @@ def test_subgroups_have_64_lanes(project):
 @pytest.fixture
 def bad_llc(project):
     """An llc that takes 12345 for 12346."""
-    script = project.write("bad-llc", """\
-        #!/bin/bash
-        for word; do
-          if [[ $word == *.ll ]]; then sed s/12345/12346/ "$word" >"$0.ll"; word=$0.ll; fi
-          words+=("$word")
-        done
-        exec llc-22 "${words[@]}"
-        """)
-    script.chmod(0o755)
-    return script
+    return project.faulty_llc("12345", "12346")
 
 
 def lavapipe_says(outcome):

@@ -1,4 +1,4 @@
-"""A slice of what scripts/sweep runs: every kernel twice, and between them every clang, target and level."""
+"""A slice of what scripts/sweep runs: every kernel twice, and between them several clangs, targets and levels."""
 
 import subprocess
 from pathlib import Path

@@ -5,13 +5,12 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from conftest import PROGRAM, ROOT
+from conftest import HAS_CONDA, PROGRAM, ROOT
 
 NAMES = ["regseq-phi", "uniform-phi", "sink-exec", "xnor", "xnack-clause"]
 OWN_FILES = Path(PROGRAM).parent.parent / "lib/lanediff"
 KERNELS = ROOT / "kernels"
 VOTE = KERNELS / "sink-exec/vote/kernel.ll"
-HAS_CONDA = any(map(shutil.which, ["micromamba", "mamba", "conda"]))
 
 
 def compare(project, before, after, path, *flags):
