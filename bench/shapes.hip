@@ -106,7 +106,7 @@ KERNEL math(double* out, const float* in, int rounds) { out[global_id()] = serie
 
 KERNEL unoptimised(unsigned* out, int rounds) { out[global_id()] = alu(global_id(), rounds); }
 
-// These three were written after the tuning, and scripts/bench runs them with `--shapes`.
+// lanediff is not tuned on these three, and scripts/bench runs them only if `--shapes` names them.
 
 KERNEL sort(unsigned* out, const unsigned* in, int rounds) {
   __shared__ unsigned keys[512];

@@ -10,7 +10,8 @@ namespace lanediff {
 std::string builds_text(const Result& result);
 // Such as "97% ran in 3 launches, 100% compared". Empty where nothing ran.
 std::string basis_text(const Result& result);
-// Sentences on the median and the least of both shares, for two results or more.
+// For two results or more: sentences on the median and the least of both shares, and on what was scanned or
+// left to the checkers.
 std::vector<std::string> basis_summary(std::span<const Result> results);
 
 }  // namespace lanediff

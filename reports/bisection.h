@@ -2,7 +2,7 @@
 
 #include "result/reduction.h"
 
-// docs/bisect.md describe the JSON.
+// docs/bisect.md describes the JSON.
 namespace lanediff {
 
 std::string terminal_report(const Experiment& experiment);

@@ -12,7 +12,7 @@ std::string terminal_report(const Result& result, bool in_colour);
 
 // Such as "12 results: 9 pass, 3 regressed".
 std::string verdict_counts(std::span<const Result> results);
-// The causes that several results share, then those counts.
+// The causes that several results share, what the results rest on, then those counts.
 std::string terminal_summary(std::span<const Result> results);
 
 // Users' and compilers' text, without the control characters that a terminal would act on.

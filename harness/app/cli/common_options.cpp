@@ -88,8 +88,7 @@ void add_common_options(CLI::App& command, JudgeOptions& options, const std::str
   command
       .add_option("--reference-steps", options.reference_steps,
                   "IR instructions that the IR interpreter may take for one launch (default: 10000000 for "
-                  "each workgroup); 0 "
-                  "turns it off")
+                  "each workgroup); 0 turns it off")
       ->option_text("N")
       ->check(CLI::Range(i64{0}, i64{1} << 62));
   command

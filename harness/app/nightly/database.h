@@ -2,7 +2,6 @@
 
 #include <memory>
 #include <variant>
-#include <vector>
 
 #include "support/bytes.h"
 #include "support/files.h"

@@ -33,8 +33,7 @@ struct Excuse {
   // Those that have met the test.
   std::set<std::string> entries;
   // For any entry: how large each signature may be, and a digest of each entry with each signature that it
-  // has
-  // excused.
+  // has excused.
   Extents limits;
   std::set<std::string> sized_by;
 };

@@ -6,7 +6,6 @@
 #include "bisect/passes.h"
 #include "case/case_folder.h"
 #include "reduce/reduce.h"
-#include "support/error.h"
 
 namespace lanediff {
 namespace {
@@ -37,8 +36,8 @@ fs::path moved_under(const fs::path& folder, const fs::path& case_file) {
 }  // namespace
 
 // Work that starts just before the deadline still gets the time that it usually needs.
-std::chrono::seconds Triage::budget(std::chrono::seconds least, std::chrono::seconds most) const {
-  return std::clamp(std::chrono::duration_cast<std::chrono::seconds>(deadline_ - Clock::now()), least, most);
+std::chrono::seconds Triage::budget() const {
+  return std::clamp(std::chrono::duration_cast<std::chrono::seconds>(deadline_ - Clock::now()), 10s, 60s);
 }
 
 void Triage::add(Result failure, const Keep& keep) {
@@ -86,9 +85,9 @@ Cause Triage::diagnose(const Result& failure) {
   Cause found{.name = std::string(name_of(kind)), .result = failure};
   try {
     const Case subject = load_case(failure.case_file);
-    if (!known.empty()) found.culprit = first_to_fail_among(known, subject, settings_, budget(10s, 60s));
+    if (!known.empty()) found.culprit = first_to_fail_among(known, subject, settings_, budget());
     if (!found.culprit) {
-      const PassBisection bisection = bisect_passes(subject, {}, settings_, budget(10s, 60s));
+      const PassBisection bisection = bisect_passes(subject, {}, settings_, budget());
       found.culprit = bisection.culprit;
       if (bisection.stage) found.name += " in " + *bisection.stage;
     }
@@ -117,7 +116,7 @@ void Triage::reduce_first(const std::string& name) {
   try {
     const CaseFolder folder = CaseFolder::first_free(folder_ / name / "reduced", CaseWriter::Reduce);
     reduction = reduce(first, {}, settings_,
-                       {.folder = folder.path(), .budget = budget(10s, 60s), .runs_llvm_reduce = false});
+                       {.folder = folder.path(), .budget = budget(), .runs_llvm_reduce = false});
   } catch (const std::runtime_error&) {
     // The kernel is reported whole, and `reduce` on it says why.
     reduction.reset();

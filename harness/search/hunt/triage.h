@@ -52,7 +52,7 @@ class Triage {
   // Returns whether it is the cause's first kernel.
   bool file_under(const Cause& found);
   void reduce_first(const std::string& name);
-  std::chrono::seconds budget(std::chrono::seconds least, std::chrono::seconds most) const;
+  std::chrono::seconds budget() const;
 
   const JudgeSettings& settings_;
   const fs::path folder_;
