@@ -49,6 +49,21 @@ def test_a_program_for_rdna(project):
     assert {result["target"] for result in project.run("check", program, "cases").results} == {"gfx1030"}
 
 
+def test_a_kernel_that_passes_before_it_fails_keeps_its_steps(project):
+    source = project.write("twice.hip", """
+        #include <hip/hip_runtime.h>
+        __global__ void k(int* out, int stride) { out[threadIdx.x * stride] = 1; }
+        int main() {
+          int* out;
+          hipMalloc(&out, 256);
+          for (int stride : {1, 1000}) k<<<1, 64>>>(out, stride);
+          hipDeviceSynchronize();
+        }
+    """)
+    result = execute(project, build_hip(source, project.folder / "twice", "--offload-arch=gfx90a")).result
+    assert result["wave_trace"]["steps"][-1]["step"] == result["findings"][0]["wave"]["step"]
+
+
 def test_printf(project, features):
     outcome = execute(project, features, "printf")
     assert outcome.code == 0

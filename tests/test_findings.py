@@ -195,3 +195,10 @@ def test_atomics_made_of_compare_and_swap_are_no_race_and_stay_in_bounds(project
         arg = [{type = "f64", expect = [1833.6], tolerance = 1e-12}, {type = "u8", expect = [192]}]""")
     outcome = project.run("check", build, "case.toml")
     assert outcome.verdict == "pass", outcome.stdout
+
+
+def test_a_loop_that_waits_for_the_clock_is_no_hang(project):
+    body = ("again: s_memtime s[20:21];s_waitcnt lgkmcnt(0);s_cmp_lt_u32 s20, 1000000;s_mov_b64 s[20:21], 0;"
+            "s_cbranch_scc1 again;v_mov_b32 v2, v0" + STORE)
+    assert project.judge(body).verdict == "pass"
+    assert project.judge(body.replace("s_memtime s[20:21]", "s_mov_b32 s20, 0")).findings("hang")

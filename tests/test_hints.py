@@ -115,3 +115,10 @@ def test_more_effort_tries_more_launches_in_a_project(project):
     least, more = (project.run("check", "clang-22", "compile_commands.json", "--effort", effort).result
                    for effort in (1, 8))
     assert least["verdict"] == more["verdict"] == "pass" and least["launches"] < more["launches"]
+
+
+def test_a_hinted_case_is_saved_with_its_own_source(project):
+    project.write("k.cl", "kernel void k(global int* out) { out[get_global_id(0)] = 1; }")
+    case = project.write("hinted.toml", 'source = "k.cl"\n[hint]\nblock = [64]\n')
+    assert project.run("check", "clang-22", case, "--save", "saved").verdict == "pass"
+    assert project.run("check", "clang-22", "saved").verdict == "pass"

@@ -350,3 +350,28 @@ def test_an_atomic_on_rdna4_needs_its_scope(project):
                                '[[arg]]\nname = "out"\ntype = "u32"\ncount = 1\n')
     outcome = project.run("compare", "llc-22", project.edited_llc("s/ scope:SCOPE_DEV//"), "case.toml")
     assert (outcome.verdict, [found["rule"] for found in outcome.findings()]) == ("regressed", ["atomic-scope"])
+
+
+def test_workgroups_on_different_threads_meet_in_their_atomics(project):
+    # While workgroup 0 counts, another thread takes all the others.
+    project.write("k.ll", """
+        define amdgpu_kernel void @k(ptr addrspace(1) %out) {
+        entry:
+          %group = call i32 @llvm.amdgcn.workgroup.id.x()
+          switch i32 %group, label %end [i32 0, label %loop  i32 7, label %add]
+        loop:
+          %i = phi i32 [0, %entry], [%next, %loop]
+          %next = add i32 %i, 1
+          call void @llvm.amdgcn.s.nop(i16 0)
+          %again = icmp ult i32 %next, 1000000
+          br i1 %again, label %loop, label %add
+        add:
+          %old = atomicrmw add ptr addrspace(1) %out, i32 1 syncscope("agent") monotonic
+          br label %end
+        end:
+          ret void
+        }""")
+    project.write("case.toml", 'source = "k.ll"\ntarget = "gfx1201"\ngrid = [8]\nblock = [1]\n'
+                               '[[arg]]\nname = "out"\ntype = "u32"\nexpect = [2]\n')
+    outcome = project.run("check", project.edited_llc("s/ scope:SCOPE_DEV//"), "case.toml", "--jobs", 2)
+    assert [found["rule"] for found in outcome.findings()] == ["atomic-scope"]

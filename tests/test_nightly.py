@@ -125,6 +125,14 @@ def test_a_crash_that_a_second_try_lacks_is_flaky_and_is_not_kept(nights):
     assert nights.night() == (0, {"a": "mended"})
 
 
+def test_an_edited_hint_is_heeded(nights):
+    (nights.folder / "cases/k.ll").write_text(STORE.format(value=1))
+    nights.configure(job='hints = "hints.toml"')
+    for block in (2, 3):
+        (nights.folder / "hints.toml").write_text(f"[[hint]]\nblock = [{block}]\n")
+        assert "0 of 1 results were reused" in nights.run().stderr
+
+
 def test_results_are_reused_only_while_nothing_changes(nights):
     nights.add_case("a")
     nights.add_case("b", 2)

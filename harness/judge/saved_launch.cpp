@@ -41,9 +41,9 @@ fs::path save_launch(Case subject, const fs::path& folder, bool is_only) {
   fs::path file;
   own.write([&] {
     // A copy with calling kernels, or a program's code, lies where it may not last.
-    if (subject.source != subject.file) {
-      const fs::path copy =
-          own.path() / (source_kind(subject.source) == SourceKind::CodeObject ? "kernel.hsaco" : "kernel.ll");
+    const std::optional<SourceKind> kind = source_kind(subject.source);
+    if (subject.source != subject.file && (kind == SourceKind::CodeObject || kind == SourceKind::TextIr)) {
+      const fs::path copy = own.path() / (kind == SourceKind::CodeObject ? "kernel.hsaco" : "kernel.ll");
       write_file(copy, read_file(subject.source));
       subject.source = copy;
     }

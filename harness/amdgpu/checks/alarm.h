@@ -5,6 +5,7 @@
 #include <optional>
 #include <set>
 #include <span>
+#include <typeindex>
 
 #include "emulator/disturbance.h"
 #include "emulator/fault.h"
@@ -63,9 +64,19 @@ class Alarms {
   // In the order of the code.
   std::vector<Alarm> all() const;
 
+  // What the instances of one checker share, for a rule about several workgroups. Made on first use.
+  template <class State>
+  State& shared() {
+    const std::scoped_lock lock(mutex_);
+    std::shared_ptr<void>& state = shared_[typeid(State)];
+    if (!state) state = std::make_shared<State>();
+    return *static_cast<State*>(state.get());
+  }
+
  private:
   const std::set<std::string> ignored_;
   mutable std::mutex mutex_;
+  std::map<std::type_index, std::shared_ptr<void>> shared_;
   std::map<std::tuple<u64, u64, std::string_view>, Alarm> alarms_;
 };
 

@@ -14,20 +14,27 @@ constexpr Rule kNarrowAtomic{
     "SIMemoryLegalizer"};
 constexpr size_t kMostAddresses = 1 << 20;
 
+// Of one run. Each of its threads, and each workgroup that stays resident, has a checker of its own.
+struct FirstUpdates {
+  std::mutex mutex;
+  std::unordered_map<u64, Site> by_address;
+};
+
 class AtomicScopeChecker final : public Observer {
  public:
   AtomicScopeChecker(const Dispatch& dispatch, Alarms& alarms)
-      : subtarget_(dispatch.subtarget()), alarms_(alarms) {}
+      : subtarget_(dispatch.subtarget()), alarms_(alarms), first_updates_(alarms.shared<FirstUpdates>()) {}
 
   bool watches_space(Access::Space space) const override { return space == Access::Space::Global; }
   bool watches_block(const DecodedBlock& block) const override { return is_narrow(block.last()); }
 
   void accessing(const Wave& wave, const Instruction& instruction, const Access& access) override {
     if (!is_narrow(instruction)) return;
-    if (first_updates_.size() >= kMostAddresses) first_updates_.clear();
+    const std::scoped_lock lock(first_updates_.mutex);
+    if (first_updates_.by_address.size() >= kMostAddresses) first_updates_.by_address.clear();
     for (const unsigned lane : LanesOf(access.lanes)) {
       const Site& first =
-          first_updates_.try_emplace(access.addresses[lane], wave.site(instruction)).first->second;
+          first_updates_.by_address.try_emplace(access.addresses[lane], wave.site(instruction)).first->second;
       if (first.workgroup == wave.workgroup) continue;
       alarms_.raise({.rule = &kNarrowAtomic,
                      .site = wave.site(instruction),
@@ -47,7 +54,7 @@ class AtomicScopeChecker final : public Observer {
 
   const Subtarget& subtarget_;
   Alarms& alarms_;
-  std::unordered_map<u64, Site> first_updates_;
+  FirstUpdates& first_updates_;
 };
 
 }  // namespace

@@ -81,9 +81,10 @@ void Interpreter::run_blocks(Wave& wave, u64 steps) {
     if (!block.has_had_lanes.load(std::memory_order_relaxed) && registers.exec() != 0) [[unlikely]]
       block.has_had_lanes.store(true, std::memory_order_relaxed);
     std::optional<RandomRounding> rounding;
-    if (IsDisturbed && stepper_ != nullptr) {
+    if (IsDisturbed && stepper_ != nullptr && registers.clock + block.length >= stepper_->from) {
+      u64 step = registers.clock;
       for (const Instruction& instruction : block.instructions) {
-        stepper_->before_each(wave, instruction);
+        stepper_->before_each(wave, instruction, ++step);
         if (&instruction != &last) instruction.execute(registers, instruction);
       }
     } else if (IsDisturbed && disturbance_.rounding_seed) {

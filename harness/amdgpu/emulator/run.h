@@ -19,7 +19,10 @@ struct StepLimits {
 struct Stepper {
   u64 workgroup = 0;
   unsigned wave = 0;
-  std::function<void(const Wave&, const Instruction&)> before_each;
+  // Is given the step too, which counts from 1.
+  std::function<void(const Wave&, const Instruction&, u64)> before_each;
+  // Blocks that end before this step run at full speed, and are not shown.
+  u64 from = 1;
   // Hears that the last instruction has run, and that the next may never come.
   std::function<void(const Wave&)> paused = [](const Wave&) {};
 

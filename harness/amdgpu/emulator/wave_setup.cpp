@@ -148,7 +148,7 @@ std::vector<PresetRegister> set_up_wave(Wave& wave, const Dispatch& dispatch, co
   junk.fill(&registers.vector(kAgpr0), dispatch.agprs * sizeof(Lanes), place + 2);
   wave.scratch.reset(junk, place + 3);
   wave.observer_mask.reset();
-  registers.clock = 0;
+  registers.clock = registers.last_clock_read = 0;
   wave.clause_start = ~u64{0} / 2;
   wave.state = Wave::State::Ready;
   wave.has_signalled = wave.is_barrier_complete = false;

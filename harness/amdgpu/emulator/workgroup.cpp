@@ -146,6 +146,7 @@ Bytes Workgroup::scalar_state() const {
     append(state, &wave.state);
     state.push_back(wave.has_signalled | wave.is_barrier_complete << 1);
     append(state, &wave.registers.mode);
+    append(state, &wave.registers.last_clock_read);
     append(state, &wave.registers.scalars);
   }
   return state;

@@ -254,7 +254,7 @@ std::vector<solve::Trace> follow_lanes(const Dispatch& dispatch, u64 workgroup, 
   const auto computations = std::make_shared<Computations>(dispatch.wave_size);
   std::deque<LaneFollower> followers;
   for (const unsigned lane : LanesOf(lanes)) followers.emplace_back(dispatch, lane, computations);
-  const Stepper stepper{workgroup, wave, [&](const Wave& one, const Instruction& instruction) {
+  const Stepper stepper{workgroup, wave, [&](const Wave& one, const Instruction& instruction, u64) {
                           for (LaneFollower& follower : followers)
                             follower.before(one.registers, instruction);
                         }};

@@ -67,10 +67,15 @@ class Tracer {
       : dispatch_(dispatch), request_(request), take_(take), peek_(std::move(peek)) {}
 
   TraceEnd run(RunOptions options) && {
-    options.stepper = {
-        request_.place.workgroup, request_.place.wave,
-        [this](const Wave& wave, const Instruction& instruction) { before(wave, instruction); },
-        [this](const Wave& wave) { after(wave); }};
+    options.stepper = {request_.place.workgroup, request_.place.wave,
+                       [this](const Wave& wave, const Instruction& instruction, u64 step) {
+                         before(wave, instruction, step);
+                       },
+                       request_.from,
+                       [this](const Wave& wave) {
+                         end_.steps = wave.registers.clock;
+                         after(wave);
+                       }};
     const AccessWatcher::Tell tell = [this](const Wave&, const Instruction& instruction,
                                             const Access& access) {
       const unsigned lane = instruction.format == Format::Smem ? 0 : request_.place.lane;
@@ -83,15 +88,19 @@ class Tracer {
     } catch (const Traced&) {
       return end_;
     }
+    const Site& site = end_.stop->site;
+    if (site.workgroup == request_.place.workgroup && site.wave == request_.place.wave)
+      end_.steps = std::max(end_.steps, site.clock);
     // The instruction that stopped the run wrote nothing.
     if (running_ != nullptr) take_(std::move(step_), *running_);
     return end_;
   }
 
  private:
-  void before(const Wave& wave, const Instruction& instruction) {
+  void before(const Wave& wave, const Instruction& instruction, u64 step) {
     after(wave);
-    if (++end_.steps < request_.from) return;
+    end_.steps = step;
+    if (step < request_.from) return;
     const Registers& registers = wave.registers;
     if (peek_) peek_(registers, instruction);
     running_ = &instruction;
@@ -155,9 +164,7 @@ std::vector<std::string> probe_registers(const Dispatch& dispatch, RunOptions op
                                          std::span<const Probe> probes) {
   std::vector<std::string> texts(probes.size());
   const auto [first, last] = std::ranges::minmax(probes, {}, &Probe::step);
-  u64 step = 0;
-  const auto probe = [&, from = first.step, to = last.step](const Wave& one, const Instruction&) {
-    if (++step < from) return;
+  const auto probe = [&, to = last.step](const Wave& one, const Instruction&, u64 step) {
     for (size_t i = 0; i < probes.size(); ++i) {
       if (probes[i].step != step) continue;
       for (const Reg reg : registers_in(probes[i].registers)) {
@@ -168,7 +175,7 @@ std::vector<std::string> probe_registers(const Dispatch& dispatch, RunOptions op
     }
     if (step == to) throw Traced{};
   };
-  options.stepper = {wave.workgroup, wave.wave, probe};
+  options.stepper = {wave.workgroup, wave.wave, probe, first.step};
   try {
     run_on_emulator(dispatch, options);
   } catch (const Traced&) {

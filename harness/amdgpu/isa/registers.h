@@ -121,6 +121,8 @@ class Registers {
   u64 clock = 0;
   // The wave has asked for the time, or where it runs.
   bool has_read_environment = false;
+  // When it last asked for the time. A wave that does so is never in the same state twice.
+  u64 last_clock_read = 0;
 
  private:
   std::unique_ptr<Lanes[]> vectors_;

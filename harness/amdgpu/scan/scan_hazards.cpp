@@ -90,12 +90,15 @@ class HazardScanner {
     for (Marks& marks : known.marked) {
       if (marks.row != row) continue;
       if (rows_[row]->join == nullptr) {
-        if (marks.state == state ||
-            (count >= kFewStates && rows_[row]->needs_only_format && are_alike(marks.state, state)))
+        if (marks.state == state) return;
+        if (count >= kFewStates && rows_[row]->needs_only_format && are_alike(marks.state, state)) {
+          merged_rows_ |= u64{1} << row;
           return;
+        }
         ++count;
         continue;
       }
+      if (marks.state != state) merged_rows_ |= u64{1} << row;
       if (!rows_[row]->join(marks.state, state)) return;
       marks.is_new = true;
       return work_.add(block);
@@ -203,10 +206,13 @@ class HazardScanner {
       return std::ranges::count(state, violation.earlier, &Mark::instruction) != 0 ? Progress::Open
                                                                                    : Progress::Met;
     };
-    sightings_.add(explain(*rows_[row], violation, {.instruction = &later}, context_.subtarget()),
-                   violation.earlier != nullptr
-                       ? shortest_path<HazardState>(graph_, *violation.earlier, states_at, advance)
-                       : std::nullopt);
+    std::optional<Path> path =
+        violation.earlier != nullptr
+            ? shortest_path<HazardState>(graph_, *violation.earlier, states_at, advance)
+            : std::nullopt;
+    // An instruction that was merged away may have a path that can be taken.
+    if (path && bit(merged_rows_, row)) path->is_ruled_out = false;
+    sightings_.add(explain(*rows_[row], violation, {.instruction = &later}, context_.subtarget()), path);
   }
 
   const KernelContext& context_;
@@ -216,6 +222,8 @@ class HazardScanner {
   const std::vector<const PathRow*> rows_;
   std::vector<Arrivals> arrivals_;
   Worklist work_;
+  // Those for which one state has stood in for another.
+  u64 merged_rows_ = 0;
   // Explained once all paths are known.
   std::vector<std::pair<Clash, const Instruction*>> clashes_;
   std::vector<Broken> violations_;

@@ -122,13 +122,11 @@ TEST(ScanPath, OneConditionCannotGiveTwoAnswers) {
   EXPECT_EQ(with("s_cbranch_vccz", compare, compare), note);
   EXPECT_EQ(with("s_cbranch_execz", "", ""), note);
   EXPECT_EQ(with("s_cbranch_scc0", "s_cmp_eq_u64 s[24:25], 0", "s_cmp_eq_u64 s[24:25], 0"), note);
-  EXPECT_EQ(with("s_cbranch_vccz", compare, "s_mov_b32 vcc_hi, s24"), finding);
+  EXPECT_EQ(with("s_cbranch_vccz", compare, "s_not_b64 vcc, vcc"), finding);
   EXPECT_EQ(with("s_cbranch_vccz", compare, "v_not_b32 v0, v0\n" + compare), finding);
   EXPECT_EQ(with("s_cbranch_vccz", compare, "s_and_b64 exec, exec, s[24:25]\n" + compare), finding);
   EXPECT_EQ(with("s_cbranch_vccz", mask, "s_not_b32 s25, s25\n" + mask), finding);
   EXPECT_EQ(with("s_cbranch_execz", "", "s_and_b64 exec, exec, s[24:25]"), finding);
-  EXPECT_EQ(with("s_cbranch_vccz", "s_not_b32 vcc_lo, s24", "s_mov_b32 vcc_hi, s25\ns_not_b32 vcc_lo, s24"),
-            finding);
 }
 
 TEST(ScanPath, AFlagCountsWhereAConstantDoesNot) {

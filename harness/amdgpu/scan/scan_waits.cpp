@@ -53,8 +53,11 @@ void change_lanes(Flight& flight, ExecChange change, const Instruction& writer) 
 // More than any one path has. Past that, one access stands for its like on other paths.
 constexpr size_t kManyFlights = 192;
 
+// For an access, those that it stands for.
+using StandIns = std::map<const Instruction*, std::set<const Instruction*>>;
+
 // Returns whether `known`, which is sorted, has grown.
-bool join(Flights& known, const Flights& arriving) {
+bool join(Flights& known, const Flights& arriving, StandIns& stand_ins) {
   bool has_grown = false;
   for (const Flight& flight : arriving) {
     const auto next = std::ranges::lower_bound(known, flight.identity(), {}, &Flight::identity);
@@ -64,6 +67,7 @@ bool join(Flights& known, const Flights& arriving) {
         return other.instruction->opcode == flight.instruction->opcode &&
                other.result.first == flight.result.first && other.is_apart == flight.is_apart;
       });
+      if (place != known.end()) stand_ins[place->instruction].insert(flight.instruction);
     }
     if (place == known.end()) {
       known.insert(next, flight);
@@ -105,7 +109,8 @@ class WaitScanner {
       }
       for (const BlockId next : graph_.blocks[*id].successors) {
         const bool is_first = !arrivals[next];
-        if (join(is_first ? arrivals[next].emplace() : *arrivals[next], flights) || is_first) work.add(next);
+        if (join(is_first ? arrivals[next].emplace() : *arrivals[next], flights, stand_ins_) || is_first)
+          work.add(next);
       }
     }
     for (const Objection& objection : objections) report(objection);
@@ -194,9 +199,8 @@ class WaitScanner {
     if (role && !issued.is_done()) flights.push_back({&access, *role, false, result, issued});
   }
 
-  void report(Objection objection) {
-    if (sightings_.is_full(*objection.rule)) return;
-    const Instruction& earlier = *objection.flight.instruction;
+  // The shortest from `earlier` to an objection like this one, which it then replaces.
+  std::optional<Path> find_path(const Instruction& earlier, Objection& objection) const {
     const auto advance = [&](Flights& flights, const Instruction& instruction) {
       bool has_arrived = false;
       follow(flights, instruction, [&](const Objection& other) {
@@ -209,8 +213,37 @@ class WaitScanner {
       std::erase_if(flights, [&](const Flight& flight) { return flight.instruction != &earlier; });
       return has_arrived ? Progress::Broken : flights.empty() ? Progress::Met : Progress::Open;
     };
-    const auto path =
-        shortest_path<Flights>(graph_, earlier, [](BlockId) { return std::array<Flights, 1>(); }, advance);
+    return shortest_path<Flights>(graph_, earlier, [](BlockId) { return std::array<Flights, 1>(); }, advance);
+  }
+
+  // Where an access has no possible path, one that it stands for may. The last are the likeliest.
+  std::optional<Path> find_possible_path(Objection& objection) const {
+    const Instruction* first = objection.flight.instruction;
+    std::optional<Path> path = find_path(*first, objection);
+    std::set<const Instruction*> seen{first};
+    std::set<const Instruction*> waiting;
+    const auto add_those_behind = [&](const Instruction* stand_in) {
+      const auto behind = stand_ins_.find(stand_in);
+      if (behind == stand_ins_.end()) return;
+      std::ranges::copy_if(behind->second, std::inserter(waiting, waiting.end()),
+                           [&](const Instruction* one) { return seen.insert(one).second; });
+    };
+    for (add_those_behind(first); path && path->is_ruled_out && !waiting.empty();) {
+      const Instruction* other = waiting.extract(std::prev(waiting.end())).value();
+      add_those_behind(other);
+      Objection own = objection;
+      if (std::optional<Path> its = find_path(*other, own); its && !its->is_ruled_out) {
+        objection = own;
+        return its;
+      }
+    }
+    return path;
+  }
+
+  void report(Objection objection) {
+    if (sightings_.is_full(*objection.rule)) return;
+    const std::optional<Path> path = find_possible_path(objection);
+    const Instruction& earlier = *objection.flight.instruction;
     const Site site{.instruction = objection.later};
     const std::string wait = counters_.needed_wait(objection.flight.pending);
     Alarm alarm = objection.flight.role == Role::Load
@@ -262,6 +295,7 @@ class WaitScanner {
   Sightings& sightings_;
   const WaitCounters counters_;
   const CacheHierarchy caches_;
+  StandIns stand_ins_;
 };
 
 }  // namespace

@@ -24,8 +24,8 @@ void add_exec_command(CLI::App& app, int& exit_code) {
       ->needs(capture);
   add_common_options(*command, options->common, "");
   for (const char* unused :
-       {"--shard", "--compile-timeout", "--min-coverage", "--effort", "--hints", "--run-line", "--save",
-        "--save-temps", "--repeat", "--gpu", "--device-timeout"}) {
+       {"--shard", "--compile-timeout", "--min-coverage", "--effort", "--hints", "--run-line",
+        "--reference-steps", "--save", "--save-temps", "--repeat", "--gpu", "--device-timeout"}) {
     if (CLI::Option* option = command->get_option_no_throw(unused)) command->remove_option(option);
   }
   command->get_option("--filter")->description("Capture only kernels whose name matches")->needs(capture);

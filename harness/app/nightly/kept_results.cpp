@@ -87,6 +87,7 @@ std::optional<std::string> KeptResults::key_of(const Task& task, const JudgeSett
   // The command names the builds and every flag.
   text::Words words{common_, task.file, job_.command_for(task, {})};
   text::append(words, describe(subject));
+  if (job_.config.hints) words.push_back(digest(read_file(*job_.config.hints)));
   // What a `main` does depends on more than its source.
   if (!subject.launch && !task.in_project && has_main(subject.source)) words.push_back(attempt_);
   // Only the compiler knows which headers count. Its own cache makes asking quick.

@@ -47,7 +47,7 @@ constexpr u32 mode_bits_of(Family family) {
 
 u64 read_clock(Registers& registers) {
   registers.has_read_environment = true;
-  return registers.clock;
+  return registers.last_clock_read = registers.clock;
 }
 
 template <Family Of>

@@ -48,6 +48,9 @@ void merge(Result& known, const Result& more) {
     known.reason_code = more.reason_code;
   }
   known.coverage = std::max(known.coverage, more.coverage);
+  // It is of the first finding that has a wave.
+  if (std::ranges::none_of(known.findings, [](const Finding& one) { return one.wave.has_value(); }))
+    known.wave_trace = more.wave_trace;
   add_new(known.findings, more.findings);
   add_new(known.notes, more.notes);
   // A note that has turned into a finding.

@@ -18,7 +18,7 @@ void check_condition(Wave& wave, const Op& op, const Register& condition) {
     wave.machine.note_open_choice(
         (value.doubts & kArbitrary) != 0
             ? "a branch depends on a value that the kernel leaves open"
-            : "a branch depends on rounding, a clock, or an address or set of lanes that a build chooses",
+            : "a branch depends on rounding, or on an address or set of lanes that a build chooses",
         op.site);
   }
 }
