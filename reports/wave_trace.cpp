@@ -35,8 +35,9 @@ std::string values_text(const std::vector<RegisterValue>& values, unsigned lane)
 
 std::string TraceWriter::start() const {
   const auto& [result, finding, place, place_text, wave_size, conditions] = heading_;
+  const Finding* shown = finding != nullptr || result.findings.empty() ? finding : result.findings.data();
   const std::string about =
-      finding != nullptr ? fmt::format("{}: {}", name_of(finding->kind), first_line(finding->message)) : "";
+      shown != nullptr ? fmt::format("{}: {}", name_of(shown->kind), first_line(shown->message)) : "";
   if (is_json_) {
     const auto or_null = [](const std::string& text) { return text.empty() ? Json() : Json(text); };
     std::string text = dumped({{"format", kJsonFormat},
@@ -60,7 +61,9 @@ std::string TraceWriter::start() const {
                       result.reason ? ": " + first_line(*result.reason) : "");
   if (!about.empty()) text += "  finding " + about + '\n';
   if (finding == nullptr && !result.findings.empty())
-    text += "  note    no finding is of one wave of this build, so this wave may show nothing\n";
+    text +=
+        "  note    no wave is known for it, so this one may show nothing; for a missing store, --good finds "
+        "it\n";
   if (!conditions.empty()) text += "  rerun   " + conditions + '\n';
   if (!result.temps.empty()) text += "  temps   " + result.temps + '\n';
   return printable(text) + fmt::format("\n{:>6}  {:<7} {:<{}}  {:<11}  {:<44}  read -> written\n", "step",

@@ -42,7 +42,7 @@ s_endpgm
 
 EDITED_LLC = """\
 #!/usr/bin/env bash
-[[ " $* " == *" -filetype=obj "* ]] || exec llc-22 "$@"
+[[ " $* " == *" -filetype=obj "* && " $* " != *" -stop-"* ]] || exec llc-22 "$@"
 llc=() mc=()
 while (($#)); do
   case $1 in

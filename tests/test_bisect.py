@@ -61,6 +61,13 @@ def test_a_fault_of_selection_has_a_selector_and_a_stage(project, case, build, f
     assert found["confirmed"] == is_confirmed
 
 
+def test_the_selector_is_not_blamed_for_a_later_fault(project):
+    project.write("k.ll", "define amdgpu_kernel void @k(ptr addrspace(1) %out) {\n"
+                          "store i32 19088743, ptr addrspace(1) %out\nret void\n}\n")
+    _, found = search(project, "bisect", "passes", project.edited_llc("s/0x1234567/0x1234568/"), "k.ll")
+    assert (found["culprit"], found["stage"], found["selector"]) == (None, "code generation", None)
+
+
 def test_a_pass_of_gcn(project):
     _, found = search(project, "bisect", "passes", "gcn:sink-exec=faulty", ROOT / "kernels/sink-exec/vote/case.toml")
     assert (found["culprit"], found["confirmed"]) == ("gcn-sink-exec-compare", True)

@@ -115,3 +115,20 @@ def test_the_host_program_follows_pointers_and_variables_and_allows_rounding(pro
     search(project, "reduce", faulty, case, "-o", "small", "--minutes", 0.001)
     printed = run_host_program(project, project.folder / "small", "gfx900").stdout
     assert printed.startswith("count[0]: expected ") and "roots" not in printed and "links" not in printed
+
+
+def test_without_the_ir_interpreter_the_host_program_expects_only_what_is_steady(project):
+    project.write("k.ll", """
+        define amdgpu_kernel void @k(ptr addrspace(1) %out) {
+          %x = call i32 asm "v_ffbl_b32 $0, 2", "=v"()
+          %y = xor i32 %x, 77
+          %junk = call i32 asm "v_mov_b32 $0, v9", "=v,~{v9}"()
+          %half = insertelement <2 x i32> poison, i32 %y, i32 0
+          %both = insertelement <2 x i32> %half, i32 %junk, i32 1
+          store <2 x i32> %both, ptr addrspace(1) %out
+          ret void
+        }
+    """)
+    case = project.write("case.toml", f'source = "k.ll"\n{OUT}')
+    project.run("reduce", project.faulty_llc("%x, 77", "%x, 78"), case, "--good", "llc-22", "-o", "small")
+    assert "out: 1 of 64 elements" in run_host_program(project, project.folder / "small", "gfx900").stdout

@@ -6,7 +6,7 @@ import re
 import subprocess
 
 import pytest
-from conftest import IN, OUT, PROGRAM, ROOT
+from conftest import ASSEMBLY, IN, OUT, PROGRAM, ROOT
 from searches import SUNK
 
 STORE = ";global_store_dword v1, v2, s[16:17];"
@@ -58,13 +58,14 @@ def test_the_chain_the_report_and_the_trace_agree(project):
 
 def test_values_waits_addresses_and_other_lanes(project):
     body = ("global_load_dword v3, v1, s[18:19]" + WAIT + "s_nop 1;v_mov_b32_dpp v2, v3 quad_perm:[1,0,3,2];"
-            "v_readlane_b32 s9, v3, 7" + STORE)
+            "v_readlane_b32 s9, v3, 7;v_add_u32_dpp v4, v3, v3 row_shr:1 bound_ctrl:1" + STORE)
     lines = project.run(*words(project, body), "--lane", 2).stdout.splitlines()
     assert [re.split(r"  +", line.strip())[3:] for line in lines if re.match(r" +\d", line)][3:] == [
         ["global_load_dword v3, v1, s[18:19]", "v1=0x8 s18=0x10010000 s19=0x4008 -> v3=0x66", "[load in+0x8]"],
         ["s_waitcnt vmcnt(0) lgkmcnt(0)"], ["s_nop 1"],
         ["v_mov_b32_dpp v2, v3 quad_perm:[1,0,3,2] row_mask:0xf bank_mask:0xf", "v3@3=0x67 -> v2=0x67"],
         ["v_readlane_b32 s9, v3, 7", "v3@7=0x6b -> s9=0x6b"],
+        ["v_add_u32_dpp v4, v3, v3 row_shr:1 row_mask:0xf bank_mask:0xf bound_ctrl:1", "v3@1=0x65 v3=0x66 -> v4=0xcb"],
         ["global_store_dword v1, v2, s[16:17]", "v1=0x8 v2=0x67 s16=0x10000000 s17=0x4000", "[store out+0x8]"],
         ["s_endpgm"]]
 
@@ -150,3 +151,18 @@ def test_a_longer_wave_takes_no_more_memory(project):
         return usage.ru_maxrss
 
     assert peak(200_000) < peak(1000) + 8192
+
+
+def test_assembly_and_plain_functions_cite_the_users_file(project):
+    source = project.write("k.s", ASSEMBLY.format(body="v_not_b32 v2, v0\nglobal_store_dword v1, v2, s[16:17]"))
+    step = traced(project, "trace", "llc-22", project.write("case.toml", f'source = "k.s"\n{OUT}{IN}'))["steps"][3]
+    assert step["source"] == f"k.s:{source.read_text().splitlines().index('v_not_b32 v2, v0') + 1}"
+    project.write("f.ll", "define i32 @f(i32 %x) {\n  %y = mul i32 %x, 77\n  ret i32 %y\n}\n")
+    assert "f.ll:2" in {step["source"] for step in traced(project, "trace", "llc-22", "f.ll")["steps"]}
+    project.write("f.ll", "define i32 @f(i32 %x) {\n  %y = udiv i32 %x, 0\n  ret i32 %y\n}\n")
+    assert " f.ll:2: " in project.run("check", "llc-22", "f.ll").result["reason"]
+
+
+def test_a_finding_of_memory_order_is_marked(project):
+    outcome = project.run("trace", "llc-22", ROOT / "kernels/miscompiles/writeback-not-awaited")
+    assert outcome.stdout.count("in the finding") == 1

@@ -34,7 +34,9 @@ std::shared_ptr<const CodeObject> compile_with_lines(const CompiledCase& compile
 
 }  // namespace
 
-BorrowedLines::BorrowedLines(const CompiledCase& compiled_case, const LoadedKernel& kernel) {
+BorrowedLines::BorrowedLines(const CompiledCase& compiled_case, const LoadedKernel& kernel)
+    : own_(is_toml_file(compiled_case.subject().file) ? compiled_case.subject().source
+                                                      : compiled_case.subject().file) {
   if (kernel.code->source_line(kernel.kernel->entry) || compiled_case.settings().builds.back()->is_prebuilt())
     return;
   code_ = compile_with_lines(compiled_case, *kernel.kernel);
@@ -50,7 +52,14 @@ BorrowedLines::BorrowedLines(const CompiledCase& compiled_case, const LoadedKern
   }
 }
 
-std::optional<std::string> BorrowedLines::at(u64 address) const {
+const std::optional<std::string>& BorrowedLines::at(u64 address) {
+  const auto [place, is_new] = known_.try_emplace(address);
+  if (const std::optional<std::string> line = is_new ? find(address) : std::nullopt)
+    place->second = own_.cite(*line);
+  return place->second;
+}
+
+std::optional<std::string> BorrowedLines::find(u64 address) const {
   const auto next = twins_.upper_bound(address);
   if (next == twins_.begin()) return std::nullopt;
   const auto& [start, twin] = *std::prev(next);

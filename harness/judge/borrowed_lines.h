@@ -1,6 +1,7 @@
 #pragma once
 
 #include "judge/compiled_case.h"
+#include "judge/own_lines.h"
 
 namespace lanediff {
 
@@ -11,7 +12,7 @@ class BorrowedLines {
   BorrowedLines(const CompiledCase& compiled_case, const LoadedKernel& kernel);
 
   // By an address in the code object.
-  std::optional<std::string> at(u64 address) const;
+  const std::optional<std::string>& at(u64 address);
 
  private:
   struct Twin {
@@ -19,6 +20,10 @@ class BorrowedLines {
     u64 address = 0;
   };
 
+  std::optional<std::string> find(u64 address) const;
+
+  OwnLines own_;
+  std::map<u64, std::optional<std::string>> known_;
   std::shared_ptr<const CodeObject> code_;
   // By the address of each function in the code that runs.
   std::map<u64, Twin> twins_;

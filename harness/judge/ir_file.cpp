@@ -6,6 +6,7 @@
 #include "ir/text/lines.h"
 #include "judge/bare_kernels.h"
 #include "judge/decide.h"
+#include "judge/own_lines.h"
 #include "support/error.h"
 #include "toolchain/bitcode.h"
 #include "toolchain/cache.h"
@@ -154,7 +155,14 @@ class IrFileJudge {
 
 std::vector<Result> judge_ir_file(const Case& subject, const std::optional<Target>& target,
                                   const JudgeSettings& settings, Result& heading) {
-  return IrFileJudge(subject, target, settings, heading).run();
+  std::vector<Result> results = IrFileJudge(subject, target, settings, heading).run();
+  OwnLines own(subject.source);
+  for (Result& result : results) {
+    if (result.reason) result.reason = own.cite(*result.reason);
+    if (result.reference) result.reference->message = own.cite(result.reference->message);
+    for (Detail& detail : result.launch_details) detail.text = own.cite(detail.text);
+  }
+  return results;
 }
 
 }  // namespace lanediff

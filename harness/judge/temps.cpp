@@ -104,7 +104,8 @@ class TempsWriter {
 
   void write_code(const Job& job, const ToolRun& run) {
     // Any other input is lanediff's copy, in the cache.
-    const bool reads_source = run.input == job.source();
+    const bool reads_source =
+        run.input == job.source() && (job.kind == SourceKind::Hip || job.kind == SourceKind::OpenCl);
     const fs::path input =
         reads_source ? run.input : fs::path("kernel").concat(run.input.extension().string());
     if (!reads_source) copy(run.input, input);
@@ -167,6 +168,9 @@ Temps save_temps(const CompiledCase& compiled_case, const fs::path& parent) {
   const auto folder_of = [&](const fs::path& folder, size_t side) {
     return CaseFolder(sides == 1 ? folder : folder / name_of(compiled_case.side(side)), CaseWriter::Temps);
   };
+  const Case& subject = compiled_case.subject();
+  const bool is_users_ir = source_kind(subject.source) == SourceKind::TextIr &&
+                           (subject.source == subject.file || is_toml_file(subject.file));
   Temps temps{parent / folder_name(compiled_case)};
   while (!folder_of(temps.folder, 0).is_free() || !folder_of(temps.folder, sides - 1).is_free())
     temps.folder += "_";
@@ -175,8 +179,7 @@ Temps save_temps(const CompiledCase& compiled_case, const fs::path& parent) {
     folder.clear();
     folder.write([&] { TempsWriter(compiled_case, side, folder.path()).write(); });
     const bool has_front_end = fs::exists(folder.path() / "source.ll");
-    const bool has_ir = compiled_case.compiled()[side].module.ir &&
-                        source_kind(compiled_case.subject().source) != SourceKind::TextIr;
+    const bool has_ir = compiled_case.compiled()[side].module.ir && !is_users_ir;
     temps.reference_ir.push_back(
         has_front_end || has_ir ? std::optional(folder.path() / (has_front_end ? "source.ll" : "kernel.ll"))
                                 : std::nullopt);

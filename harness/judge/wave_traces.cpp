@@ -34,9 +34,7 @@ std::string value_after(const WaveTrace& trace, const WaveStep& last, const std:
 void place_own_steps(Finding& finding) {
   const WaveTrace& trace = *finding.wave_trace;
   const bool is_within_wave = finding.kind != FindingKind::Race && finding.kind != FindingKind::MemoryOrder;
-  if (!is_within_wave ||
-      std::ranges::any_of(finding.trace, [](const TraceStep& one) { return one.step.has_value(); }))
-    return;
+  if (std::ranges::any_of(finding.trace, [](const TraceStep& one) { return one.step.has_value(); })) return;
   u64 latest = finding.wave->step.value_or(0);
   for (TraceStep& own : std::views::reverse(finding.trace)) {
     const auto steps = std::views::reverse(trace.steps);
@@ -46,6 +44,7 @@ void place_own_steps(Finding& finding) {
     own.step = found->number;
     own.value = value_after(trace, *found, finding.register_name, finding.wave->lane);
     if (&own == &finding.trace.back()) finding.wave->step = own.step;
+    if (!is_within_wave) return;
     latest = found->number - 1;
   }
 }

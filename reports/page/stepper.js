@@ -19,7 +19,7 @@ function registersAround({registers, steps}, index) {
 // The registers that the step touches come first, and one that it reads and writes is there twice.
 function laneTable(step, before, after, finding, lane, format) {
   const isVector = name => before.get(name).length > 1;
-  const names = list => list.map(one => one.register).filter(isVector);
+  const names = list => [...new Set(list.map(one => one.register))].filter(isVector);
   const touched = new Set([...names(step.reads), ...names(step.writes)]);
   const lanes = range(finding.wave_size);
   const laneClass = one => [isOn(step.exec, one) ? '' : 'off', one === lane ? 'chosen' : ''].join(' ');
@@ -46,7 +46,7 @@ function stepperView(result) {
   const finding = result.findings.find(one => one.wave && one.side !== 'before');
   if (!finding) return null;
   const title = make('h3', {}, `Steps of wave ${finding.wave.wave} in workgroup ${finding.wave.workgroup}`);
-  if (!trace) return [title, make('p', {class: 'faint'}, 'This report does not hold them. ', make('code', {}, 'lanediff trace'), ' prints them.')];
+  if (!trace) return [title, make('p', {class: 'faint'}, 'This report does not hold them. ', make('code', {}, 'lanediff trace'), ' prints them, from a case or a capture.')];
 
   const {steps} = trace;
   const own = new Map(finding.trace.map(one => [one.step, one]));
@@ -69,7 +69,10 @@ function stepperView(result) {
     list.setAttribute('aria-activedescendant', rows[index].id);
     const [before, after] = registersAround(trace, index);
     const format = FORMATS[formatName];
-    const value = state => ({register}) => `${register} = ${format(state.get(register)[state.get(register).length > 1 ? lane : 0])}`;
+    // Which other lane a read comes from is known only for the finding's own.
+    const value = state => ({register, source_lane: source}) => source !== null && lane === finding.wave.lane ?
+      `${register} of lane ${source} = ${format(state.get(register)[source])}` :
+      `${register} = ${format(state.get(register)[state.get(register).length > 1 ? lane : 0])}`;
     status.textContent = [`Step ${step.step}, lane ${lane} ${isOn(step.exec, lane) ? 'on' : 'off'}, in ${formatName}`,
       step.reads.length > 0 && `reads ${step.reads.map(value(before)).join(', ')}`,
       step.writes.length > 0 && `writes ${step.writes.map(value(after)).join(', ')}`, own.get(step.step)?.remark].filter(Boolean).join(';  ');

@@ -109,6 +109,10 @@ class Tracer {
     for (const Reg reg : registers_in(instruction.reads)) {
       step_.reads.push_back(value_of(registers, reg));
       step_.reads.back().source_lane = source_lane(registers, instruction, reg, request_.place.lane);
+      // As in a reduction, another operand reads it in the lane itself.
+      const auto holds = [&](RegisterRange range) { return range.contains(reg); };
+      if (step_.reads.back().source_lane && std::ranges::count_if(instruction.reads, holds) > 1)
+        step_.reads.push_back(value_of(registers, reg));
     }
   }
 

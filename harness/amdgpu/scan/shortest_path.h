@@ -88,7 +88,7 @@ class PathSearch {
       if (progress == Progress::Met) continue;
       for (const BlockId next : graph_.blocks[leg.block].successors) {
         ScalarFacts further = facts;
-        if (!further.take_edge(graph_, leg.block, next)) continue;
+        if (weighs_branches && !further.take_edge(graph_, leg.block, next)) continue;
         queue_.emplace(length, legs_.size());
         legs_.push_back({next, graph_.blocks[next].first, place, state, std::move(further)});
       }

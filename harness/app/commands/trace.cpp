@@ -25,26 +25,33 @@ struct Judged {
   Result result;
 };
 
-// The first that fails, or else the only one.
+// A fault comes first, and then a finding that nothing blames.
+int interest_of(const Result& result) {
+  return is_fault(result.verdict) ? 2 : finding_to_trace(result) != nullptr ? 1 : 0;
+}
+
+// The first of the most interest. With none of any, there must be only one.
 Judged choose_launch(const std::vector<Task>& tasks, JudgeSettings settings) {
   std::optional<Judged> chosen;
   size_t count = 0;
   const auto has_failed = [&] { return chosen && is_fault(chosen->result.verdict); };
-  const auto consider = [&](const Case& subject, const Result& result) {
-    if (!chosen || (!has_failed() && is_fault(result.verdict))) chosen = {subject, result};
+  const auto is_better = [&](const Result& result) {
+    return !chosen || interest_of(result) > interest_of(chosen->result);
   };
-  settings.take_case = consider;
+  settings.take_case = [&](const Case& subject, const Result& result) {
+    if (is_better(result)) chosen = {subject, result};
+  };
   for (const Task& task : tasks) {
     for (const Result& result : judge_task(task, settings)) {
       ++count;
       if (result.verdict == Verdict::Error && !has_failed())
         throw InputError("{}", result.reason.value_or(""));
-      if (!chosen || (!has_failed() && is_fault(result.verdict))) consider(case_of(task), result);
+      if (is_better(result)) chosen = {case_of(task), result};
     }
-    if (has_failed()) return std::move(*chosen);
+    if (has_failed()) break;
   }
   if (!chosen) throw InputError("no case or kernel is selected");
-  if (count > 1)
+  if (count > 1 && interest_of(chosen->result) == 0)
     throw InputError(
         "none of the {} kernels fails, so pick the one to trace with a PATH, --filter or --target", count);
   return std::move(*chosen);
@@ -143,7 +150,7 @@ void trace(const TraceOptions& options, const CompiledCase& compiled_case, const
       fmt::format("lane {} of {}", place.lane, describe_wave(dispatch, place.workgroup, place.wave)),
       dispatch.wave_size,
       conditions != nullptr ? conditions->description() : ""};
-  const BorrowedLines lines(compiled_case, kernel);
+  BorrowedLines lines(compiled_case, kernel);
   std::shared_ptr<std::FILE> stream;
   std::optional<TraceWriter> writer;
   const TraceEnd end = trace_wave(dispatch, run, request, [&](WaveStep step, const Instruction& instruction) {

@@ -48,14 +48,15 @@ std::optional<std::string> search_dag(PassSearch& search) {
 void describe_selector(PassSearch& search) {
   PassBisection& found = search.found;
   const size_t last = search.pipeline.last_selector();
-  if (last == search.pipeline.passes.size()) return;
+  if (!found.stage || last == search.pipeline.passes.size()) return;
   const std::string& selector = search.pass(last).label();
   const bool is_suspect = found.culprit == selector || std::ranges::count(found.suspects, selector) != 0;
   if (found.stage != stage::kSelection && !is_suspect) return;
   found.selector = search.uses_global_isel() ? "GlobalISel" : "SelectionDAG";
   if (found.culprit) found.first_stage = found.culprit;
   if (search.uses_global_isel() || !is_suspect) return;
-  if (const std::optional<std::string> part = search_dag(search); part && found.culprit)
+  if (const std::optional<std::string> part = search_dag(search);
+      part && (found.culprit || found.suspects.size() == 1))
     found.first_stage = part;
 }
 

@@ -15,20 +15,20 @@ std::vector<MachineFunctionText> machine_functions_in(std::string_view file) {
   return functions;
 }
 
-std::vector<std::string_view> opcodes_in(std::string_view file) {
-  std::vector<std::string_view> opcodes;
+std::vector<std::string_view> instructions_in(std::string_view file) {
+  std::vector<std::string_view> instructions;
   for (const MachineFunctionText& function : machine_functions_in(file)) {
     for (const std::string_view line : text::lines(function.body)) {
       if (text::trimmed(line).starts_with(';')) continue;
       // Flags, registers and labels start otherwise.
       for (const std::string_view word : text::split(line, " ")) {
         if (std::isupper(static_cast<unsigned char>(word[0])) == 0) continue;
-        opcodes.push_back(word);
+        instructions.push_back(line.substr(word.data() - line.data()));
         break;
       }
     }
   }
-  return opcodes;
+  return instructions;
 }
 
 std::string ir_in_machine_ir(std::string_view file) {

@@ -17,8 +17,8 @@ struct MachineFunctionText {
 
 std::vector<MachineFunctionText> machine_functions_in(std::string_view file);
 
-// Of each instruction, in order.
-std::vector<std::string_view> opcodes_in(std::string_view file);
+// Each from its opcode on, in order.
+std::vector<std::string_view> instructions_in(std::string_view file);
 
 // The IR module at its top.
 std::string ir_in_machine_ir(std::string_view file);

@@ -42,13 +42,18 @@ std::string_view refused_key(std::string_view log) {
   return text::trimmed(text::until(text::after(message, "\n"), ":\n"));
 }
 
-// What computes, without its encoding. Allocation and its lowering only add, drop and change the rest.
+// What computes, without its encoding, and once each the constants that are moved. Allocation and its
+// lowering only add, drop and change the rest.
 std::multiset<std::string> computations_in(const std::string& machine_ir) {
   std::multiset<std::string> opcodes;
-  for (const std::string_view opcode : opcodes_in(machine_ir)) {
+  for (const std::string_view instruction : instructions_in(machine_ir)) {
+    const std::string_view opcode = text::until(instruction, " ");
     const bool is_move =
         text::starts_with_any(opcode, {"V_MOV_B", "S_MOV_B", "V_ACCVGPR_", "AV_MOV_", "V_PK_MOV_"}) &&
         !text::contains(opcode, "dpp");
+    const std::string source(text::until(text::after(instruction, " "), ","));
+    if (is_move && source.find_first_of("-0123456789") == 0 && !opcodes.contains(source))
+      opcodes.insert(source);
     if (is_move ||
         text::starts_with_any(opcode, {"S_WAIT", "S_NOP", "S_DELAY_ALU", "S_CLAUSE", "S_SENDMSG", "DBG_",
                                        "CFI_", "ADJCALLSTACK", "ATOMIC_FENCE", "BUFFER_WB", "BUFFER_INV",
@@ -151,7 +156,10 @@ class SelectionSearch {
       if (code_after(stage).empty()) continue;
       const Outcome outcome =
           runner_.test(handed_over(peer, stage), fmt::format("up to {}, and then {}", label(stage), name));
-      if (outcome == Outcome::Good) open.clear();
+      if (outcome == Outcome::Good) {
+        open.clear();
+        cleared_ = std::max(cleared_, stage + 1);
+      }
       has_fitted |= outcome == Outcome::Good;
       if (outcome == Outcome::Unclear && !has_fitted && ++unclear == kMostUnclearStages) break;
       if (outcome != Outcome::Bad) continue;
@@ -199,29 +207,46 @@ class SelectionSearch {
     return is_same(fast != Outcome::Unclear ? fast : search_.test_other_allocator(failing_));
   }
 
-  bool rule_out_moves() {
-    const bool needs_selector = search_.test_other_selector(failing_) == Outcome::Good;
-    if (!needs_selector && !search_.is_ir_cleared()) {
-      return search_.blame_stage(nullptr,
-                                 lead_ +
-                                     " Neither the other selector, nor another register allocator, nor "
-                                     "skipping any one pass mends it.",
-                                 runner_.trace(failing_).changers(search_.cleared, pipeline_.passes.size()));
-    }
-    const bool are_moves_cleared = survives_other_registers();
+  // The stages that are not cleared, short of those that cannot have changed a value.
+  std::vector<size_t> suspects_before(size_t end, bool are_moves_cleared) {
     std::vector<size_t> suspects;
     std::optional<std::multiset<std::string>> before;
     for (const size_t stage : stages_) {
-      if (needs_selector && stage >= pipeline_.first_allocator()) break;
+      if (stage >= end) break;
       const std::string& code = code_after(stage);
       const auto after = code.empty() ? std::nullopt : std::optional(computations_in(code));
       const bool only_moves =
           are_moves_cleared && stage > pipeline_.last_selector() && (!after || after == before);
       // The emulator runs in order, so no wait changes a value.
       const bool only_waits = text::is_any(label(stage), {kWaitPass, kHazardPass}) && after == before;
-      if (!only_moves && !only_waits && !search_.needless.contains(stage)) suspects.push_back(stage);
+      if (stage >= cleared_ && !only_moves && !only_waits && !search_.needless.contains(stage))
+        suspects.push_back(stage);
       if (after) before = after;
     }
+    return suspects;
+  }
+
+  bool rule_out_moves() {
+    const size_t end = pipeline_.passes.size();
+    if (cleared_ > pipeline_.last_selector()) {
+      return search_.blame_stage(
+          stage::kCodeGeneration,
+          fmt::format("{} Another release finishes this build's code rightly from after {}, so the fault "
+                      "comes later, perhaps only as the code is printed or encoded.",
+                      lead_, label(cleared_ - 1)),
+          suspects_before(end, false));
+    }
+    const bool needs_selector = search_.test_other_selector(failing_) == Outcome::Good;
+    if (!needs_selector && !search_.is_ir_cleared()) {
+      return search_.blame_stage(nullptr,
+                                 lead_ +
+                                     " Neither the other selector, nor another register allocator, nor "
+                                     "skipping any one pass mends it.",
+                                 runner_.trace(failing_).changers(search_.cleared, end));
+    }
+    const bool are_moves_cleared = survives_other_registers();
+    const std::vector<size_t> suspects =
+        suspects_before(needs_selector ? pipeline_.first_allocator() : end, are_moves_cleared);
     std::string account =
         lead_ +
         (needs_selector
@@ -229,13 +254,15 @@ class SelectionSearch {
              : " The IR is right when it reaches the selector, and the other selector does not mend it.");
     if (are_moves_cleared)
       account += " Other registers give the very same fault, so passes that only move values are ruled out.";
-    const bool is_selection =
-        needs_selector || std::ranges::all_of(suspects, [&](size_t stage) { return is_in_selection(stage); });
-    if (suspects.size() == 1 && is_selection) {
+    if (needs_selector && suspects.size() == 1) {
       search_.setup = failing_;
       return search_.blame(suspects.front(), account + " No other pass changes what the code computes.",
                            false);
     }
+    const bool is_selection =
+        needs_selector || std::ranges::all_of(suspects, [&](size_t stage) { return is_in_selection(stage); });
+    if (is_selection && !needs_selector)
+      account += " A fault in printing or encoding an instruction would look the same.";
     return search_.blame_stage(is_selection ? stage::kSelection : stage::kCodeGeneration, account, suspects);
   }
 
@@ -248,6 +275,8 @@ class SelectionSearch {
   std::vector<size_t> stages_;
   std::map<size_t, std::string> code_;
   std::string symptom_;
+  // Another release finishes the code rightly from before this pass.
+  size_t cleared_ = 0;
 };
 
 }  // namespace

@@ -12,6 +12,7 @@
 #include "support/error.h"
 
 // host.cpp.in, as kHostTemplate.
+#include "bisect/fault.h"
 #include "case/text.h"
 #include "host.inc"
 
@@ -71,6 +72,14 @@ struct Expectation {
   text::Words open;
   text::Words near;
 
+  void leave_open(const std::function<bool(size_t)>& is_open) {
+    for (size_t at = 0; at < bytes.size(); ++at) {
+      const size_t first = at;
+      while (at < bytes.size() && is_open(at)) ++at;
+      if (at != first) open.push_back(fmt::format("{{{}, {}}}", first, at - first));
+    }
+  }
+
   void allow(u64 at, ScalarType type, double distance) {
     if (std::isfinite(distance)) {
       near.push_back(fmt::format("{{{}, {}, {:a}}}", at, type_of(type), distance));
@@ -82,15 +91,10 @@ struct Expectation {
 
 Expectation from_reference(const ReferenceRun& run, size_t index) {
   Expectation wanted{run.buffers[index]};
-  const auto is_open = [&](size_t at) {
+  wanted.leave_open([&](size_t at) {
     const auto has = [&](const std::vector<bool>& flags) { return at < flags.size() && flags[at]; };
     return has(run.undefined[index]) || has(run.unsettled[index]);
-  };
-  for (size_t at = 0; at < wanted.bytes.size(); ++at) {
-    const size_t first = at;
-    while (is_open(at)) ++at;
-    if (at != first) wanted.open.push_back(fmt::format("{{{}, {}}}", first, at - first));
-  }
+  });
   for (const auto& [offset, type, error] : run.approximations[index]) wanted.allow(offset, type, error);
   return wanted;
 }
@@ -121,8 +125,18 @@ class HostWriter {
         settings_(compiled_case.settings().run) {
     settings_.source = source_bounds(compiled_case, name_, launch_, reference_);
     if (reference_ && (!reference_->finished() || reference_->open_choice)) reference_.reset();
-    if (!reference_ && compiled_case.compiled().size() == 2)
-      good_ = run_watching(find_kernel(compiled_case.compiled().front().code, name_), {});
+    if (compiled_case.compiled().size() == 2)
+      good_ = find_kernel(compiled_case.compiled().front().code, name_);
+    // The emulator runs in order, so code that only breaks a timing rule gives the right values there.
+    const std::optional<LoadedKernel> model = good_ || is_misbehaviour(finding.kind) ? good_ : kernel_;
+    if (reference_ || !model) return;
+    for (const Disturbance& disturbance : {Disturbance{}, Disturbance{.junk = {Junk::Kind::Zeros}},
+                                           Disturbance{.junk = {Junk::Kind::Ones},
+                                                       .wave_order = WaveOrder::Reverse,
+                                                       .reverses_workgroups = true,
+                                                       .reverses_lanes = true}})
+      model_runs_.push_back(run(*model, {.disturbance = disturbance}));
+    if (!std::ranges::all_of(model_runs_, &Run::finished)) model_runs_.clear();
   }
 
   HostProgram write() const {
@@ -140,9 +154,10 @@ class HostWriter {
                    find_relocations(arguments.bytes, arguments.pointer_offsets, buffers, addresses)));
     for (size_t i = 0; i < buffers.size(); ++i) {
       const Buffer& buffer = buffers[i];
-      const Expectation wanted = expectation_of(i);
+      const std::optional<Expectation> known = expectation_of(i);
+      const Expectation wanted = known.value_or(Expectation{});
       launch += fmt::format(
-          R"(    {{{}, {}, /*is_variable=*/{}, /*is_given=*/{},
+          R"(    {{{}, {}, /*is_variable=*/{}, /*is_given=*/{}, /*is_known=*/{},
      /*initial=*/{},
      /*expected=*/{},
      /*open=*/{{{}}},
@@ -150,10 +165,12 @@ class HostWriter {
      /*stores=*/{{{}}}}},
 )",
           string_literal(buffer.name), type_of(buffer.type), buffer.is_variable, buffer.has_initial,
+          known.has_value(),
           content_of(buffer.initial,
                      find_relocations(buffer.initial, buffer.pointer_offsets, buffers, addresses)),
-          content_of(wanted.bytes,
-                     find_relocations_in_output(wanted.bytes, buffer.pointer_offsets, buffers, addresses)),
+          content_of(wanted.bytes, known ? find_relocations_in_output(wanted.bytes, buffer.pointer_offsets,
+                                                                      buffers, addresses)
+                                         : std::vector<Relocation>()),
           fmt::join(wanted.open, ", "), fmt::join(wanted.near, ",\n       "),
           fmt::join(stores[i], ",\n       "));
       require_room(launch.size());
@@ -164,56 +181,74 @@ class HostWriter {
   }
 
  private:
-  Run run_watching(const LoadedKernel& kernel,
-                   const std::function<void(const Dispatch&, const Wave&, const Instruction&, const Access&)>&
-                       watch) const {
+  // By buffer, element, workgroup and wave.
+  using Stores = std::map<std::tuple<size_t, u64, u64, unsigned>, u64>;
+
+  Run run(const LoadedKernel& kernel, RunOptions options) const {
     const Program program(kernel.code);
-    const Dispatch dispatch(program, *kernel.kernel, launch_, settings_.source);
-    const AccessWatcher::Tell tell = [&](const Wave& wave, const Instruction& instruction,
-                                         const Access& access) {
-      if (watch) watch(dispatch, wave, instruction, access);
-    };
-    return run_on_emulator(dispatch,
-                           {.limits = settings_.limits, .make_observers = one_observer<AccessWatcher>(tell)});
+    options.limits = settings_.limits;
+    return run_on_emulator(Dispatch(program, *kernel.kernel, launch_, settings_.source), options);
   }
 
-  Expectation expectation_of(size_t index) const {
+  // Nothing where nothing says what is right.
+  std::optional<Expectation> expectation_of(size_t index) const {
     const Buffer& buffer = launch_.buffers[index];
     if (reference_) return from_reference(*reference_, index);
     if (buffer.expected) return within_tolerance(*buffer.expected, buffer);
-    if (good_ && good_->finished()) return within_tolerance(good_->buffers[index], buffer);
-    return {Bytes(buffer.initial.size()), {fmt::format("{{0, {}}}", buffer.initial.size())}};
+    if (model_runs_.empty()) return std::nullopt;
+    Expectation wanted = within_tolerance(model_runs_.front().buffers[index], buffer);
+    // What unwritten state or the order of waves decides, in whole elements.
+    Difference unsteady;
+    for (const Run& other : model_runs_)
+      unsteady.include(differing_elements(buffer, wanted.bytes, other.buffers[index]));
+    wanted.leave_open([&](size_t at) { return unsteady.has(at / size_of(buffer.type)); });
+    return wanted;
   }
 
-  // For each buffer, which lanes of which waves store to each element. A GPU cannot tell.
-  std::vector<text::Words> find_stores() const {
-    std::map<std::tuple<size_t, u64, u64, unsigned>, u64> lanes;
-    run_watching(kernel_, [&](const Dispatch& dispatch, const Wave& wave, const Instruction& instruction,
-                              const Access& access) {
+  // The lanes that store, or with `wants_skipped` those that would if they were on.
+  Stores stores_of(const LoadedKernel& kernel, bool wants_skipped = false) const {
+    const Program program(kernel.code);
+    const Dispatch dispatch(program, *kernel.kernel, launch_, settings_.source);
+    Stores stores;
+    const AccessWatcher::Tell tell = [&](const Wave& wave, const Instruction& instruction,
+                                         const Access& access) {
       if (access.space != Access::Space::Global || !access.writes()) return;
-      for (const unsigned lane : LanesOf(access.lanes)) {
+      if (wants_skipped && instruction.format != Format::Global && instruction.format != Format::Flat) return;
+      for (const unsigned lane :
+           LanesOf(wants_skipped ? wave.registers.all_lanes & ~wave.registers.exec() : access.lanes)) {
         for (size_t i = 0; i < launch_.buffers.size(); ++i) {
           const u64 offset = access.addresses[lane] - dispatch.buffer_addresses[i];
           const unsigned size = size_of(launch_.buffers[i].type);
           if (offset >= launch_.buffers[i].initial.size()) continue;
           for (u64 element = offset / size; element * size < offset + access.bytes; ++element)
-            lanes[{i, element, wave.workgroup, wave.index}] |=
+            stores[{i, element, wave.workgroup, wave.index}] |=
                 instruction.format == Format::Smem ? wave.registers.exec() : lane_bit(lane);
         }
       }
-      require_room(16 * lanes.size());
-    });
-    // Lanes that should have stored, and did not.
-    const auto buffer = std::ranges::find(launch_.buffers, finding_.argument, &Buffer::name);
-    if (buffer != launch_.buffers.end() && finding_.values && finding_.wave && !finding_.trace.empty() &&
-        text::is_any(finding_.trace.front().role, {"skipped", "missing"}))
-      lanes[{buffer - launch_.buffers.begin(), finding_.values->rows.front().element,
-             finding_.wave->workgroup, finding_.wave->wave}] |= finding_.lanes;
+      require_room(16 * stores.size());
+    };
+    run_on_emulator(dispatch,
+                    {.limits = settings_.limits, .make_observers = one_observer<AccessWatcher>(tell)});
+    return stores;
+  }
+
+  // For each buffer, which lanes of which waves answer for each element. A GPU cannot tell.
+  std::vector<text::Words> find_stores() const {
+    Stores stores = stores_of(kernel_);
+    const std::string role = finding_.trace.empty() ? "" : finding_.trace.front().role;
+    const Stores lacking = role == "skipped"            ? stores_of(kernel_, true)
+                           : role == "missing" && good_ ? stores_of(*good_)
+                                                        : Stores();
+    std::set<std::pair<size_t, u64>> stored;
+    for (const auto& [key, lanes] : stores) stored.emplace(std::get<0>(key), std::get<1>(key));
+    for (const auto& [key, lanes] : lacking) {
+      if (!stored.contains({std::get<0>(key), std::get<1>(key)})) stores[key] = lanes;
+    }
 
     std::vector<text::Words> rows(launch_.buffers.size());
-    for (const auto& [key, mask] : lanes) {
+    for (const auto& [key, lanes] : stores) {
       const auto& [index, element, workgroup, wave] = key;
-      rows[index].push_back(fmt::format("{{{}, {}, {}, {:#x}}}", element, workgroup, wave, mask));
+      rows[index].push_back(fmt::format("{{{}, {}, {}, {:#x}}}", element, workgroup, wave, lanes));
     }
     return rows;
   }
@@ -225,7 +260,9 @@ class HostWriter {
   Launch launch_;
   std::optional<ReferenceRun> reference_;
   RunSettings settings_;
-  std::optional<Run> good_;
+  std::optional<LoadedKernel> good_;
+  // Without the reference: of code whose values are right, under several disturbances.
+  std::vector<Run> model_runs_;
 };
 
 }  // namespace

@@ -79,6 +79,12 @@ std::string checks_of_mir(std::string_view file) {
   return checks;
 }
 
+// Virtual registers get other numbers when a pass runs alone.
+bool has_same_opcodes(std::string_view one, std::string_view other) {
+  const auto opcode_of = [](std::string_view instruction) { return text::until(instruction, " "); };
+  return std::ranges::equal(instructions_in(one), instructions_in(other), {}, opcode_of, opcode_of);
+}
+
 // What the compiler says as it dies, without what differs from run to run.
 std::string last_words(const std::string& log) {
   for (const char* mark : {"Bad machine code: ", "LLVM ERROR: ", "error in backend: ", "error: "}) {
@@ -146,11 +152,11 @@ std::optional<std::string> lit_test_from_mir(const IrCompiler& compiler, const P
   for (const Words& flags :
        {Words{"-run-pass=" + pass}, Words{"-start-before=" + pass, "-stop-after=" + pass}}) {
     const TestRun run = run_test(*llc, file, flags);
-    const bool is_faithful =
-        passes.mir_after.empty()
-            ? !run.process.succeeded() && !text::contains(run.process.output, file.string()) &&
-                  !text::contains(run.process.output, "not registered")
-            : run.process.succeeded() && opcodes_in(run.output) == opcodes_in(passes.mir_after);
+    const bool is_faithful = passes.mir_after.empty()
+                                 ? !run.process.succeeded() &&
+                                       !text::contains(run.process.output, file.string()) &&
+                                       !text::contains(run.process.output, "not registered")
+                                 : run.process.succeeded() && has_same_opcodes(run.output, passes.mir_after);
     if (is_faithful) return head_of('#', run, fault, "%s -o -") + checks_of_mir(run.output) + input;
   }
   return std::nullopt;
