@@ -375,3 +375,23 @@ def test_workgroups_on_different_threads_meet_in_their_atomics(project):
                                '[[arg]]\nname = "out"\ntype = "u32"\nexpect = [2]\n')
     outcome = project.run("check", project.edited_llc("s/ scope:SCOPE_DEV//"), "case.toml", "--jobs", 2)
     assert [found["rule"] for found in outcome.findings()] == ["atomic-scope"]
+
+
+def test_narrow_atomics_of_two_widths_overlap(project):
+    project.write("k.ll", """
+        define amdgpu_kernel void @k(ptr addrspace(1) %out) {
+          %group = call i32 @llvm.amdgcn.workgroup.id.x()
+          %first = icmp eq i32 %group, 0
+          br i1 %first, label %wide, label %upper
+        wide:
+          %a = atomicrmw add ptr addrspace(1) %out, i64 1 syncscope("agent") monotonic
+          ret void
+        upper:
+          %at = getelementptr i32, ptr addrspace(1) %out, i32 1
+          %b = atomicrmw add ptr addrspace(1) %at, i32 1 syncscope("agent") monotonic
+          ret void
+        }""")
+    project.write("case.toml", 'source = "k.ll"\ntarget = "gfx1201"\ngrid = [2]\nblock = [1]\n'
+                               '[[arg]]\nname = "out"\ntype = "u32"\ncount = 2\n')
+    outcome = project.run("compare", "llc-22", project.edited_llc("s/ scope:SCOPE_DEV//"), "case.toml")
+    assert [found["rule"] for found in outcome.findings()] == ["atomic-scope"]

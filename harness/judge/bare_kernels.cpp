@@ -7,6 +7,7 @@
 #include "judge/saved_launch.h"
 #include "result/report.h"
 #include "support/error.h"
+#include "support/temporary_name.h"
 
 namespace lanediff {
 namespace {
@@ -19,7 +20,8 @@ class KernelJudge {
 
   Result run(const std::vector<fs::path>& captures, bool is_only) && {
     for (const fs::path& file : captures)
-      judge(std::move(*load_case(file).launch), Origin::Captured, false, "captured in " + file.string());
+      judge(std::move(*load_case(file).launch), Origin::Captured, false,
+            is_temporary(file) ? "captured from the program" : "captured in " + file.string());
     const size_t attempts = compiled_case_.settings().infers_launches ? finder_.attempts() : 0;
     for (size_t attempt = 0; attempt < attempts && !launches_.is_settled(); ++attempt) {
       judge_inferred(finder_.find(pair_, attempt));

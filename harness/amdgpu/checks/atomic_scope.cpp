@@ -33,12 +33,17 @@ class AtomicScopeChecker final : public Observer {
     const std::scoped_lock lock(first_updates_.mutex);
     if (first_updates_.by_address.size() >= kMostAddresses) first_updates_.by_address.clear();
     for (const unsigned lane : LanesOf(access.lanes)) {
-      const Site& first =
-          first_updates_.by_address.try_emplace(access.addresses[lane], wave.site(instruction)).first->second;
-      if (first.workgroup == wave.workgroup) continue;
+      const Site* other = nullptr;
+      for (unsigned byte = 0; byte < access.bytes; byte += sizeof(u32)) {
+        const Site& first =
+            first_updates_.by_address.try_emplace(access.addresses[lane] + byte, wave.site(instruction))
+                .first->second;
+        if (first.workgroup != wave.workgroup) other = &first;
+      }
+      if (other == nullptr) continue;
       alarms_.raise({.rule = &kNarrowAtomic,
                      .site = wave.site(instruction),
-                     .earlier = first.instruction,
+                     .earlier = other->instruction,
                      .lanes = lane_bit(lane),
                      .message = std::string(kNarrowAtomic.summary),
                      .citation = cite(subtarget_, {.rdna4 = "4.1.1"}),

@@ -289,7 +289,12 @@ class Builder {
 
 }  // namespace
 
-FlowGraph::FlowGraph(const KernelContext& context) : code(context) { Builder(context, *this).run(); }
+FlowGraph::FlowGraph(const KernelContext& context) : code(context) {
+  Builder(context, *this).run();
+  for (Index index = 0; index < code.size() && !indexes_vgprs; ++index)
+    indexes_vgprs = code[index].format == Format::Sopc && code[index].opcode != nullptr &&
+                    code[index].opcode->has(Trait::WritesM0);
+}
 
 std::vector<BlockId> FlowGraph::blocks_with(Index instruction) const {
   for (BlockId id = by_end_.size(); id < blocks.size(); ++id) by_end_.emplace(blocks[id].end, id);

@@ -36,6 +36,8 @@ struct FlowGraph {
   std::vector<Block> blocks;
   // Why some path could not be followed to its end.
   std::optional<std::string> obstacle;
+  // Somewhere it turns on the mode in which M0 shifts the VGPRs that an instruction names.
+  bool indexes_vgprs = false;
 
  private:
   // Made on first use.

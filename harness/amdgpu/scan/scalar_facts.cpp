@@ -98,10 +98,11 @@ void ScalarFacts::forget_tests(const Instruction& writer) {
     makers_.push_back(&writer);
 }
 
-bool ScalarFacts::repeats_tests(RegisterRange condition, bool is_zero) {
+bool ScalarFacts::repeats_tests(const FlowGraph& graph, RegisterRange condition, bool is_zero) {
   std::vector<Test> news{{condition.first, nullptr, is_zero}};
   // In a wave of 64, an instruction may set only half of VCC.
   for (const Instruction* maker : makers_) {
+    if (graph.indexes_vgprs && is_valu(maker->format)) continue;
     const auto covers = [&](RegisterRange range) {
       return range.first == condition.first &&
              range.count >= std::min<u16>(condition.count, maker->mask_dwords);
@@ -165,7 +166,7 @@ bool ScalarFacts::take_branch(const FlowGraph& graph, BlockId from, BlockId to) 
   const RegisterRange condition = branch.opcode->condition;
   if (condition.count == 0 || branch.branch_target == branch.next_address()) return true;
   const bool is_taken = graph.code[graph.blocks[to].first].address == branch.branch_target;
-  if (!repeats_tests(condition, is_taken == branch.opcode->taken_on_zero)) return false;
+  if (!repeats_tests(graph, condition, is_taken == branch.opcode->taken_on_zero)) return false;
   if (!condition.contains(kScc)) return true;
   if (bits_in_scc_ && is_copy_of_a_tested_sgpr(graph, *bits_in_scc_)) return false;
   if (!scc_) return true;

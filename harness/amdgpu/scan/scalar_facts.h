@@ -48,7 +48,7 @@ class ScalarFacts {
   };
 
   void forget_tests(const Instruction& writer);
-  bool repeats_tests(RegisterRange condition, bool is_zero);
+  bool repeats_tests(const FlowGraph& graph, RegisterRange condition, bool is_zero);
   bool take_branch(const FlowGraph& graph, BlockId from, BlockId to);
   bool is_copy_of_a_tested_sgpr(const FlowGraph& graph, Reg reg) const;
   bool can_all_hold(const Fact& latest) const;

@@ -126,6 +126,8 @@ TEST(ScanPath, OneConditionCannotGiveTwoAnswers) {
   EXPECT_EQ(with("s_cbranch_vccz", compare, "v_not_b32 v0, v0\n" + compare), finding);
   EXPECT_EQ(with("s_cbranch_vccz", compare, "s_and_b64 exec, exec, s[24:25]\n" + compare), finding);
   EXPECT_EQ(with("s_cbranch_vccz", mask, "s_not_b32 s25, s25\n" + mask), finding);
+  const std::string indexed = "s_set_gpr_idx_on s24, gpr_idx(DST)\nv_mov_b32 v4, 0\ns_set_gpr_idx_off\n";
+  EXPECT_EQ(with("s_cbranch_vccz", "v_cmp_eq_u32 vcc, 3, v5", indexed + "v_cmp_eq_u32 vcc, 3, v5"), finding);
   EXPECT_EQ(with("s_cbranch_execz", "", "s_and_b64 exec, exec, s[24:25]"), finding);
 }
 

@@ -136,7 +136,11 @@ class HostWriter {
                                                        .reverses_workgroups = true,
                                                        .reverses_lanes = true}})
       model_runs_.push_back(run(*model, {.disturbance = disturbance}));
-    if (!std::ranges::all_of(model_runs_, &Run::finished)) model_runs_.clear();
+    // A few runs do not show all that a clock or the order of atomics may change.
+    const auto is_steady = [](const Run& one) {
+      return one.finished() && !one.has_read_environment && !one.has_used_atomics;
+    };
+    if (!std::ranges::all_of(model_runs_, is_steady)) model_runs_.clear();
   }
 
   HostProgram write() const {
@@ -144,6 +148,7 @@ class HostWriter {
     const std::vector<Buffer> buffers = hip_buffers(*kernel_.code, launch_);
     const std::vector<u64> addresses = own_addresses(buffers);
     const std::vector<text::Words> stores = find_stores();
+    const std::set<size_t> outputs = buffers_stored_by_ir(compiled_case_, name_, launch_);
     const Argument& arguments = packed.arguments;
     std::string launch = fmt::format(
         "const Launch kLaunch = {{\n  {}, {{{}}}, {{{}}}, /*lds=*/{}, /*stack=*/{},\n  /*arguments=*/{},\n  "
@@ -154,7 +159,8 @@ class HostWriter {
                    find_relocations(arguments.bytes, arguments.pointer_offsets, buffers, addresses)));
     for (size_t i = 0; i < buffers.size(); ++i) {
       const Buffer& buffer = buffers[i];
-      const std::optional<Expectation> known = expectation_of(i);
+      const std::optional<Expectation> known =
+          expectation_of(i, buffer.has_initial && stores[i].empty() && !outputs.contains(i));
       const Expectation wanted = known.value_or(Expectation{});
       launch += fmt::format(
           R"(    {{{}, {}, /*is_variable=*/{}, /*is_given=*/{}, /*is_known=*/{},
@@ -176,6 +182,13 @@ class HostWriter {
       require_room(launch.size());
     }
     std::string source = text::replaced(kHostTemplate, "@MARK@", kWrittenByReduce);
+    source = text::replaced(
+        source, "@ORIGIN@",
+        reference_            ? "are what the IR means, by an interpreter of it"
+        : model_runs_.empty() ? "are those that the case states"
+        : good_               ? "are those that the case states, or else the good compiler's on an emulator"
+                : "are those that the case states, or else the faulty code's own on an emulator,\n// which "
+                  "runs in order. They show a fault of timing, and no other");
     source = text::replaced(source, "@TARGET@", compiled_case_.request().target.id());
     return {text::replaced(source, "@LAUNCH@", launch + "  }};"), std::move(packed.code_object)};
   }
@@ -191,11 +204,11 @@ class HostWriter {
   }
 
   // Nothing where nothing says what is right.
-  std::optional<Expectation> expectation_of(size_t index) const {
+  std::optional<Expectation> expectation_of(size_t index, bool is_input) const {
     const Buffer& buffer = launch_.buffers[index];
     if (reference_) return from_reference(*reference_, index);
     if (buffer.expected) return within_tolerance(*buffer.expected, buffer);
-    if (model_runs_.empty()) return std::nullopt;
+    if (model_runs_.empty()) return is_input ? std::optional(Expectation{buffer.initial}) : std::nullopt;
     Expectation wanted = within_tolerance(model_runs_.front().buffers[index], buffer);
     // What unwritten state or the order of waves decides, in whole elements.
     Difference unsteady;
