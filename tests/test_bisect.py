@@ -52,7 +52,7 @@ def test_a_pass_that_only_uses_a_reserved_register_is_not_blamed_alone(project):
 
 
 @pytest.mark.parametrize("case, build, first_stage, is_confirmed", [
-        ("round-loses-negative-zero", "llc-16", "amdgpu-isel", True),
+    ("round-loses-negative-zero", "llc-16", "amdgpu-isel", True),
     ("mad-drops-24-bit-mask", "llc-22", "DAG combiner", False),
     ("one-bit-conversion-never-truncates", "llc-22", "DAG building, legalization or matching", False)])
 def test_a_fault_of_selection_has_a_selector_and_a_stage(project, case, build, first_stage, is_confirmed):

@@ -43,7 +43,8 @@ def test_each_side_and_target_has_a_folder(project):
     outcome = project.run("compare", "llc-13", "llc-15", SUNK, "--target", "gfx900,gfx906", "--save-temps", "t")
     first, second = (project.folder / result["temps"] for result in outcome.results)
     assert (names_in(first), names_in(second)) == ("after before",) * 2 and f"temps   t/{first.name}" in outcome.stdout
-    assert "llc-13" in (first / "before/commands.sh").read_text() and "gfx906" in (second / "after/kernel.s").read_text()
+    assert "llc-13" in (first / "before/commands.sh").read_text()
+    assert "gfx906" in (second / "after/kernel.s").read_text()
 
 
 def test_assembly_built_code_and_a_crash(project):

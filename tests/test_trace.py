@@ -52,7 +52,7 @@ def test_the_chain_the_report_and_the_trace_agree(project):
     state = values(result["wave_trace"]["registers"])
     assert finding["wave"]["step"] in [step["step"] for step in result["wave_trace"]["steps"]]
     for step in result["wave_trace"]["steps"]:
-        assert {one["register"]: state[one["register"]] for one in step["reads"]} == values(steps[step["step"]]["reads"])
+        assert {name: state[name] for name in values(step["reads"])} == values(steps[step["step"]]["reads"])
         state.update(values(step["writes"]))
 
 

@@ -28,7 +28,7 @@ class Annotator {
     for (size_t at = 0; at < tokens_.size(); ++at) {
       if (tokens_[at].depth == 0 && tokens_[at].text == "define") at = annotate_function(at);
     }
-    copy_up_to(ir_.data() + ir_.size());
+    copy_up_to(ir_.end());
     text_ += fmt::format(R"(
 !llvm.dbg.cu = !{{!{1}}}
 !llvm.module.flags = !{{!{2}}}
@@ -47,8 +47,8 @@ class Annotator {
   }
 
  private:
-  void copy_up_to(const char* end) {
-    const std::string_view piece(ir_.data() + copied_, end);
+  void copy_up_to(std::string_view::iterator end) {
+    const std::string_view piece(ir_.begin() + copied_, end);
     text_ += piece;
     line_ += std::ranges::count(piece, '\n');
     copied_ += piece.size();
@@ -63,10 +63,10 @@ class Annotator {
     skip_to([](std::string_view token) { return token.starts_with('@'); });
     skip_to([](std::string_view token) { return token == "{"; });
     if (at == tokens_.size()) return at;
-    copy_up_to(tokens_[at].text.data());
+    copy_up_to(tokens_[at].text.begin());
     text_ += fmt::format("!dbg !{} ", ++scope_);
     for (++at; at < tokens_.size() && tokens_[at].depth > 0;) {
-      copy_up_to(tokens_[at].text.data());
+      copy_up_to(tokens_[at].text.begin());
       const size_t line = line_;
       const auto goes_on = [](const Token& token) {
         return token.depth > 1 ||
@@ -74,7 +74,7 @@ class Annotator {
       };
       for (++at; at < tokens_.size() && goes_on(tokens_[at]);) ++at;
       const std::string_view last = tokens_[at - 1].text;
-      copy_up_to(last.data() + last.size());
+      copy_up_to(last.end());
       if (!last.ends_with(':'))
         text_ += fmt::format(", !dbg !DILocation(line: {}, scope: !{})", line, scope_);
     }

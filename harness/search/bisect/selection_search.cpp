@@ -30,6 +30,7 @@ std::vector<const Compiler*> other_llcs(const Compiler& own) {
                              &llc);
   }
   std::vector<const Compiler*> all;
+  all.reserve(by_release.size());
   for (const auto& [distance, llc] : by_release) all.push_back(llc);
   return all;
 }
