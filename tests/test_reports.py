@@ -75,7 +75,9 @@ def test_every_field_survives_reading(project):
 def test_the_first_releases_report_is_read(project):
     assert project.run("merge", write_results(project, OLD_RESULT), "--json", "out.json").code == 1
     (result,) = read(project, "out.json")["results"]
-    assert result["findings"][0].items() >= OLD_RESULT["findings"][0].items()
+    finding, old = result["findings"][0], OLD_RESULT["findings"][0]
+    assert {**finding, "trace": None}.items() >= {**old, "trace": None}.items()
+    assert [{key: step[key] for key in old["trace"][0]} for step in finding["trace"]] == old["trace"]
     assert {**result, "findings": None}.items() >= {**OLD_RESULT, "findings": None}.items()
 
 
