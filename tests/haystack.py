@@ -76,7 +76,7 @@ class Haystack:
 def bury(project: Any, folder: Path, lines: int) -> Any:
     """Writes the case in `folder`, whose kernel has one `ret` and an entry label, with that many lines more."""
     parts = re.fullmatch(
-        r"(.*define amdgpu_kernel void @\w+\()(.*?)(\)[ #0-9]*\{\n)(.*?)(\n\}.*)",
+        r"(.*define amdgpu_kernel void @\w+\()(.*?)(\)[^()\n]*\{\n)(.*?)(\n\}.*)",
         (folder / "kernel.ll").read_text(), re.S)
     assert parts
     head, parameters, attributes, body, tail = parts.groups()

@@ -1,7 +1,7 @@
 """Runs the manual's commands as they are written, from a copy of the top of the checkout.
 
-A comment such as `# regressed` names the verdict, and `# fails` an error. A block marked `sh yours` needs the reader's
-own project or GPU, so its flags are only checked. test_packages.py does what install.md says.
+A comment such as `# regressed` names the verdict. A block marked `sh yours` needs the reader's own project or GPU, so
+its flags are only checked. test_packages.py does what install.md says.
 """
 
 import os
@@ -47,7 +47,6 @@ def test_commands_run_as_written(page, tmp_path):
             if kind == "sh yours":
                 continue
             # Many of these show a miscompile being caught.
-            allowed = (2,) if "# fails" in command else (0, 1) if "lanediff " in command else (0,)
-            assert done.returncode in allowed, said
+            assert done.returncode in ((0, 1) if "lanediff " in command else (0,)), said
             if verdict := VERDICT.search(command):
                 assert verdict[1].upper() in done.stdout, said
