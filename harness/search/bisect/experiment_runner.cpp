@@ -207,6 +207,11 @@ Pipeline ExperimentRunner::trace(const Setup& setup, const Words& action) {
   return Pipeline::parse(std::string_view(log).substr(0, log.find("error: ")));
 }
 
+std::string ExperimentRunner::code_at(const Setup& setup, PassEnd edge, const Pass& pass) {
+  const std::optional<fs::path> file = stop_at(setup, edge, pass);
+  return file ? read_file(*file) : "";
+}
+
 std::optional<fs::path> ExperimentRunner::stop_at(const Setup& setup, PassEnd edge, const Pass& pass) {
   if (!pass.is_legacy || pass.name.empty()) return {};
   const IrCompiler::Output output =

@@ -55,6 +55,8 @@ class ExperimentRunner {
   // The code at that place: a .ll file while it is IR, and then a .mir file. Nothing if the compiler cannot
   // stop there, or if it turns out that the name is not this pass's.
   std::optional<fs::path> stop_at(const Setup& setup, PassEnd edge, const Pass& pass);
+  // The text of that file, or an empty one.
+  std::string code_at(const Setup& setup, PassEnd edge, const Pass& pass);
 
  private:
   fs::path fresh_folder();

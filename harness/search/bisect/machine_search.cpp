@@ -61,9 +61,7 @@ class MachineSearch {
   }
 
   std::string code_before(size_t index) {
-    const std::optional<fs::path> file =
-        search_.runner.stop_at(search_.setup, PassEnd::Before, search_.pass(index));
-    return file ? read_file(*file) : "";
+    return search_.runner.code_at(search_.setup, PassEnd::Before, search_.pass(index));
   }
 
   // The verifier misses this in a bundle. A later pass rightly takes the register's old value for dead.

@@ -51,8 +51,7 @@ bool search_entry(PassSearch& search, size_t user, const std::string& code, cons
   std::vector<size_t> earlier = search.pipeline.changers(search.pipeline.last_selector() + 1, user);
   std::ranges::reverse(earlier);
   for (const size_t setter : earlier) {
-    const std::optional<fs::path> file = runner.stop_at(search.setup, PassEnd::Before, search.pass(setter));
-    const std::string then = file ? read_file(*file) : "";
+    const std::string then = runner.code_at(search.setup, PassEnd::Before, search.pass(setter));
     const std::string_view older = value_in(then, entry);
     if (older.empty() || older == entry.value) continue;
     const std::string_view value = value_in(code, entry);
@@ -78,12 +77,9 @@ bool search_entry(PassSearch& search, size_t user, const std::string& code, cons
 }  // namespace
 
 bool search_reserved_register(PassSearch& search, size_t user) {
-  const auto code_at = [&](PassEnd edge) {
-    const std::optional<fs::path> file = search.runner.stop_at(search.setup, edge, search.pass(user));
-    return file ? read_file(*file) : "";
-  };
-  const std::string before = code_at(PassEnd::Before);
-  return std::ranges::any_of(entries_used(before, code_at(PassEnd::After)),
+  const std::string before = search.runner.code_at(search.setup, PassEnd::Before, search.pass(user));
+  const std::string after = search.runner.code_at(search.setup, PassEnd::After, search.pass(user));
+  return std::ranges::any_of(entries_used(before, after),
                              [&](const Entry& entry) { return search_entry(search, user, before, entry); });
 }
 

@@ -102,9 +102,7 @@ class SelectionSearch {
   // Empty where the compiler cannot stop there.
   const std::string& code_after(size_t stage) {
     const auto [place, is_new] = code_.try_emplace(stage);
-    const std::optional<fs::path> file =
-        is_new ? runner_.stop_at(failing_, PassEnd::After, search_.pass(stage)) : std::nullopt;
-    if (file) place->second = read_file(*file);
+    if (is_new) place->second = runner_.code_at(failing_, PassEnd::After, search_.pass(stage));
     return place->second;
   }
 

@@ -26,8 +26,7 @@ bool blame_maker_of_load(PassSearch& search, const Turn& turn) {
   std::string opcode(text::until(search.runner.fault().finding().location->instruction, " "));
   std::ranges::transform(opcode, opcode.begin(), [](unsigned char letter) { return std::toupper(letter); });
   const auto count_unmarked = [&](PassEnd edge, size_t index) {
-    const std::optional<fs::path> file = search.runner.stop_at(search.setup, edge, search.pass(index));
-    const std::string code = file ? read_file(*file) : "";
+    const std::string code = search.runner.code_at(search.setup, edge, search.pass(index));
     return std::ranges::count_if(text::lines(code), [&](std::string_view line) {
       return text::contains(line, "= " + opcode + "_") && !text::contains(line, "early-clobber");
     });
